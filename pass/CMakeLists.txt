@@ -1,0 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+# LLVM's symbols come from the compiler or linker that loads the plugin.
+add_library(gpu-memprof-pass MODULE ${sources})
+set_target_properties(gpu-memprof-pass PROPERTIES PREFIX "")
+target_include_directories(gpu-memprof-pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_include_directories(gpu-memprof-pass PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_options(gpu-memprof-pass PRIVATE -g1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+install(TARGETS gpu-memprof-pass DESTINATION ${GPU_MEMPROF_LIBDIR})

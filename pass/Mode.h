@@ -1,0 +1,13 @@
+// How accesses are counted.
+#pragma once
+
+namespace gpumemprof {
+
+enum class Mode {
+  Off,    // The plugin is loaded only to retarget kernels to the CPU.
+  Merged, // -fgpu-memprof
+  Naive,  // One atomic add per access: the oracle that merged counts must equal.
+  Detail, // -fgpu-memprof-detail
+};
+
+} // namespace gpumemprof

@@ -1,0 +1,42 @@
+/* Calls that tell gpu-memprof about iterations and pools. Without -fgpu-memprof they are empty. */
+#ifndef GPU_MEMPROF_H
+#define GPU_MEMPROF_H
+
+#include <stddef.h>
+
+#ifdef __GPU_MEMPROF__
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An iteration ends here: takes a snapshot of what is live. */
+void gpu_memprof_mark(const char *label);
+
+/* The named pool hands out `size` bytes at `ptr`, in host or device memory. */
+void gpu_memprof_pool_alloc(const char *pool, const void *ptr, size_t size);
+
+/* The pool takes back what it handed out at `ptr`. */
+void gpu_memprof_pool_free(const char *pool, const void *ptr);
+
+#ifdef __cplusplus
+}
+#endif
+#else
+
+/* Functions, not macros, so that arguments with side effects run in both builds. */
+static __inline__ __attribute__((always_inline, unused)) void gpu_memprof_mark(const char *label) {
+  (void)label;
+}
+
+static __inline__ __attribute__((always_inline, unused)) void
+gpu_memprof_pool_alloc(const char *pool, const void *ptr, size_t size) {
+  (void)pool, (void)ptr, (void)size;
+}
+
+static __inline__ __attribute__((always_inline, unused)) void
+gpu_memprof_pool_free(const char *pool, const void *ptr) {
+  (void)pool, (void)ptr;
+}
+
+#endif
+#endif

@@ -1,0 +1,38 @@
+"""The test suite's lit configuration. Folders named Inputs hold what tests share."""
+
+import os
+
+import lit.formats
+
+config = globals()["config"]
+config.name = "gpu-memprof"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".hip", ".cu", ".ll", ".test"]
+config.excludes = ["Inputs", "bench", "examples"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+config.available_features.update(["linux", "x86_64-target-arch", f"llvm-{config.llvm_major}"])
+
+bin_dir = os.path.join(config.build_dir, "bin")
+lib_dir = os.path.join(config.build_dir, "lib", "gpu-memprof")
+config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin, os.environ["PATH"]])
+
+# In order: a name comes before any that is a prefix of it.
+config.substitutions += [
+    ("%clangxx_memprof", "gpu-memprof-clang++ -fgpu-memprof -g"),
+    ("%clang_memprof", "gpu-memprof-clang -fgpu-memprof -g"),
+    ("%hip_memprof", "gpu-memprof-clang++ -fgpu-memprof -fgpu-memprof-device=cpu -g"),
+    ("%clangxx", os.path.join(config.llvm_bin, "clang++")),
+    ("%clang", os.path.join(config.llvm_bin, "clang")),
+    ("%env_memprof_opts=", "env MEMPROF_OPTIONS="),
+    ("%run", ""),
+    ("%opt_memprof", f"opt -load-pass-plugin={lib_dir}/gpu-memprof-pass.so"),
+    # Runs a program so that its profile is %t.prof.
+    ("%profile", "env GPU_MEMPROF_OPTIONS=output=%t.prof"),
+    ("%python", "/usr/bin/python3"),
+    ("%inputs", os.path.join(config.test_source_root, "Inputs")),
+    ("%build_dir", config.build_dir),
+    ("%source_dir", config.source_dir),
+    ("%lib_dir", lib_dir),
+]
+config.recursiveExpansionLimit = 3
