@@ -1,0 +1,23 @@
+add_library(gpu-memprof-driver OBJECT
+  args.c device.c device_choice.c profiling.c request.c toolchain.c)
+target_compile_definitions(gpu-memprof-driver PRIVATE GPU_MEMPROF_LIBDIR="${GPU_MEMPROF_LIBDIR}"
+  LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}" LLVM_MAJOR=${LLVM_VERSION_MAJOR})
+
+# Three programs and not links to one, so that a user's link by any name keeps its role.
+function(add_driver target name role)
+  add_executable(${target} main.c)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(${target} PRIVATE DRIVER_ROLE=${role})
+  target_link_libraries(${target} PRIVATE gpu-memprof-driver)
+  install(TARGETS ${target} DESTINATION bin)
+endfunction()
+add_driver(gpu-memprof-clang gpu-memprof-clang ROLE_C)
+add_driver(gpu-memprof-clangxx gpu-memprof-clang++ ROLE_CXX)
+add_driver(gpu-memprof-launcher gpu-memprof-launcher ROLE_LAUNCHER)
+
+file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+foreach(file ${data} directory.S)
+  configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file} COPYONLY)
+endforeach()
+install(DIRECTORY include DESTINATION ${GPU_MEMPROF_LIBDIR})
+install(FILES directory.S DESTINATION ${GPU_MEMPROF_LIBDIR})

@@ -1,0 +1,157 @@
+// Lists of command-line arguments, read from and written to response files in clang's syntax.
+#include "args.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_RESPONSE_FILE_DEPTH = 64 };
+
+static void print_line(const char *severity, const char *format, va_list values) {
+  fprintf(stderr, "%s: %s: ", program_invocation_short_name, severity);
+  vfprintf(stderr, format, values);
+  fputc('\n', stderr);
+}
+
+void fail(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  print_line("error", format, values);
+  va_end(values);
+  exit(1);
+}
+
+void diagnose(const char *severity, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  print_line(severity, format, values);
+  va_end(values);
+}
+
+char *formatted(const char *format, ...) {
+  char *text;
+  va_list values;
+  va_start(values, format);
+  int length = vasprintf(&text, format, values);
+  va_end(values);
+  if (length < 0)
+    fail("out of memory");
+  return text;
+}
+
+const char *after_prefix(const char *text, const char *prefix) {
+  size_t length = strlen(prefix);
+  return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool ends_with(const char *text, const char *suffix) {
+  size_t length = strlen(text), suffix_length = strlen(suffix);
+  return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool is_listed(const char *text, const char *const *null_terminated) {
+  for (; *null_terminated; ++null_terminated)
+    if (strcmp(text, *null_terminated) == 0)
+      return true;
+  return false;
+}
+
+bool file_exists(const char *path) {
+  return access(path, F_OK) == 0;
+}
+
+void args_push(args_t *args, const char *arg) {
+  // The room doubles whenever the count is a power of two.
+  if ((args->count & (args->count - 1)) == 0) {
+    const char **items = reallocarray(args->items, 2 * args->count + 2, sizeof *items);
+    if (!items)
+      fail("out of memory");
+    args->items = items;
+  }
+  args->items[args->count++] = arg;
+  args->items[args->count] = NULL;
+}
+
+void args_push_all(args_t *args, const char *const *null_terminated) {
+  for (; null_terminated && *null_terminated; ++null_terminated)
+    args_push(args, *null_terminated);
+}
+
+// Unquotes the word at `*cursor` in place and moves past it. Returns NULL at the end.
+static char *next_word(char **cursor) {
+  char *in = *cursor;
+  while (isspace((unsigned char)*in))
+    ++in;
+  if (!*in)
+    return NULL;
+  char *word = in, *out = in, quote = 0;
+  for (; *in && (quote || !isspace((unsigned char)*in)); ++in) {
+    if (*in == '\\' && in[1])
+      *out++ = *++in;
+    else if (*in == quote)
+      quote = 0;
+    else if (!quote && (*in == '"' || *in == '\''))
+      quote = *in;
+    else
+      *out++ = *in;
+  }
+  *cursor = *in ? in + 1 : in;
+  *out = 0;
+  return word;
+}
+
+static char *read_text(const char *path) {
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return NULL;
+  char *text = NULL;
+  size_t room = 0;
+  if (getdelim(&text, &room, 0, file) < 0) {
+    free(text);
+    text = ferror(file) ? NULL : formatted("%s", "");
+  }
+  fclose(file);
+  return text;
+}
+
+static void push_expanded(args_t *args, const char *arg, int depth) {
+  // As in clang, an @FILE that cannot be read is an ordinary argument.
+  char *cursor = arg[0] == '@' ? read_text(arg + 1) : NULL;
+  if (!cursor) {
+    args_push(args, arg);
+    return;
+  }
+  if (depth == MAX_RESPONSE_FILE_DEPTH)
+    fail("response file '%s' includes itself; remove the inner '%s'", arg + 1, arg);
+  if (after_prefix(cursor, "\xef\xbb\xbf"))
+    cursor += 3;
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the words live until exec.
+  for (const char *word; (word = next_word(&cursor));)
+    push_expanded(args, word, depth + 1);
+}
+
+void args_push_expanded(args_t *args, const char *arg) {
+  push_expanded(args, arg, 0);
+}
+
+const char *args_to_response_file(const args_t *args) {
+  int fd = memfd_create("arguments", 0);
+  FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+  if (!file)
+    fail("cannot make a response file: %s", strerror(errno));
+  for (size_t i = 0; i < args->count; ++i) {
+    fputc('"', file);
+    for (const char *c = args->items[i]; *c; ++c)
+      fprintf(file, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+    fputs("\"\n", file);
+  }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): it stays open for the compiler.
+  if (fflush(file) != 0)
+    fail("cannot write a response file: %s", strerror(errno));
+  return formatted("@/proc/self/fd/%d", fd);
+}

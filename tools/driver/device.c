@@ -1,0 +1,175 @@
+// Builds HIP and CUDA sources for the chosen device, and links that device's runtime.
+#include "steps.h"
+#include "toolchain.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const char *root;
+  long major;
+} hip_t;
+
+// Returns the first of `count` folders that holds `file`. A folder may be NULL.
+static const char *first_holding(const char *file, const char *const *folders, size_t count) {
+  for (size_t i = 0; i < count; ++i)
+    if (folders[i] && *folders[i] && file_exists(formatted("%s/%s", folders[i], file)))
+      return folders[i];
+  return NULL;
+}
+
+static hip_t find_hip(const request_t *request) {
+  const char *roots[] = {request->rocm_path, getenv("HIP_PATH"), getenv("ROCM_PATH"), "/opt/rocm",
+                         "/usr"};
+  const char *header = "include/hip/hip_version.h";
+  hip_t hip = {first_holding(header, roots, request->rocm_path ? 1 : sizeof roots / sizeof *roots),
+               0};
+  if (!hip.root && has_input(request, INPUT_HIP))
+    fail(
+        "no HIP headers in %s; install libamdhip64-dev, or give ROCm's folder with --rocm-path=DIR",
+        request->rocm_path ? request->rocm_path : "/opt/rocm or /usr");
+  FILE *file = hip.root ? fopen(formatted("%s/%s", hip.root, header), "re") : NULL;
+  if (!file)
+    return hip;
+  for (char line[256]; !hip.major && fgets(line, sizeof line, file);) {
+    const char *value = after_prefix(line, "#define HIP_VERSION_MAJOR ");
+    hip.major = value ? strtol(value, NULL, 10) : 0;
+  }
+  fclose(file);
+  return hip;
+}
+
+static int wave_size(const request_t *request) {
+  const char *arch = request->offload_arch;
+  return arch && after_prefix(arch, "gfx1") && !request->wave64 ? 32 : 64;
+}
+
+static void add_hip_headers(const request_t *request, const hip_t *hip, additions_t *out) {
+  if (!hip->root)
+    return;
+  // As hipcc does, so that plain C and C++ sources can call the HIP API.
+  args_push(&out->defaults, "-D__HIP_PLATFORM_AMD__=");
+  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", hip->root));
+  if (!request->rocm_path)
+    args_push(&out->defaults, formatted("--rocm-path=%s", hip->root));
+  if (hip->major != 5 || !has_input(request, INPUT_HIP))
+    return;
+  ARGS_ADD(&out->defaults, formatted("-D__HIP5_COMPAT_WAVE_SIZE=%d", wave_size(request)),
+           "-include", our_file("include/hip5_compat.h"));
+  if (request->wave64)
+    args_push(&out->defaults, "-D__HIP5_COMPAT_WAVE64");
+}
+
+// Takes out the arguments that link AMD's HIP runtime, where another stands in for it.
+static void drop_amd_runtime(request_t *request) {
+  args_t kept = {0};
+  for (size_t i = 0; i < request->args.count; ++i) {
+    const char *arg = request->args.items[i];
+    if (strcmp(arg, "-lamdhip64") != 0 && !after_prefix(basename(arg), "libamdhip64.so"))
+      args_push(&kept, arg);
+  }
+  request->args = kept;
+}
+
+// clang builds as for a real card, up to bitcode. Where it looks for lld to make a code object of
+// that, -B leads it to our linker, which makes one for the CPU.
+static void add_cpu_flags(request_t *request, additions_t *out) {
+  hip_t hip = find_hip(request);
+  add_hip_headers(request, &hip, out);
+  if (!request->offload_arch)
+    args_push(&out->defaults, "--offload-arch=gfx90a");
+  our_file("cpu-device/lld");
+  ARGS_ADD(&out->defaults, formatted("-B%s", our_file("cpu-device")), "-nogpulib", "-no-hip-rt");
+  args_push(&out->overrides, "--no-offload-new-driver");
+  if (request->stop != STOP_AT_TEXT && has_input(request, INPUT_HIP)) {
+    if (request->saves_temps)
+      args_push(&out->overrides, "-foffload-lto");
+    else
+      ARGS_ADD(&out->overrides, "-Xarch_device", "-Xclang=-emit-llvm-bc");
+  }
+  if (links(request)) {
+    drop_amd_runtime(request);
+    link_our_library(&out->overrides, "libgpu-memprof-cpu-device.so");
+  }
+}
+
+// ROCm has its device libraries where clang looks; Debian does not.
+static void add_amd_device_libraries(const request_t *request, const hip_t *hip, additions_t *out) {
+  const char *folder = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
+  if (request->device_lib_path || getenv("HIP_DEVICE_LIB_PATH") || strcmp(hip->root, "/usr") != 0)
+    return;
+  if (!file_exists(folder)) {
+    if (hip->major == 5)
+      fail("%s is missing; install rocm-device-libs, or pass --rocm-device-lib-path=DIR", folder);
+    return;
+  }
+  const char *arch = request->offload_arch ? after_prefix(request->offload_arch, "gfx") : NULL;
+  int length = arch ? (int)strcspn(arch, ":,") : 0;
+  if (arch && !file_exists(formatted("%s/oclc_isa_version_%.*s.bc", folder, length, arch)))
+    fail("the device libraries in %s do not know gfx%.*s; pass newer ones with "
+         "--rocm-device-lib-path=DIR, or use -fgpu-memprof-device=cpu",
+         folder, length, arch);
+  args_push(&out->defaults, formatted("--rocm-device-lib-path=%s", folder));
+}
+
+static void add_amd_flags(const request_t *request, additions_t *out) {
+  hip_t hip = find_hip(request);
+  add_hip_headers(request, &hip, out);
+  if (has_input(request, INPUT_HIP)) {
+    llvm_tool("lld", "lld");
+    add_amd_device_libraries(request, &hip, out);
+    if (!request->offload_arch)
+      args_push(&out->defaults,
+                gpu_present() == DEVICE_AMD ? "--offload-arch=native" : "--offload-arch=gfx90a");
+  }
+  if (hip.major == 5 && !request->code_object_version)
+    args_push(&out->defaults, "-mcode-object-version=5");
+  if (!links(request))
+    return;
+  if (hip.root && strcmp(hip.root, "/usr") != 0)
+    ARGS_ADD(&out->overrides, formatted("-L%s/lib", hip.root), "-Xlinker", "-rpath", "-Xlinker",
+             formatted("%s/lib", hip.root));
+  // The profiler defines the same names, so the linker would think the library unused.
+  args_push(&out->overrides, "-Wl,--push-state,--no-as-needed,-lamdhip64,--pop-state");
+}
+
+static const char *find_cuda(const request_t *request) {
+  const char *roots[] = {request->cuda_path, getenv("CUDA_PATH"), getenv("CUDA_HOME"),
+                         "/usr/local/cuda",  "/opt/cuda",         "/usr"};
+  const char *root = first_holding("include/cuda_runtime.h", roots,
+                                   request->cuda_path ? 1 : sizeof roots / sizeof *roots);
+  if (!root)
+    fail("no CUDA toolkit in %s; install it, or give its folder with --cuda-path=DIR",
+         request->cuda_path ? request->cuda_path : "/usr/local/cuda");
+  return root;
+}
+
+static void add_nvidia_flags(request_t *request, additions_t *out) {
+  const char *root = find_cuda(request);
+  if (!request->cuda_path && strcmp(root, "/usr") != 0)
+    args_push(&out->defaults, formatted("--cuda-path=%s", root));
+  ARGS_ADD(&out->defaults, "-Wno-unknown-cuda-version", "-D__HIP_PLATFORM_NVIDIA__=", "-isystem",
+           our_file("include/nvidia"));
+  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root));
+  if (!request->offload_arch)
+    args_push(&out->defaults,
+              gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
+  if (!links(request))
+    return;
+  drop_amd_runtime(request);
+  const char *libraries = formatted("%s/lib64", root);
+  ARGS_ADD(&out->overrides, formatted("-L%s", libraries), "-Xlinker", "-rpath", "-Xlinker",
+           libraries);
+  // First, so that a later -lcudart_static adds nothing: calls into that could not be intercepted.
+  args_push(&out->defaults, "-Wl,--push-state,--no-as-needed,-lcudart,--pop-state");
+}
+
+void add_device_flags(request_t *request, additions_t *out) {
+  if (request->device == DEVICE_CPU)
+    add_cpu_flags(request, out);
+  else if (request->device == DEVICE_AMD)
+    add_amd_flags(request, out);
+  else if (request->device == DEVICE_NVIDIA)
+    add_nvidia_flags(request, out);
+}

@@ -1,0 +1,92 @@
+// gpu-memprof-clang, gpu-memprof-clang++ and gpu-memprof-launcher: clang, with our flags.
+#include "steps.h"
+#include "toolchain.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef enum { ROLE_C, ROLE_CXX, ROLE_LAUNCHER } role_t;
+
+static _Noreturn void run_clang(bool cxx, const args_t *args) {
+  args_t command = {0};
+  args_push(&command, llvm_tool(cxx ? "clang++" : "clang", "clang"));
+  args_push_all(&command, args->items);
+  execv(command.items[0], (char *const *)command.items);
+  if (errno == E2BIG)
+    execl(command.items[0], command.items[0], args_to_response_file(args), NULL);
+  fail("cannot run %s: %s", command.items[0], strerror(errno));
+}
+
+static void push_without_warnings(args_t *args, const args_t *added) {
+  args_push(args, "--start-no-unused-arguments");
+  args_push_all(args, added->items);
+  args_push(args, "--end-no-unused-arguments");
+}
+
+static args_t assemble(const request_t *request, const additions_t *added) {
+  args_t args = {0};
+  size_t i = 0;
+  push_without_warnings(&args, &added->defaults);
+  for (; i < request->args.count && strcmp(request->args.items[i], "--") != 0; ++i)
+    args_push(&args, request->args.items[i]);
+  push_without_warnings(&args, &added->overrides);
+  for (; i < request->args.count; ++i)
+    args_push(&args, request->args.items[i]);
+  return args;
+}
+
+static void print_word(const char *word) {
+  for (; *word; ++word)
+    printf("%s%c", strchr(" \t\n\"'\\$`;&|<>()*?#", *word) ? "\\" : "", *word);
+  putchar('\n');
+}
+
+// One flag a line, quoted so that it serves as a response file and as a clang configuration file.
+static int print_flags(const additions_t *added) {
+  args_t all = {0};
+  push_without_warnings(&all, &added->defaults);
+  push_without_warnings(&all, &added->overrides);
+  for (size_t i = 0; i < all.count; ++i)
+    print_word(all.items[i]);
+  if (fflush(stdout) != 0)
+    fail("cannot write the flags: %s", strerror(errno));
+  return 0;
+}
+
+// A launcher is given the build's own compiler. Ours takes its place, since the plugin fits one LLVM.
+static bool replace_compiler(args_t *given) {
+  args_t args = {0};
+  size_t i = 0;
+  args_push(&args, "-fgpu-memprof");
+  for (; i < given->count && given->items[i][0] == '-'; ++i)
+    args_push(&args, given->items[i]);
+  if (i == given->count)
+    fail("no compiler was named; use gpu-memprof-launcher [-fgpu-memprof...] COMPILER ARGUMENTS");
+  const char *compiler = basename(given->items[i]);
+  args_push_all(&args, given->items + i + 1);
+  *given = args;
+  return strstr(compiler, "++") || strstr(compiler, "hipcc");
+}
+
+int main(int argc, char **argv) {
+  const role_t role = DRIVER_ROLE;
+  args_t args = {0};
+  for (int i = 1; i < argc; ++i)
+    args_push_expanded(&args, argv[i]);
+  bool cxx = role == ROLE_LAUNCHER ? replace_compiler(&args) : role == ROLE_CXX;
+
+  request_t request = parse_request(&args);
+  if (!request.has_our_flag)
+    run_clang(cxx, &args);
+
+  additions_t added = {0};
+  choose_device(&request);
+  add_profiling_flags(&request, &added);
+  add_device_flags(&request, &added);
+  if (request.print_flags)
+    return print_flags(&added);
+  args = assemble(&request, &added);
+  run_clang(cxx, &args);
+}

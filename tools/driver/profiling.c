@@ -1,0 +1,89 @@
+// -fgpu-memprof: loads the plugin into the compiler, or into the linker, and links the runtime.
+#include "steps.h"
+#include "toolchain.h"
+
+#include <string.h>
+
+void add_host_flag(const request_t *request, args_t *args, const char *flag) {
+  if (has_input(request, INPUT_HIP) || has_input(request, INPUT_CUDA))
+    args_push(args, "-Xarch_host");
+  args_push(args, flag);
+}
+
+void add_line_tables(const request_t *request, additions_t *out) {
+  if (request->debug == DEBUG_FULL)
+    return;
+  args_push(&out->defaults, "-gline-tables-only");
+  add_host_flag(request, &out->defaults, "-fdebug-info-for-profiling");
+}
+
+bool link_with_lld_for_lto(const request_t *request, additions_t *out) {
+  if (request->linker && strstr(basename(request->linker), "lld"))
+    return true;
+  if (request->lto == LTO_NONE)
+    return false;
+  if (request->linker)
+    fail("with -flto, gpu-memprof needs lld and not '%s'; link with -fuse-ld=lld", request->linker);
+  llvm_tool("ld.lld", "lld");
+  args_push(&out->overrides, "-fuse-ld=lld");
+  return true;
+}
+
+// Through -Xclang, because the assembler also gets a plain -mllvm and knows no such option.
+static void add_plugin_option(args_t *args, const char *option) {
+  ARGS_ADD(args, "-Xclang", "-mllvm", "-Xclang", option);
+}
+
+static void add_compile_flags(const request_t *request, additions_t *out) {
+  static const char *const modes[] = {
+      [MODE_MERGED] = "merged", [MODE_NAIVE] = "naive", [MODE_DETAIL] = "detail"};
+  const char *plugin = our_file("gpu-memprof-pass.so");
+  args_t *args = &out->overrides;
+  args_push(&out->defaults, "-D__GPU_MEMPROF__");
+  add_line_tables(request, out);
+  ARGS_ADD(args, formatted("-fplugin=%s", plugin), formatted("-fpass-plugin=%s", plugin));
+  add_plugin_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
+  if (request->lto != LTO_NONE && !request->fat_lto_objects)
+    add_plugin_option(args, "-gpu-memprof-at-link");
+  if (request->profile_directory)
+    add_plugin_option(args, formatted("-gpu-memprof-directory=%s", request->profile_directory));
+  add_host_flag(request, args, "-fno-omit-frame-pointer");
+  add_host_flag(request, args, "-momit-leaf-frame-pointer");
+  add_host_flag(request, args, "-fasynchronous-unwind-tables");
+}
+
+// Objects that were compiled without =DIR still write there if the link asks for it.
+static void link_profile_directory(const char *directory, args_t *args) {
+  const char *bytes = "";
+  for (const char *c = directory; *c; ++c)
+    bytes = formatted("%s%d,", bytes, (unsigned char)*c);
+  ARGS_ADD(args, formatted("-DDIRECTORY_BYTES=%s0", bytes), our_file("directory.S"));
+}
+
+static void add_link_flags(const request_t *request, additions_t *out) {
+  if (request->static_flag)
+    fail("'%s' leaves no way to intercept malloc; drop it (-static-libstdc++ and -Wl,-Bstatic for "
+         "single libraries do work), or build with -fno-gpu-memprof",
+         request->static_flag);
+  // First, so that its malloc and hipMalloc come before any other library's.
+  link_our_library(&out->defaults, "libgpu-memprof.so");
+  args_push(&out->defaults, "-Wl,--build-id");
+  if (request->profile_directory && !compiles(request))
+    link_profile_directory(request->profile_directory, &out->defaults);
+  if (link_with_lld_for_lto(request, out))
+    ARGS_ADD(&out->overrides, "-Xlinker",
+             formatted("--load-pass-plugin=%s", our_file("gpu-memprof-pass.so")));
+}
+
+void add_profiling_flags(const request_t *request, additions_t *out) {
+  // After the system's folders, of which it may be one.
+  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", install_prefix()));
+  if (request->mode == MODE_OFF)
+    return;
+  if (request->rival_flag)
+    fail("'%s' and -fgpu-memprof both replace malloc; drop one of them", request->rival_flag);
+  if (compiles(request))
+    add_compile_flags(request, out);
+  if (links(request))
+    add_link_flags(request, out);
+}

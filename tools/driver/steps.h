@@ -1,0 +1,23 @@
+// The steps that turn our flags into clang's. Each does nothing unless its flags ask for it.
+#pragma once
+
+#include "request.h"
+
+// Settles `request->device`: DEVICE_NONE if the command has nothing to do with a GPU.
+void choose_device(request_t *request);
+
+// DEVICE_NONE if this machine has no GPU.
+device_t gpu_present(void);
+
+void add_profiling_flags(const request_t *request, additions_t *out);
+void add_device_flags(request_t *request, additions_t *out);
+void add_hint_flags(const request_t *request, additions_t *out);
+
+// Adds a compiler flag that must not reach the device side of a HIP or CUDA source.
+void add_host_flag(const request_t *request, args_t *args, const char *flag);
+
+// Makes sure that stacks have lines, columns and linkage names.
+void add_line_tables(const request_t *request, additions_t *out);
+
+// Selects lld for an LTO link. Returns whether this link runs lld.
+bool link_with_lld_for_lto(const request_t *request, additions_t *out);
