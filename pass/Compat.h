@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -16,6 +17,22 @@ namespace gpumemprof {
 // The module holds a string up to LLVM 20 and a Triple from 21.
 inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());
+}
+
+// An annotation up to LLVM 20 and an attribute from 21.
+inline void setNvptxMaxGroupSize(llvm::Function &Kernel, unsigned WorkItems) {
+#if LLVM_VERSION_MAJOR >= 21
+  Kernel.addFnAttr("nvvm.maxntid", std::to_string(WorkItems));
+#else
+  using namespace llvm;
+  LLVMContext &Context = Kernel.getContext();
+  Constant *Limit = ConstantInt::get(Type::getInt32Ty(Context), WorkItems);
+  Metadata *Fields[] = {ValueAsMetadata::get(&Kernel), MDString::get(Context, "maxntidx"),
+                        ValueAsMetadata::get(Limit)};
+  Kernel.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(MDNode::get(Context, Fields));
+#endif
 }
 
 } // namespace gpumemprof

@@ -1,6 +1,7 @@
 // The plugin's entry: its options, and where its passes go in the pipeline.
 #include "Compat.h"
 #include "Mode.h"
+#include "device/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -18,6 +19,22 @@ static cl::opt<Mode> CountingMode("gpu-memprof-mode", cl::init(Mode::Merged),
 static cl::opt<bool> AtLink("gpu-memprof-at-link",
                             cl::desc("Only mark host functions; LTO instruments them"));
 
+static cl::opt<device::Flush>
+    Flushing("gpu-memprof-flush", cl::init(device::Flush::Wave),
+             cl::desc("How a kernel's counts leave its registers"),
+             cl::values(clEnumValN(device::Flush::Wave, "wave", "one atomic for each wave"),
+                        clEnumValN(device::Flush::Unit, "unit", "into the compute unit's lines")));
+
+static void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(device::PreparePass({CountingMode, Flushing}));
+  });
+  // The parameters after the first differ between versions.
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {
+    Passes.addPass(device::CountPass({CountingMode, Flushing}));
+  });
+}
+
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "gpu-memprof", GPU_MEMPROF_VERSION, [](PassBuilder &) {}};
+  return {LLVM_PLUGIN_API_VERSION, "gpu-memprof", GPU_MEMPROF_VERSION, registerPasses};
 }

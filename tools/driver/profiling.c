@@ -43,6 +43,8 @@ static void add_compile_flags(const request_t *request, additions_t *out) {
   add_line_tables(request, out);
   ARGS_ADD(args, formatted("-fplugin=%s", plugin), formatted("-fpass-plugin=%s", plugin));
   add_plugin_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
+  if (request->device == DEVICE_CPU && !request->exact_waves)
+    add_plugin_option(args, "-gpu-memprof-flush=unit");
   if (request->lto != LTO_NONE && !request->fat_lto_objects)
     add_plugin_option(args, "-gpu-memprof-at-link");
   if (request->profile_directory)
