@@ -29,6 +29,8 @@ config.substitutions += [
     ("%opt_memprof", f"opt -load-pass-plugin={lib_dir}/gpu-memprof-pass.so"),
     # Runs a program so that its profile is %t.prof.
     ("%profile", "env GPU_MEMPROF_OPTIONS=output=%t.prof"),
+    # Checks profiles against the EXPECT comments of the test; see Inputs/expect.py.
+    ("%expect", "%python %inputs/expect.py %s"),
     ("%python", "/usr/bin/python3"),
     ("%inputs", os.path.join(config.test_source_root, "Inputs")),
     ("%build_dir", config.build_dir),

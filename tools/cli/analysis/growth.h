@@ -1,0 +1,24 @@
+// Finds the contexts whose live memory grows steadily. Warm-up is not growth.
+#pragma once
+
+#include "model/profile.h"
+
+enum { MIN_GROWTH_MARKS = 3, MIN_GROWTH_TICKS = 6 };
+
+// Sets the growth in the summary of each context of one process: per mark if there are enough
+// marks, else per second if there are enough ticks. Returns the prof_member's `growth_units`.
+uint64_t measure_growth(struct profile *profile);
+
+struct growth {
+  bool measured;
+  enum prof_growth_unit unit;
+  GPtrArray *contexts;      // Those that grow, fastest first, and then those that only follow.
+  size_t leading;           // How many come before the followers.
+  struct prof_growth total; // Of the leading ones, so that no byte counts twice.
+};
+
+// A follower holds the memory of a pool whose sub-blocks grow.
+struct growth find_growth(const struct profile *profile);
+void growth_clear(struct growth *growth);
+
+const char *growth_unit_text(enum prof_growth_unit unit); // "iteration" or "second"

@@ -1,0 +1,99 @@
+// Sums the leak scan's results, and groups them by the call that is to blame.
+#include "analysis/leaks.h"
+
+const char *const leak_kind_keys[LEAK_KINDS] = {"definitely", "indirectly", "possibly", "reachable",
+                                                "suppressed"};
+const char *const leak_kind_names[LEAK_KINDS] = {"definitely lost", "indirectly lost",
+                                                 "possibly lost", "still reachable", "suppressed"};
+
+void leak_totals_add(struct leak_totals *sum, const struct context *context) {
+  for (int kind = 0; context->leaks && kind < PROF_LEAK_KINDS; kind++) {
+    bool suppressed = is_suppressed(context) && kind != PROF_REACHABLE;
+    struct amount *amount = &sum->kinds[suppressed ? LEAK_SUPPRESSED : kind];
+    amount->bytes += context->leaks->bytes[kind];
+    amount->blocks += context->leaks->blocks[kind];
+  }
+}
+
+struct leak_totals leak_totals(const struct profile *profile) {
+  struct leak_totals totals = {0};
+  EACH_POINTER (struct context, context, profile->contexts)
+    leak_totals_add(&totals, context);
+  return totals;
+}
+
+bool has_leak_scan(const struct profile *profile) {
+  return profile_count_measured(profile, PROF_HAS_LEAKS) > 0;
+}
+
+static struct amount sum_up_to(const struct leak_totals *totals, enum prof_leak_kind last) {
+  struct amount sum = {0};
+  for (unsigned kind = 0; kind <= last; kind++) {
+    sum.bytes += totals->kinds[kind].bytes;
+    sum.blocks += totals->kinds[kind].blocks;
+  }
+  return sum;
+}
+
+// Lost comes before possibly lost, which comes before reachable.
+static int gravity(const struct leak *leak) {
+  return (sum_up_to(&leak->own, PROF_INDIRECTLY).blocks != 0) +
+         (sum_up_to(&leak->own, PROF_POSSIBLY).blocks != 0);
+}
+
+static int compare_leaks(const void *left, const void *right) {
+  const struct leak *a = left, *b = right;
+  if (a->is_users != b->is_users)
+    return b->is_users - a->is_users;
+  if (gravity(a) != gravity(b))
+    return gravity(b) - gravity(a);
+  enum prof_leak_kind last = gravity(a) ? PROF_POSSIBLY : PROF_REACHABLE;
+  struct amount in_a = sum_up_to(&a->own, last), in_b = sum_up_to(&b->own, last);
+  in_a.bytes += a->in_driver.bytes;
+  in_b.bytes += b->in_driver.bytes;
+  return in_a.bytes != in_b.bytes ? COMPARE(in_b.bytes, in_a.bytes)
+                                  : COMPARE(in_b.blocks, in_a.blocks);
+}
+
+static unsigned hash_stack(const void *stack) {
+  return stack_hash(stack);
+}
+
+static int equal_stacks(const void *a, const void *b) {
+  return stack_equal(a, b);
+}
+
+static bool add_leak(GArray *leaks, const struct context *context, enum prof_leak_kind last) {
+  struct leak leak = {.context = context,
+                      .is_users = !context->in_driver && stack_user_frame(&context->stack)};
+  leak_totals_add(&leak.own, context);
+  if (!sum_up_to(&leak.own, last).blocks)
+    return false;
+  g_array_append_val(leaks, leak);
+  return true;
+}
+
+GArray *find_leaks(const struct profile *profile, bool with_reachable) {
+  enum prof_leak_kind last = with_reachable ? PROF_REACHABLE : PROF_POSSIBLY;
+  GArray *leaks = NEW_ARRAY(struct leak);
+  g_autoptr(GHashTable) numbers = g_hash_table_new(hash_stack, equal_stacks);
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (!context->in_driver && add_leak(leaks, context, last))
+      g_hash_table_insert(numbers, &context->stack, GUINT_TO_POINTER(leaks->len));
+
+  // All that a driver holds for a leaked handle is the handle's cost, reachable or not.
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (!context->in_driver)
+      continue;
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
+    if (!number) {
+      add_leak(leaks, context, last);
+      continue;
+    }
+    struct leak *leak = &g_array_index(leaks, struct leak, number - 1);
+    leak->in_driver.bytes += context->totals.live_bytes;
+    leak->in_driver.blocks += context->totals.live_blocks;
+  }
+  g_array_sort(leaks, compare_leaks);
+  return leaks;
+}

@@ -1,0 +1,28 @@
+// Sums the leak scan's results, and groups them by the call that is to blame.
+#pragma once
+
+#include "analysis/live.h"
+
+// The kinds of prof_leak_kind, and one more.
+enum { LEAK_SUPPRESSED = PROF_LEAK_KINDS, LEAK_KINDS };
+extern const char *const leak_kind_keys[LEAK_KINDS];  // "definitely"
+extern const char *const leak_kind_names[LEAK_KINDS]; // "definitely lost"
+
+struct leak_totals {
+  struct amount kinds[LEAK_KINDS];
+};
+// As in LeakSanitizer, a suppression moves only lost blocks; reachable ones stay reachable.
+void leak_totals_add(struct leak_totals *sum, const struct context *context);
+struct leak_totals leak_totals(const struct profile *profile);
+bool has_leak_scan(const struct profile *profile);
+
+// The contexts of one stack: what the call returned, and what a driver allocated inside it.
+struct leak {
+  const struct context *context; // The driver's, if the call itself left nothing.
+  struct leak_totals own;
+  struct amount in_driver;
+  bool is_users; // The user's code made the call and did not free what it returned.
+};
+
+// Returns a new array of struct leak: the user's first, and then the worst first.
+GArray *find_leaks(const struct profile *profile, bool with_reachable);

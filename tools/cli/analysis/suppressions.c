@@ -1,0 +1,104 @@
+// Suppression files in LeakSanitizer's syntax. A pattern matches anywhere in a name; '*' stands
+// for any text, and '^' and '$' tie it to the start and the end.
+#include "analysis/suppressions.h"
+
+#include "support/lines.h"
+#include "support/message.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { MAX_RULES = 10000, MAX_PATTERN_BYTES = 4096 };
+
+struct suppressions {
+  GPtrArray *globs; // For fnmatch.
+};
+
+struct suppressions *suppressions_new(void) {
+  struct suppressions *suppressions = g_new(struct suppressions, 1);
+  suppressions->globs = g_ptr_array_new_with_free_func(g_free);
+  return suppressions;
+}
+
+void suppressions_free(struct suppressions *suppressions) {
+  g_ptr_array_unref(suppressions->globs);
+  g_free(suppressions);
+}
+
+static char *glob_of(const char *pattern) {
+  bool at_start = *pattern == '^', at_end = g_str_has_suffix(pattern, "$");
+  GString *glob = g_string_new(at_start ? "" : "*");
+  for (size_t i = at_start, end = strlen(pattern) - at_end; i < end; i++) {
+    if (strchr("?[\\", pattern[i]))
+      g_string_append_c(glob, '\\');
+    g_string_append_c(glob, pattern[i]);
+  }
+  return g_string_free(g_string_append(glob, at_end ? "" : "*"), false);
+}
+
+// A '#' inside a word is part of a name, as in {lambda()#1}.
+static void cut_comment(char *text) {
+  char *comment = strstr(text, " #");
+  if (comment)
+    *comment = 0;
+}
+
+static const char *add_rule(struct suppressions *suppressions, char *line) {
+  if (*line == '{')
+    return "this is Valgrind's syntax; write one leak:PATTERN to a line";
+  cut_comment(line);
+  char *colon = strchr(line, ':');
+  if (colon)
+    *colon = 0;
+  if (!colon || g_ascii_strcasecmp(g_strstrip(line), "leak") != 0)
+    return "expected leak:PATTERN, where PATTERN is part of a function, file or library name";
+  const char *pattern = g_strstrip(colon + 1);
+  if (!*pattern)
+    return "the pattern is empty; write part of a function, file or library name after leak:";
+  if (strlen(pattern) > MAX_PATTERN_BYTES)
+    return "the pattern is longer than the limit of 4096 bytes; shorten it with *";
+  if (suppressions->globs->len == MAX_RULES)
+    return "more than the limit of 10000 rules; join some with *";
+  g_ptr_array_add(suppressions->globs, glob_of(pattern));
+  return NULL;
+}
+
+bool suppressions_parse(struct suppressions *suppressions, const char *name, char **lines,
+                        GError **error) {
+  for (size_t i = 0; lines[i]; i++) {
+    const char *problem = *lines[i] ? add_rule(suppressions, lines[i]) : NULL;
+    if (problem)
+      return refuse(error, "%s:%zu: %s", name, i + 1, problem);
+  }
+  return true;
+}
+
+bool suppressions_read(struct suppressions *suppressions, const char *path, GError **error) {
+  g_auto(GStrv) lines = read_lines(path, error);
+  return lines && suppressions_parse(suppressions, path, lines, error);
+}
+
+// `verdicts` remembers the answer for each interned string.
+static bool matches(const struct suppressions *suppressions, const char *text,
+                    GHashTable *verdicts) {
+  void *verdict = NULL;
+  if (!*text || g_hash_table_lookup_extended(verdicts, text, NULL, &verdict))
+    return verdict;
+  for (size_t i = 0; !verdict && i < suppressions->globs->len; i++)
+    verdict = GINT_TO_POINTER(fnmatch(suppressions->globs->pdata[i], text, 0) == 0);
+  g_hash_table_insert(verdicts, (char *)text, verdict);
+  return verdict;
+}
+
+void suppressions_apply(const struct suppressions *suppressions, struct profile *profile) {
+  g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+  EACH_POINTER (struct context, context, profile->contexts) {
+    for (size_t i = 0; context->leaks && i < context->stack.depth; i++) {
+      const struct frame *frame = context->stack.frames[i];
+      if (matches(suppressions, frame->function->full, verdicts) ||
+          matches(suppressions, frame->file, verdicts) ||
+          matches(suppressions, frame->module, verdicts))
+        context->summary.flags |= PROF_SUPPRESSED;
+    }
+  }
+}

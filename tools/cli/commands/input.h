@@ -1,0 +1,15 @@
+// Reads the profiles that a command was given, under the options that all such commands share.
+#pragma once
+
+#include "model/profile.h"
+
+extern const GOptionEntry input_options[];
+
+// Returns the sum of the profiles in `paths`, which ends with NULL. Fails if one cannot be read.
+struct profile *load_profiles(char **paths);
+
+// The same, but returns NULL with `error` set.
+struct profile *try_load_profiles(char **paths, GError **error);
+
+// Fails if writing to `output`, which may be NULL, would destroy one of the inputs.
+void protect_inputs(const char *output, char **paths);

@@ -1,0 +1,15 @@
+// The exporters. To add one, write it in a file of its own and give it a row in export.c.
+#pragma once
+
+#include "model/profile.h"
+
+struct exporter {
+  const char *name;
+  const char *description; // For --help.
+  void (*write)(const struct profile *profile, FILE *out);
+  const GOptionEntry *options; // Of this format only, or NULL. Strings are G_OPTION_ARG_FILENAME.
+  bool is_binary;              // Not for a terminal.
+};
+
+// Ends with NULL.
+extern const struct exporter *const exporters[];

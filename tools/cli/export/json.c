@@ -1,0 +1,89 @@
+// Exports the whole model as JSON, with one context or dispatch to a line.
+#include "analysis/growth.h"
+#include "export/export.h"
+#include "export/json_parts.h"
+
+enum { JSON_VERSION = 1 };
+
+static void write_growth(struct json_stream *stream, const struct profile *profile) {
+  struct growth growth = find_growth(profile);
+  bool per_mark = growth.unit == PROF_PER_MARK;
+  if (growth.measured) {
+    stream_begin_array(stream, "growth");
+    EACH_POINTER (struct context, context, growth.contexts) {
+      const struct prof_growth *rate = &context->summary.growth[growth.unit];
+      stream_element(stream, json_pack("{so so so}", "context", json_count(context->id),
+                                       per_mark ? "bytes_per_mark" : "bytes_per_second",
+                                       json_number(rate->bytes),
+                                       per_mark ? "blocks_per_mark" : "blocks_per_second",
+                                       json_number(rate->blocks)));
+    }
+    stream_end_array(stream);
+  }
+  growth_clear(&growth);
+}
+
+static void write_marks(struct json_stream *stream, const struct profile *profile) {
+  uint64_t live_bytes[PROF_SPACES] = {0};
+  stream_begin_array(stream, "marks");
+  EACH (struct snapshot, snapshot, profile->snapshots) {
+    EACH (struct prof_live, change, snapshot->changes)
+      live_bytes[profile_context(profile, change->context)->space] += change->bytes;
+    if (!snapshot->mark)
+      continue;
+    json_t *live = json_object();
+    for (int space = 0; space < PROF_SPACES; space++)
+      if (profile->peaks[space].bytes)
+        put_count(live, space_names[space], live_bytes[space]);
+    stream_element(stream, json_pack("{so ss so so}", "mark", json_count(snapshot->mark), "label",
+                                     snapshot->label, "time_ns", json_count(snapshot->time_ns),
+                                     "live_bytes", live));
+  }
+  stream_end_array(stream);
+}
+
+static void write_overview(struct json_stream *stream, const struct profile *profile) {
+  stream_member(stream, "version", json_integer(JSON_VERSION));
+  stream_member(stream, "complete", json_boolean(profile_is_complete(profile)));
+  stream_begin_array(stream, "processes");
+  EACH (struct process, process, profile->processes)
+    stream_element(stream, json_of_process(process));
+  stream_end_array(stream);
+  stream_begin_array(stream, "notes");
+  EACH_POINTER (const char, note, profile->notes)
+    stream_element(stream, json_string(note));
+  stream_end_array(stream);
+  stream_member(stream, "peaks", json_of_peaks(profile));
+  struct leak_totals leaks = leak_totals(profile);
+  if (has_leak_scan(profile))
+    stream_member(stream, "leaks", json_of_leaks(&leaks));
+}
+
+static void write_json(const struct profile *profile, FILE *out) {
+  struct json_stream *stream = &(struct json_stream){.out = out};
+  write_overview(stream, profile);
+  stream_begin_array(stream, "contexts");
+  EACH_POINTER (struct context, context, profile->contexts)
+    stream_element(stream, json_of_context(profile, context));
+  stream_end_array(stream);
+  stream_begin_array(stream, "dispatches");
+  EACH (struct dispatch, dispatch, profile->dispatches)
+    stream_element(stream, json_of_dispatch(dispatch));
+  stream_end_array(stream);
+  write_growth(stream, profile);
+
+  g_autoptr(GArray) findings = find_findings(profile);
+  stream_begin_array(stream, "findings");
+  EACH (struct finding, finding, findings)
+    stream_element(stream, json_of_finding(finding));
+  stream_end_array(stream);
+  write_marks(stream, profile);
+  stream_begin_array(stream, "timeline");
+  EACH (struct prof_sample, sample, profile->timeline)
+    stream_element(stream, json_of_sample(profile, sample));
+  stream_end_array(stream);
+  stream_end(stream);
+}
+
+const struct exporter json_exporter = {
+    .name = "json", .description = "every figure, for scripts", .write = write_json};

@@ -1,0 +1,48 @@
+// Turns the bad frees and accesses that the runtime caught into findings.
+#include "findings/findings.h"
+
+static const struct {
+  const char *kind, *deed, *advice;
+} faults[] = {
+    [PROF_DOUBLE_FREE] = {"double-free", "second free", "free it in one place only"},
+    [PROF_INVALID_READ] = {"invalid-read", "read", "check the index, or allocate more"},
+    [PROF_INVALID_WRITE] = {"invalid-write", "write", "check the index, or allocate more"},
+    [PROF_USE_AFTER_FREE] = {"use-after-free", "access", "free it after its last use"},
+};
+
+char *fault_place_text(const struct fault *fault) {
+  if (!fault->stack.depth)
+    return g_strdup(*fault->place ? fault->place : "an unknown place");
+  const struct frame *frame = stack_user_frame(&fault->stack);
+  return frame_text(frame ? frame : fault->stack.frames[0]);
+}
+
+static char *evidence_of(const struct fault *fault) {
+  const struct prof_fault *figures = &fault->figures;
+  g_autofree char *place = fault_place_text(fault);
+  GString *text = g_string_new(faults[figures->kind].deed);
+  if (figures->kind != PROF_DOUBLE_FREE)
+    g_string_append_printf(text, " of %s at offset %" PRId64 " of a %sblock of %s",
+                           counted(figures->access_bytes, "byte").text, (int64_t)figures->offset,
+                           figures->kind == PROF_USE_AFTER_FREE ? "freed " : "",
+                           counted(figures->block_bytes, "byte").text);
+  g_string_append_printf(text, " in %s", place);
+  if (figures->count > 1)
+    g_string_append_printf(text, ", %s", counted(figures->count, "time").text);
+  return g_string_free(text, false);
+}
+
+void detect_faults(const struct profile *profile, const struct finding_kind *kind,
+                   GArray *findings) {
+  EACH (struct fault, fault, profile->faults) {
+    if (!g_str_equal(faults[fault->figures.kind].kind, kind->name))
+      continue;
+    struct finding finding = {.kind = kind,
+                              .context = profile_context(profile, fault->figures.context),
+                              .fault = fault,
+                              .bytes = fault->figures.block_bytes,
+                              .evidence = evidence_of(fault),
+                              .advice = g_strdup(faults[fault->figures.kind].advice)};
+    g_array_append_val(findings, finding);
+  }
+}

@@ -1,0 +1,34 @@
+// Finds blocks that the user's code lost. Possibly lost ones are too uncertain for a finding.
+#include "analysis/leaks.h"
+#include "findings/findings.h"
+
+static const char *advice_for(const struct context *context) {
+  if (!context->leaks->blocks[PROF_DEFINITELY])
+    return "only other lost blocks point to them: free them along with those";
+  if (context->space == PROF_OPENCL && g_str_equal(context_noun(context), "event"))
+    return "call clReleaseEvent on each, or pass NULL for the event";
+  return context->space == PROF_OPENCL ? "release each before its handle is dropped"
+                                       : "free each before its last pointer is dropped";
+}
+
+void detect_leaks(const struct profile *profile, const struct finding_kind *kind,
+                  GArray *findings) {
+  g_autoptr(GArray) leaks = find_leaks(profile, false);
+  EACH (struct leak, leak, leaks) {
+    const struct context *context = leak->context;
+    if (!leak->is_users || !lost_blocks(context))
+      continue;
+    uint64_t bytes = lost_bytes(context) ? lost_bytes(context) : leak->in_driver.bytes;
+    struct phrase blocks = counted(lost_blocks(context), context_noun(context));
+    struct finding finding = {
+        .kind = kind,
+        .context = context,
+        .bytes = bytes,
+        .evidence =
+            bytes ? g_strdup_printf("%s lost, holding %s", blocks.text, human_bytes(bytes).text)
+                  : g_strdup_printf("%s lost", blocks.text),
+        .advice = g_strdup(advice_for(context)),
+    };
+    g_array_append_val(findings, finding);
+  }
+}

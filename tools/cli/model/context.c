@@ -1,0 +1,199 @@
+// Sums contexts, and says which of their figures were measured.
+#include "model/context.h"
+
+#include <glib.h>
+#include <string.h>
+
+const char *const space_names[PROF_SPACES] = {
+    [PROF_HOST] = "host",     [PROF_DEVICE] = "device", [PROF_MANAGED] = "managed",
+    [PROF_PINNED] = "pinned", [PROF_POOL] = "pool",     [PROF_OPENCL] = "opencl",
+};
+
+#define PART(type, member, add)                                                                    \
+  {type, offsetof(struct context, member), sizeof *((struct context *)0)->member, add}
+
+const struct context_part context_parts[] = {
+    PART(PROF_LEAKS, leaks, NULL),
+    PART(PROF_HOST_DETAIL, host_detail, NULL),
+    PART(PROF_DEVICE_DETAIL, device_detail, NULL),
+};
+const size_t context_part_count = G_N_ELEMENTS(context_parts);
+
+const void *context_part(const struct context *context, const struct context_part *part) {
+  return *(void *const *)((const char *)context + part->member);
+}
+
+void context_add_part(struct context *context, const struct context_part *part, const void *more) {
+  uint64_t **sum = (uint64_t **)((char *)context + part->member);
+  if (!*sum)
+    *sum = g_memdup2(more, part->bytes);
+  else if (part->add)
+    part->add(*sum, more);
+  else
+    for (size_t i = 1; i < part->bytes / sizeof(uint64_t); i++)
+      (*sum)[i] += ((const uint64_t *)more)[i];
+}
+
+void traffic_add(struct prof_traffic *sum, const struct prof_traffic *more) {
+  sum->reads += more->reads;
+  sum->writes += more->writes;
+  sum->bytes_read += more->bytes_read;
+  sum->bytes_written += more->bytes_written;
+}
+
+static void range_add(struct prof_range *sum, const struct prof_range *more) {
+  sum->total += more->total;
+  sum->min = MIN(sum->min, more->min);
+  sum->max = MAX(sum->max, more->max);
+}
+
+static void mib_add(struct prof_mib *sum, const struct prof_mib *more) {
+  if (!more->blocks)
+    return;
+  if (!sum->blocks) {
+    *sum = *more;
+    return;
+  }
+  sum->blocks += more->blocks;
+  range_add(&sum->size, &more->size);
+  range_add(&sum->accesses, &more->accesses);
+  range_add(&sum->lifetime_ms, &more->lifetime_ms);
+  range_add(&sum->access_density, &more->access_density);
+  range_add(&sum->lifetime_density, &more->lifetime_density);
+  sum->migrated += more->migrated;
+  sum->lifetime_overlaps += more->lifetime_overlaps;
+  sum->same_alloc_cpu += more->same_alloc_cpu;
+  sum->same_dealloc_cpu += more->same_dealloc_cpu;
+}
+
+void totals_add(struct prof_totals *sum, const struct prof_totals *more) {
+  if (more->allocs && (!sum->allocs || more->first_alloc_ms < sum->first_alloc_ms))
+    sum->first_alloc_ms = more->first_alloc_ms;
+  sum->last_free_ms = MAX(sum->last_free_ms, more->last_free_ms);
+  sum->flags |= more->flags;
+  sum->allocs += more->allocs;
+  sum->frees += more->frees;
+  sum->bytes_allocated += more->bytes_allocated;
+  sum->live_blocks += more->live_blocks;
+  sum->live_bytes += more->live_bytes;
+  sum->peak_bytes += more->peak_bytes;
+  sum->blocks_at_peak += more->blocks_at_peak;
+  sum->bytes_at_peak += more->bytes_at_peak;
+  sum->host_accesses += more->host_accesses;
+  traffic_add(&sum->device, &more->device);
+  sum->copied_in += more->copied_in;
+  sum->copied_out += more->copied_out;
+  sum->untouched_bytes += more->untouched_bytes;
+  mib_add(&sum->mib, &more->mib);
+}
+
+static void summary_add(struct prof_summary *sum, const struct prof_summary *more,
+                        uint64_t first_member) {
+  for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++) {
+    sum->growth[unit].bytes += more->growth[unit].bytes;
+    sum->growth[unit].blocks += more->growth[unit].blocks;
+  }
+  for (int kind = 0; kind < PROF_SPREADS; kind++) {
+    struct prof_spread *spread = &sum->spread[kind];
+    const struct prof_spread *other = &more->spread[kind];
+    if (!sum->members || other->min < spread->min)
+      spread->min = other->min;
+    if (!sum->members || other->max > spread->max) {
+      spread->max = other->max;
+      spread->max_member = first_member + other->max_member;
+    }
+  }
+  sum->flags |= more->flags;
+  sum->members += more->members;
+}
+
+void context_add(struct context *sum, const struct context *more, uint64_t first_member) {
+  totals_add(&sum->totals, &more->totals);
+  summary_add(&sum->summary, &more->summary, first_member);
+  if (!sum->backs_pool)
+    sum->backs_pool = more->backs_pool;
+  for (size_t i = 0; i < context_part_count; i++) {
+    const void *record = context_part(more, &context_parts[i]);
+    if (record)
+      context_add_part(sum, &context_parts[i], record);
+  }
+}
+
+void context_free(struct context *context) {
+  for (size_t i = 0; i < context_part_count; i++)
+    g_free((void *)context_part(context, &context_parts[i]));
+  g_free(context->stack.frames);
+  g_free(context);
+}
+
+bool has_host_accesses(const struct context *context) {
+  return !(context->totals.flags & PROF_NO_HOST_COUNTS) && !context->in_driver &&
+         context->space != PROF_OPENCL;
+}
+
+bool has_host_detail(const struct context *context) {
+  return has_host_accesses(context) && !(context->summary.flags & PROF_NO_HOST_DETAIL);
+}
+
+bool has_device_traffic(const struct context *context) {
+  uint64_t flags = context->totals.flags;
+  return (flags & PROF_DEVICE_VISIBLE) && !(flags & PROF_NO_DEVICE_COUNTS) &&
+         context->space != PROF_OPENCL;
+}
+
+bool has_copies(const struct context *context) {
+  return !(context->totals.flags & PROF_HOST_COPIED);
+}
+
+bool has_accesses(const struct context *context) {
+  return has_host_accesses(context) && !(context->totals.flags & PROF_NO_DEVICE_COUNTS);
+}
+
+uint64_t context_accesses(const struct context *context) {
+  return context->totals.mib.accesses.total;
+}
+
+bool is_suppressed(const struct context *context) {
+  return context->summary.flags & PROF_SUPPRESSED;
+}
+
+uint64_t lost_bytes(const struct context *context) {
+  if (!context->leaks || is_suppressed(context))
+    return 0;
+  return context->leaks->bytes[PROF_DEFINITELY] + context->leaks->bytes[PROF_INDIRECTLY];
+}
+
+uint64_t lost_blocks(const struct context *context) {
+  if (!context->leaks || is_suppressed(context))
+    return 0;
+  return context->leaks->blocks[PROF_DEFINITELY] + context->leaks->blocks[PROF_INDIRECTLY];
+}
+
+const struct frame *context_site(const struct context *context) {
+  const struct frame *frame = stack_user_frame(&context->stack);
+  return frame ? frame : context->stack.frames[context->stack.depth > 1];
+}
+
+char *context_text(const struct context *context) {
+  g_autofree char *site = frame_text(context_site(context));
+  return context->variable ? g_strconcat(site, " ", context->variable, NULL) : g_strdup(site);
+}
+
+static const char *opencl_noun(const char *api) {
+  static const struct {
+    const char *in_name, *noun;
+  } kinds[] = {
+      {"Enqueue", "event"}, {"Event", "event"},     {"Kernel", "kernel"},   {"Program", "program"},
+      {"Queue", "queue"},   {"Context", "context"}, {"Sampler", "sampler"}, {"Image", "image"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    if (strstr(api, kinds[i].in_name))
+      return kinds[i].noun;
+  return "buffer";
+}
+
+const char *context_noun(const struct context *context) {
+  if (context->space == PROF_OPENCL)
+    return opencl_noun(context->stack.frames[0]->function->brief);
+  return context->space == PROF_HOST ? "block" : "buffer";
+}

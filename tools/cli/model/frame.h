@@ -1,0 +1,55 @@
+// Strings, function names and stack frames. Each is stored once for all profiles, so two of them
+// are equal if their pointers are.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Returns the one copy of `text`, made valid UTF-8.
+const char *intern(const char *text);
+
+// A function or a kernel. All three are "" when it is unknown.
+struct name {
+  const char *linkage; // _ZNSt6vectorIiSaIiEE7reserveEm
+  const char *full;    // std::vector<int, std::allocator<int>>::reserve(unsigned long)
+  const char *brief;   // std::vector::reserve
+};
+const struct name *intern_name(const char *linkage);
+
+struct frame {
+  const struct name *function;
+  const char *file, *module; // "" when unknown.
+  uint64_t offset;           // In the module.
+  uint32_t line, column;     // 0 when unknown.
+  uint32_t function_line;    // Where the function starts.
+  bool inlined;              // Into the next frame outwards.
+
+  // Set by intern_frame.
+  bool in_library;           // In a system library or header: not the user's to change.
+  const struct frame *place; // The same for all frames that stand for one place in the source.
+};
+// The strings and the name in `frame` must be interned.
+const struct frame *intern_frame(const struct frame *frame);
+
+bool is_system_module(const char *path);
+
+// New strings: "main a.cpp:31", or "main (app+0x1234)" when there is no line.
+char *frame_text(const struct frame *frame);
+// The function's brief name, or failing that "app+0x1234".
+char *frame_function_text(const struct frame *frame);
+
+struct stack {
+  const struct frame **frames; // Innermost first.
+  size_t depth;
+};
+// Stacks are equal if their frames stand for the same places.
+unsigned stack_hash(const struct stack *stack);
+bool stack_equal(const struct stack *a, const struct stack *b);
+struct stack stack_copy(const struct stack *stack);
+
+// The innermost frame of the user's own code, or NULL.
+const struct frame *stack_user_frame(const struct stack *stack);
+
+// Frees all that was interned.
+void intern_clear(void);

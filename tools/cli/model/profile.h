@@ -1,0 +1,94 @@
+// The model that every analysis, report and exporter reads: one process, or the sum of several.
+// Wherever a record of the format names a context, it holds the id of a struct context here.
+#pragma once
+
+#include "model/context.h"
+#include "support/arrays.h"
+#include "support/text.h"
+
+struct process {
+  struct prof_member figures;
+  const char *host, *command, *executable;
+};
+
+// What is live at a mark or at a tick of the clock.
+struct snapshot {
+  uint64_t time_ns;
+  uint64_t mark; // Counts from 1; 0 for a tick.
+  const char *label;
+  GArray *changes; // struct prof_live, by context: what to add, modulo 2^64, to the previous one.
+  GArray *buffers; // struct prof_buffer, as in a PROF_MARK_BUFFERS record.
+};
+
+struct peak {
+  uint64_t time_ns, bytes;
+  GArray *buffers; // struct prof_buffer
+};
+
+struct dispatch {
+  struct prof_dispatch launch; // Its `kernel` means nothing here.
+  const struct name *kernel;
+  struct prof_dispatch_buffer *buffers; // By context, each once.
+  size_t buffer_count;
+};
+
+struct fault {
+  struct prof_fault figures;
+  struct stack stack; // Where it happened. Empty for device code,
+  const char *place;  // which has "file:line" or a kernel's name here; else "".
+};
+
+// In a sum, peaks are added though they came at different times, timelines are added from each
+// process's start, and marks and like dispatches are added by number. Ticks and the lists of
+// buffers, whose addresses belong to one process, are dropped.
+struct profile {
+  GArray *processes;   // struct process
+  GPtrArray *contexts; // struct context, by id
+  GPtrArray *notes;    // Sentences on what is missing.
+  GArray *timeline;    // struct prof_sample
+  GArray *snapshots;   // struct snapshot, in order
+  GArray *dispatches;  // struct dispatch, by id
+  GArray *faults;      // struct fault
+  struct peak peaks[PROF_SPACES];
+  GHashTable *context_set, *fault_places;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+// The context with the space, driver flag, pool and stack of `like`. A new one has no figures.
+struct context *profile_intern_context(struct profile *profile, const struct context *like);
+// Adds to the like fault, or keeps a copy.
+void profile_add_fault(struct profile *profile, const struct fault *fault);
+void profile_add_note(struct profile *profile, const char *text);
+
+// These sort by context and add up the rows of each.
+void compact_changes(GArray *changes);
+void compact_buffers(struct dispatch *dispatch);
+// Orders by id, and is 0 for launches that a sum adds up.
+int compare_dispatches(const void *left, const void *right);
+
+// Adds `more` to `sum`, and frees it.
+void profile_add(struct profile *sum, struct profile *more);
+
+static inline struct context *profile_context(const struct profile *profile, uint64_t id) {
+  return profile->contexts->pdata[id - 1];
+}
+static inline struct process *profile_process(const struct profile *profile, size_t index) {
+  return &g_array_index(profile->processes, struct process, index);
+}
+
+// How many processes measured `what`.
+size_t profile_count_measured(const struct profile *profile, enum prof_measured what);
+bool profile_is_complete(const struct profile *profile);
+uint64_t profile_duration_ns(const struct profile *profile);
+bool profile_uses_space(const struct profile *profile, enum prof_space space);
+
+// "rank 2 on node7", or "pid 4711".
+struct phrase process_text(const struct process *process);
+
+// Leaves out pools' sub-blocks, whose traffic is also in the rows of the blocks that hold them.
+struct prof_dispatch_buffer dispatch_total(const struct profile *profile,
+                                           const struct dispatch *dispatch);
+// "measured", "not instrumented" and so on.
+const char *dispatch_state_text(const struct dispatch *dispatch);

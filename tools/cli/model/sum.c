@@ -1,0 +1,152 @@
+// Adds one profile to another. The sum is about as large as the largest of its parts.
+#include "model/profile.h"
+
+#include <string.h>
+
+enum { SUMMED_SAMPLES = 1024 };
+
+static void add_contexts(struct profile *sum, const struct profile *more, uint64_t *new_ids) {
+  EACH_POINTER (struct context, context, more->contexts) {
+    struct context *same = profile_intern_context(sum, context);
+    context_add(same, context, sum->processes->len);
+    new_ids[context->id] = same->id;
+  }
+}
+
+// Adds a timeline to samples that are `step_ns` apart. A process that has ended holds nothing.
+static void add_timeline(GArray *sum, const GArray *timeline, uint64_t step_ns) {
+  const struct prof_sample *samples = (const void *)timeline->data;
+  struct prof_sample now = {0};
+  size_t next = 0;
+  for (size_t step = 0; step < sum->len && next < timeline->len; step++) {
+    memcpy(now.highest_bytes, now.live_bytes, sizeof now.live_bytes);
+    for (; next < timeline->len && samples[next].time_ns / step_ns <= step; next++) {
+      now.rss_bytes = samples[next].rss_bytes ? samples[next].rss_bytes : now.rss_bytes;
+      for (int space = 0; space < PROF_SPACES; space++) {
+        now.live_bytes[space] = samples[next].live_bytes[space];
+        now.highest_bytes[space] =
+            MAX(now.highest_bytes[space], samples[next].highest_bytes[space]);
+      }
+    }
+    struct prof_sample *sample = &g_array_index(sum, struct prof_sample, step);
+    sample->time_ns = step * step_ns + (step_ns - 1);
+    sample->rss_bytes += now.rss_bytes;
+    for (int space = 0; space < PROF_SPACES; space++) {
+      sample->live_bytes[space] += now.live_bytes[space];
+      sample->highest_bytes[space] += now.highest_bytes[space];
+    }
+  }
+}
+
+static uint64_t timeline_end_ns(const GArray *timeline) {
+  return timeline->len ? LAST(struct prof_sample, timeline)->time_ns : 0;
+}
+
+// The step is a power of two, so that the samples of a sum fall on those of any later sum.
+static void add_timelines(struct profile *sum, const struct profile *more) {
+  if (!more->timeline->len)
+    return;
+  uint64_t end_ns = MAX(timeline_end_ns(sum->timeline), timeline_end_ns(more->timeline));
+  uint64_t step_ns = 1;
+  while (end_ns / step_ns >= SUMMED_SAMPLES)
+    step_ns *= 2;
+  GArray *timeline = g_array_set_size(NEW_ARRAY(struct prof_sample), end_ns / step_ns + 1);
+  add_timeline(timeline, sum->timeline, step_ns);
+  add_timeline(timeline, more->timeline, step_ns);
+  g_array_unref(sum->timeline);
+  sum->timeline = timeline;
+}
+
+// Folds each tick's changes into the next mark, and forgets the buffers.
+static void keep_only_marks(GArray *snapshots) {
+  g_autoptr(GArray) pending = NEW_ARRAY(struct prof_live);
+  struct snapshot *kept = (struct snapshot *)(void *)snapshots->data;
+  size_t count = 0;
+  EACH (struct snapshot, snapshot, snapshots) {
+    if (!snapshot->mark) {
+      g_array_append_vals(pending, snapshot->changes->data, snapshot->changes->len);
+      continue;
+    }
+    if (pending->len)
+      compact_changes(g_array_append_vals(snapshot->changes, pending->data, pending->len));
+    g_array_set_size(pending, 0);
+    g_array_set_size(snapshot->buffers, 0);
+    struct snapshot tick = kept[count];
+    kept[count++] = *snapshot;
+    *snapshot = tick;
+  }
+  g_array_set_size(snapshots, count);
+}
+
+static void add_marks(struct profile *sum, struct profile *more, const uint64_t *new_ids) {
+  keep_only_marks(sum->snapshots);
+  keep_only_marks(more->snapshots);
+  for (size_t i = 0; i < more->snapshots->len; i++) {
+    struct snapshot *mark = &g_array_index(more->snapshots, struct snapshot, i);
+    EACH (struct prof_live, change, mark->changes)
+      change->context = new_ids[change->context];
+    if (i == sum->snapshots->len) {
+      struct snapshot empty = {0, mark->mark, mark->label, NEW_ARRAY(struct prof_live),
+                               NEW_ARRAY(struct prof_buffer)};
+      g_array_append_val(sum->snapshots, empty);
+    }
+    struct snapshot *same = &g_array_index(sum->snapshots, struct snapshot, i);
+    same->time_ns = MAX(same->time_ns, mark->time_ns);
+    compact_changes(g_array_append_vals(same->changes, mark->changes->data, mark->changes->len));
+  }
+}
+
+static void add_dispatch(struct dispatch *sum, const struct dispatch *more) {
+  sum->launch.time_ns = MIN(sum->launch.time_ns, more->launch.time_ns);
+  sum->buffers =
+      g_renew(struct prof_dispatch_buffer, sum->buffers, sum->buffer_count + more->buffer_count);
+  for (size_t i = 0; i < more->buffer_count; i++)
+    sum->buffers[sum->buffer_count++] = more->buffers[i];
+  compact_buffers(sum);
+}
+
+static void add_dispatches(struct profile *sum, struct profile *more, const uint64_t *new_ids) {
+  size_t known = sum->dispatches->len, at = 0;
+  EACH (struct dispatch, dispatch, more->dispatches) {
+    for (size_t i = 0; i < dispatch->buffer_count; i++)
+      dispatch->buffers[i].context = new_ids[dispatch->buffers[i].context];
+    struct dispatch *all = (struct dispatch *)(void *)sum->dispatches->data;
+    while (at < known && compare_dispatches(&all[at], dispatch) < 0)
+      at++;
+    if (at < known && compare_dispatches(&all[at], dispatch) == 0) {
+      add_dispatch(&all[at], dispatch);
+    } else {
+      compact_buffers(dispatch);
+      g_array_append_val(sum->dispatches, *dispatch);
+      dispatch->buffers = NULL;
+    }
+  }
+  if (sum->dispatches->len > known)
+    g_array_sort(sum->dispatches, compare_dispatches);
+}
+
+static void add_peaks(struct profile *sum, const struct profile *more) {
+  for (int space = 0; space < PROF_SPACES; space++) {
+    struct peak *peak = &sum->peaks[space];
+    peak->bytes += more->peaks[space].bytes;
+    peak->time_ns = MAX(peak->time_ns, more->peaks[space].time_ns);
+    g_array_set_size(peak->buffers, 0);
+  }
+}
+
+void profile_add(struct profile *sum, struct profile *more) {
+  g_autofree uint64_t *new_ids = g_new0(uint64_t, more->contexts->len + 1);
+  add_contexts(sum, more, new_ids);
+  add_timelines(sum, more);
+  add_marks(sum, more, new_ids);
+  add_dispatches(sum, more, new_ids);
+  add_peaks(sum, more);
+  EACH (struct fault, fault, more->faults) {
+    fault->figures.context = new_ids[fault->figures.context];
+    profile_add_fault(sum, fault);
+  }
+  EACH_POINTER (const char, note, more->notes)
+    profile_add_note(sum, note);
+  g_array_append_vals(sum->processes, more->processes->data, more->processes->len);
+  profile_free(more);
+}

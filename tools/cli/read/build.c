@@ -1,0 +1,197 @@
+// The second pass over a profile file: builds the model from checked, symbolised records.
+// Stacks of addresses that stand for one source stack, as in an unrolled loop, become one context.
+#include "read/build.h"
+
+struct builder {
+  struct records *records;
+  struct profile *profile;
+  GPtrArray *frames; // The stack being put together.
+};
+
+// The result lasts until the next call.
+static struct stack expand(struct builder *builder, const struct name *api,
+                           const struct stack **callers, size_t caller_count) {
+  GPtrArray *frames = builder->frames;
+  g_ptr_array_set_size(frames, 0);
+  if (api) {
+    struct frame frame = {.function = api, .file = intern(""), .module = intern("")};
+    g_ptr_array_add(frames, (void *)intern_frame(&frame));
+  }
+  for (size_t i = 0; i < caller_count; i++)
+    for (size_t j = 0; j < callers[i]->depth && frames->len < MAX_STACK_DEPTH; j++)
+      g_ptr_array_add(frames, (void *)callers[i]->frames[j]);
+  return (struct stack){(const struct frame **)frames->pdata, frames->len};
+}
+
+// Made on first use, so that a stack that was only announced before a kill gives no context.
+static struct context *context_of(struct builder *builder, struct raw_context *raw) {
+  if (raw->context)
+    return raw->context;
+  struct context like = {.space = raw->figures.space,
+                         .in_driver = raw->figures.flags & PROF_CONTEXT_DRIVER,
+                         .pool = raw->pool,
+                         .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
+                         .stack_id = raw->figures.stack_id};
+  return raw->context = profile_intern_context(builder->profile, &like);
+}
+
+static uint64_t new_id(struct builder *builder, uint64_t raw_id) {
+  return context_of(builder, by_id(builder->records->contexts_by_id, raw_id))->id;
+}
+
+static void read_fields(record_ref record, void *fields, size_t bytes) {
+  struct prof_view view = record_view(record);
+  prof_read_fields(&view, fields, bytes);
+}
+
+static void add_totals(struct builder *builder, struct raw_context *raw) {
+  struct prof_totals totals;
+  read_fields(raw->totals, &totals, sizeof totals);
+  if (!totals.allocs && !builder->records->merged)
+    return;
+  struct context *context = context_of(builder, raw);
+  // The peaks of two addresses need not coincide; raise_peak brings in the sums that were seen.
+  uint64_t peak_bytes = MAX(context->totals.peak_bytes, totals.peak_bytes);
+  totals_add(&context->totals, &totals);
+  context->totals.peak_bytes = peak_bytes;
+}
+
+static void raise_peak(struct context *context, uint64_t bytes) {
+  context->totals.peak_bytes = MAX(context->totals.peak_bytes, bytes);
+}
+
+static void add_context(struct builder *builder, struct raw_context *raw) {
+  if (raw->totals)
+    add_totals(builder, raw);
+  struct context *context = raw->context;
+  if (!context)
+    return;
+  raise_peak(context, MAX(context->totals.live_bytes, context->totals.bytes_at_peak));
+  if (raw->summary) {
+    struct prof_view view = record_view(raw->summary);
+    prof_read_fields(&view, &context->summary, sizeof context->summary);
+    context->backs_pool = context->summary.flags & PROF_BACKS_POOL ? intern(view.strings[0]) : NULL;
+  }
+  for (size_t i = 0; i < context_part_count; i++) {
+    if (!raw->parts[i])
+      continue;
+    g_autofree void *fields = g_malloc(context_parts[i].bytes);
+    read_fields(raw->parts[i], fields, context_parts[i].bytes);
+    context_add_part(context, &context_parts[i], fields);
+  }
+}
+
+static void add_samples(struct builder *builder, struct prof_view *view) {
+  GArray *timeline = builder->profile->timeline;
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_sample sample;
+    prof_read_row(view, &sample, sizeof sample);
+    if (timeline->len)
+      sample.time_ns = MAX(sample.time_ns, LAST(struct prof_sample, timeline)->time_ns);
+    g_array_append_val(timeline, sample);
+  }
+}
+
+static void add_snapshot(struct builder *builder, struct prof_view *view) {
+  struct prof_snapshot record;
+  prof_read_fields(view, &record, sizeof record);
+  struct snapshot snapshot = {record.time_ns, record.mark, intern(view->strings[0]),
+                              NEW_ARRAY(struct prof_live), NEW_ARRAY(struct prof_buffer)};
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_live live;
+    prof_read_row(view, &live, sizeof live);
+    struct raw_context *raw = by_id(builder->records->contexts_by_id, live.context);
+    struct prof_live change = {context_of(builder, raw)->id, live.blocks - raw->live.blocks,
+                               live.bytes - raw->live.bytes};
+    raw->live = live;
+    g_array_append_val(snapshot.changes, change);
+  }
+  compact_changes(snapshot.changes);
+  g_array_append_val(builder->profile->snapshots, snapshot);
+}
+
+static void read_buffers(struct builder *builder, struct prof_view *view, GArray *buffers) {
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_buffer buffer;
+    prof_read_row(view, &buffer, sizeof buffer);
+    buffer.context = buffer.context ? new_id(builder, buffer.context) : 0;
+    g_array_append_val(buffers, buffer);
+  }
+}
+
+static void add_mark_buffers(struct builder *builder, struct prof_view *view) {
+  GArray *snapshots = builder->profile->snapshots;
+  if (snapshots->len)
+    read_buffers(builder, view, LAST(struct snapshot, snapshots)->buffers);
+}
+
+static void add_dispatch(struct builder *builder, struct prof_view *view) {
+  struct dispatch dispatch = {.buffers = g_new(struct prof_dispatch_buffer, view->row_count),
+                              .buffer_count = view->row_count};
+  prof_read_fields(view, &dispatch.launch, sizeof dispatch.launch);
+  dispatch.kernel = by_id(builder->records->kernels_by_id, dispatch.launch.kernel);
+  for (size_t i = 0; i < view->row_count; i++) {
+    prof_read_row(view, &dispatch.buffers[i], sizeof *dispatch.buffers);
+    dispatch.buffers[i].context = new_id(builder, dispatch.buffers[i].context);
+  }
+  compact_buffers(&dispatch);
+  g_array_append_val(builder->profile->dispatches, dispatch);
+}
+
+static void add_history(struct builder *builder, record_ref record) {
+  struct prof_view view = record_view(record);
+  if (view.type == PROF_NOTE)
+    profile_add_note(builder->profile, view.strings[0]);
+  else if (view.type == PROF_TIMELINE)
+    add_samples(builder, &view);
+  else if (view.type == PROF_SNAPSHOT)
+    add_snapshot(builder, &view);
+  else if (view.type == PROF_MARK_BUFFERS)
+    add_mark_buffers(builder, &view);
+  else
+    add_dispatch(builder, &view);
+}
+
+static void add_peak(struct builder *builder, record_ref record) {
+  struct prof_view view = record_view(record);
+  struct prof_peak figures;
+  prof_read_fields(&view, &figures, sizeof figures);
+  struct peak *peak = &builder->profile->peaks[figures.space];
+  peak->time_ns = figures.time_ns;
+  peak->bytes = figures.bytes;
+  read_buffers(builder, &view, peak->buffers);
+}
+
+static void add_fault(struct builder *builder, const struct raw_fault *raw) {
+  struct fault fault = {.figures = raw->figures, .place = raw->place};
+  fault.figures.context = new_id(builder, raw->figures.context);
+  fault.stack = expand(builder, NULL, raw->callers, raw->caller_count);
+  profile_add_fault(builder->profile, &fault);
+}
+
+static void raise_peaks_to_snapshots(struct profile *profile) {
+  g_autofree uint64_t *bytes = g_new0(uint64_t, profile->contexts->len + 1);
+  EACH (struct snapshot, snapshot, profile->snapshots)
+    EACH (struct prof_live, change, snapshot->changes)
+      raise_peak(profile_context(profile, change->context),
+                 bytes[change->context] += change->bytes);
+}
+
+struct profile *build_profile(struct records *records) {
+  g_autoptr(GPtrArray) frames = g_ptr_array_new();
+  struct builder builder = {records, profile_new(), frames};
+  struct profile *profile = builder.profile;
+  g_array_append_vals(profile->processes, records->processes->data, records->processes->len);
+  EACH_POINTER (struct raw_context, raw, records->contexts)
+    add_context(&builder, raw);
+  EACH_POINTER (const uint8_t, record, records->history)
+    add_history(&builder, record);
+  for (int space = 0; space < PROF_SPACES; space++)
+    if (records->peaks[space])
+      add_peak(&builder, records->peaks[space]);
+  EACH_POINTER (struct raw_fault, fault, records->faults)
+    add_fault(&builder, fault);
+  g_array_sort(profile->dispatches, compare_dispatches);
+  raise_peaks_to_snapshots(profile);
+  return profile;
+}

@@ -1,0 +1,296 @@
+// The first pass over a profile file: checks every record and notes where the needed ones are.
+#include "read/records.h"
+
+#include <math.h>
+
+static void free_context(void *data) {
+  g_free(((struct raw_context *)data)->callers);
+  g_free(data);
+}
+
+static void free_fault(void *data) {
+  g_free(((struct raw_fault *)data)->callers);
+  g_free(data);
+}
+
+static void free_stack(void *data) {
+  g_free(((struct stack *)data)->frames);
+  g_free(data);
+}
+
+struct records *records_new(struct symbolizer *symbolizer) {
+  struct records *records = g_new(struct records, 1);
+  *records = (struct records){
+      .symbolizer = symbolizer,
+      .processes = NEW_ARRAY(struct process),
+      .suppression_file = "",
+      .contexts = g_ptr_array_new_with_free_func(free_context),
+      .faults = g_ptr_array_new_with_free_func(free_fault),
+      .history = g_ptr_array_new(),
+      .contexts_by_id = g_hash_table_new(NULL, NULL),
+      .faults_by_id = g_hash_table_new(NULL, NULL),
+      .modules_by_id = g_hash_table_new(NULL, NULL),
+      .frames_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_stack),
+      .kernels_by_id = g_hash_table_new(NULL, NULL),
+  };
+  g_hash_table_insert(records->modules_by_id, NULL,
+                      symbolizer_module(symbolizer, "", "", &(struct prof_module){0}));
+  return records;
+}
+
+void records_free(struct records *records) {
+  g_array_unref(records->processes);
+  g_ptr_array_unref(records->contexts);
+  g_ptr_array_unref(records->faults);
+  g_ptr_array_unref(records->history);
+  g_hash_table_unref(records->contexts_by_id);
+  g_hash_table_unref(records->faults_by_id);
+  g_hash_table_unref(records->modules_by_id);
+  g_hash_table_unref(records->frames_by_id);
+  g_hash_table_unref(records->kernels_by_id);
+  g_free(records);
+}
+
+struct prof_view record_view(record_ref record) {
+  struct prof_view view;
+  prof_decode(record, SIZE_MAX, &view);
+  return view;
+}
+
+static void put(GHashTable *table, uint64_t id, const void *value) {
+  g_hash_table_insert(table, GSIZE_TO_POINTER(id), (void *)value);
+}
+
+static uint64_t first_field(const struct prof_view *view) {
+  uint64_t field;
+  prof_read_fields(view, &field, sizeof field);
+  return field;
+}
+
+static bool add_process(struct records *records, struct prof_view *view) {
+  bool is_member = view->type == PROF_MEMBER;
+  if (records->processes->len && !(is_member && records->merged))
+    return false;
+  struct process process = {.host = intern(view->strings[0]),
+                            .command = intern(view->strings[1]),
+                            .executable = intern(view->strings[2])};
+  if (is_member) {
+    prof_read_fields(view, &process.figures, sizeof process.figures);
+  } else {
+    struct prof_process record;
+    prof_read_fields(view, &record, sizeof record);
+    process.figures = (struct prof_member){.pid = record.pid,
+                                           .parent_pid = record.parent_pid,
+                                           .start_unix_ns = record.start_unix_ns,
+                                           .rank_plus_one = record.rank_plus_one};
+    records->suppression_file = view->strings[3];
+  }
+  records->merged = is_member;
+  g_array_append_val(records->processes, process);
+  return process.figures.ending <= PROF_SIGNALLED;
+}
+
+static bool add_status(struct records *records, const struct prof_view *view) {
+  struct prof_status status;
+  prof_read_fields(view, &status, sizeof status);
+  if (status.ending > PROF_SIGNALLED)
+    return false;
+  if (records->merged)
+    return true;
+  struct prof_member *figures = &LAST(struct process, records->processes)->figures;
+  figures->duration_ns = status.time_ns;
+  figures->measured = status.measured;
+  figures->ending = status.ending;
+  figures->signal = status.signal;
+  return true;
+}
+
+static bool add_module(struct records *records, const struct prof_view *view) {
+  struct prof_module module;
+  prof_read_fields(view, &module, sizeof module);
+  put(records->modules_by_id, module.id,
+      symbolizer_module(records->symbolizer, view->strings[0], view->strings[1], &module));
+  return true;
+}
+
+static bool add_source_frame(struct records *records, const struct prof_view *view) {
+  struct prof_source_frame record;
+  prof_read_fields(view, &record, sizeof record);
+  if (by_id(records->frames_by_id, record.id))
+    return false;
+  const struct frame *frame = intern_frame(&(struct frame){
+      .function = intern_name(view->strings[0]),
+      .file = intern(view->strings[1]),
+      .module = intern(view->strings[2]),
+      .offset = record.offset,
+      .line = record.line,
+      .column = record.column,
+      .function_line = record.function_line,
+      .inlined = record.inlined,
+  });
+  struct stack stack = stack_copy(&(struct stack){&frame, 1});
+  put(records->frames_by_id, record.id, g_memdup2(&stack, sizeof stack));
+  return true;
+}
+
+// Returns a new array with the frames of each row, or NULL if the rows are no stack.
+static const struct stack **read_callers(struct records *records, struct prof_view *view) {
+  if (view->row_count > MAX_STACK_DEPTH)
+    return NULL;
+  const struct stack **callers = g_new(const struct stack *, view->row_count + 1);
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_frame frame;
+    prof_read_row(view, &frame, sizeof frame);
+    struct module *module = by_id(records->modules_by_id, frame.module);
+    callers[i] = records->merged ? by_id(records->frames_by_id, frame.offset)
+                 : module        ? module_request(module, frame.offset)
+                                 : NULL;
+    if (!callers[i]) {
+      g_free(callers);
+      return NULL;
+    }
+  }
+  return callers;
+}
+
+static bool add_context(struct records *records, struct prof_view *view) {
+  struct prof_context figures;
+  prof_read_fields(view, &figures, sizeof figures);
+  if (!figures.id || figures.space >= PROF_SPACES || by_id(records->contexts_by_id, figures.id))
+    return false;
+  const struct stack **callers = read_callers(records, view);
+  if (!callers)
+    return false;
+  struct raw_context *raw = g_malloc0(sizeof *raw + context_part_count * sizeof *raw->parts);
+  raw->figures = figures;
+  raw->api = intern_name(view->strings[0]);
+  raw->pool = intern(view->strings[1]);
+  raw->callers = callers;
+  raw->caller_count = view->row_count;
+  g_ptr_array_add(records->contexts, raw);
+  put(records->contexts_by_id, figures.id, raw);
+  return true;
+}
+
+static bool add_fault(struct records *records, struct prof_view *view) {
+  struct prof_fault figures;
+  prof_read_fields(view, &figures, sizeof figures);
+  if (figures.kind > PROF_USE_AFTER_FREE || !by_id(records->contexts_by_id, figures.context))
+    return false;
+  const struct stack **callers = read_callers(records, view);
+  if (!callers)
+    return false;
+  struct raw_fault *fault = by_id(records->faults_by_id, figures.id);
+  if (!fault) {
+    fault = g_new0(struct raw_fault, 1);
+    g_ptr_array_add(records->faults, fault);
+    put(records->faults_by_id, figures.id, fault);
+  }
+  g_free(fault->callers);
+  *fault =
+      (struct raw_fault){figures, intern_name(view->strings[0])->brief, callers, view->row_count};
+  return true;
+}
+
+static bool is_sound_summary(const struct records *records, const struct prof_view *view) {
+  struct prof_summary summary;
+  prof_read_fields(view, &summary, sizeof summary);
+  for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++)
+    if (!(fabs(summary.growth[unit].bytes) < 0x1p100 &&
+          fabs(summary.growth[unit].blocks) < 0x1p100))
+      return false;
+  for (int kind = 0; kind < PROF_SPREADS; kind++)
+    if (summary.spread[kind].max_member >= records->processes->len)
+      return false;
+  return records->merged;
+}
+
+// Where the latest record of this type is noted, or NULL for a type that is not of one context.
+static record_ref *slot_for(struct raw_context *raw, uint64_t type) {
+  if (type == PROF_TOTALS)
+    return &raw->totals;
+  if (type == PROF_SUMMARY)
+    return &raw->summary;
+  for (size_t i = 0; i < context_part_count; i++)
+    if (context_parts[i].type == type)
+      return &raw->parts[i];
+  return NULL;
+}
+
+// Types that this version does not know are skipped.
+static bool add_context_record(struct records *records, record_ref record,
+                               const struct prof_view *view) {
+  struct raw_context *raw = by_id(records->contexts_by_id, first_field(view));
+  record_ref *slot = raw ? slot_for(raw, view->type) : NULL;
+  if (view->type == PROF_SUMMARY && !is_sound_summary(records, view))
+    return false;
+  if (slot)
+    *slot = record;
+  return slot || view->type != PROF_TOTALS;
+}
+
+// Checks that the given word of every row is a known context, or 0 if `may_be_none`.
+static bool names_known_contexts(const struct records *records, struct prof_view *view, int word,
+                                 bool may_be_none) {
+  for (size_t i = 0; i < view->row_count; i++) {
+    uint64_t row[2];
+    prof_read_row(view, row, sizeof row);
+    if (!(may_be_none && !row[word]) && !by_id(records->contexts_by_id, row[word]))
+      return false;
+  }
+  return true;
+}
+
+static bool is_sound_history(const struct records *records, struct prof_view *view) {
+  struct prof_dispatch dispatch;
+  switch (view->type) {
+  case PROF_SNAPSHOT:
+    return names_known_contexts(records, view, 0, false);
+  case PROF_MARK_BUFFERS:
+    return names_known_contexts(records, view, 1, true);
+  case PROF_DISPATCH:
+    prof_read_fields(view, &dispatch, sizeof dispatch);
+    return by_id(records->kernels_by_id, dispatch.kernel) &&
+           names_known_contexts(records, view, 0, false);
+  default:
+    return true;
+  }
+}
+
+bool records_add(struct records *records, record_ref record, struct prof_view *view) {
+  if (view->type == PROF_PROCESS || view->type == PROF_MEMBER)
+    return add_process(records, view);
+  if (!records->processes->len)
+    return false;
+  switch (view->type) {
+  case PROF_STATUS:
+    return add_status(records, view);
+  case PROF_MODULE:
+    return add_module(records, view);
+  case PROF_SOURCE_FRAME:
+    return add_source_frame(records, view);
+  case PROF_CONTEXT:
+    return add_context(records, view);
+  case PROF_FAULT:
+    return add_fault(records, view);
+  case PROF_KERNEL:
+    put(records->kernels_by_id, first_field(view), intern_name(view->strings[0]));
+    return true;
+  case PROF_PEAK:
+    if (first_field(view) >= PROF_SPACES || !names_known_contexts(records, view, 1, false))
+      return false;
+    records->peaks[first_field(view)] = record;
+    return true;
+  case PROF_NOTE:
+  case PROF_TIMELINE:
+  case PROF_SNAPSHOT:
+  case PROF_MARK_BUFFERS:
+  case PROF_DISPATCH:
+    if (!is_sound_history(records, view))
+      return false;
+    g_ptr_array_add(records->history, (void *)record);
+    return true;
+  default:
+    return add_context_record(records, record, view);
+  }
+}

@@ -1,0 +1,57 @@
+// The first pass over a profile file: checks every record and notes where the needed ones are.
+#pragma once
+
+#include "format/record.h"
+#include "model/profile.h"
+#include "read/symbolizer.h"
+
+enum { MAX_STACK_DEPTH = 1024 };
+
+// The bytes of one record, which has been checked.
+typedef const uint8_t *record_ref;
+
+// A context as the runtime knew it: a stack of addresses.
+struct raw_context {
+  struct prof_context figures;
+  const struct name *api;
+  const char *pool;
+  const struct stack **callers;
+  size_t caller_count;
+  record_ref totals, summary;
+
+  // For the second pass.
+  struct context *context;
+  struct prof_live live; // At the latest snapshot.
+
+  record_ref parts[]; // One for each of context_parts.
+};
+
+struct raw_fault {
+  struct prof_fault figures;
+  const char *place;
+  const struct stack **callers;
+  size_t caller_count;
+};
+
+struct records {
+  struct symbolizer *symbolizer;
+  GArray *processes; // struct process
+  bool merged;
+  const char *suppression_file;
+  GPtrArray *contexts, *faults; // In order of appearance.
+  GPtrArray *history;           // The record_refs of notes, samples, snapshots and dispatches.
+  record_ref peaks[PROF_SPACES];
+  GHashTable *contexts_by_id, *faults_by_id, *modules_by_id, *frames_by_id, *kernels_by_id;
+};
+
+struct records *records_new(struct symbolizer *symbolizer);
+void records_free(struct records *records);
+
+// Returns false, and keeps nothing of it, if the record makes no sense after the earlier ones.
+bool records_add(struct records *records, record_ref record, struct prof_view *view);
+
+struct prof_view record_view(record_ref record);
+
+static inline void *by_id(GHashTable *table, uint64_t id) {
+  return g_hash_table_lookup(table, GSIZE_TO_POINTER(id));
+}

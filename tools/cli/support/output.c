@@ -1,0 +1,55 @@
+// A command's output file, which appears whole or not at all.
+#include "support/output.h"
+
+#include "support/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *final_path;
+static char *draft_path;
+
+static void remove_draft(void) {
+  if (draft_path)
+    unlink(draft_path);
+}
+
+static _Noreturn void fail_to_write(void) {
+  fail("%s: cannot write: %s; make room, or choose another place with -o FILE",
+       final_path ? final_path : "standard output", strerror(errno));
+}
+
+static FILE *open_draft(const char *path) {
+  draft_path = g_strconcat(path, ".XXXXXX", NULL);
+  int descriptor = g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    return NULL;
+  atexit(remove_draft);
+  return fdopen(descriptor, "w");
+}
+
+FILE *output_open(const char *path) {
+  if (!path || strcmp(path, "-") == 0)
+    return stdout;
+  final_path = path;
+  // A device, a pipe or a link such as /dev/stdout must stay what it is.
+  struct stat status;
+  bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  FILE *stream = in_place ? fopen(path, "we") : open_draft(path);
+  if (!stream)
+    fail_to_write();
+  return stream;
+}
+
+void output_close(FILE *stream) {
+  if (fflush(stream) != 0 || ferror(stream) || (stream != stdout && fclose(stream) != 0))
+    fail_to_write();
+  if (draft_path && rename(draft_path, final_path) != 0)
+    fail_to_write();
+  g_clear_pointer(&draft_path, g_free);
+  final_path = NULL;
+}

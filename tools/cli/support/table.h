@@ -1,0 +1,17 @@
+// Prints rows of text in aligned columns.
+#pragma once
+
+#include "support/text.h"
+
+struct table;
+
+// `header` names the columns, with '|' between them. One that starts with '>' is aligned right, and
+// one that starts with '@' holds places in the source. If no column has a name, no header is shown.
+struct table *table_new(const char *header);
+
+// Adds the next cell; rows fill from the left.
+G_GNUC_PRINTF(2, 3) void table_cell(struct table *table, const char *format, ...);
+void table_phrase(struct table *table, struct phrase cell);
+
+// Prints the table, if it has rows, and frees it. Columns that are empty in every row are left out.
+void table_print(struct table *table);

@@ -1,0 +1,115 @@
+// Text for people: units, colour, and users' strings made safe for a terminal.
+#include "support/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct phrase phrase(const char *format, ...) {
+  struct phrase result;
+  g_autofree char *text = FORMAT_ARGUMENTS(format);
+  g_strlcpy(result.text, text, sizeof result.text);
+  return result;
+}
+
+static struct phrase three_digits(double value, const char *unit) {
+  int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
+  return phrase("%.*f %s", decimals, value, unit);
+}
+
+struct phrase human_bytes(double bytes) {
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  size_t unit = 0;
+  for (; fabs(bytes) >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+    bytes /= 1024;
+  return unit ? three_digits(bytes, units[unit]) : phrase("%.4g B", bytes);
+}
+
+struct phrase human_duration(uint64_t ns) {
+  return ns < 1000000000 ? three_digits(ns / 1e6, "ms") : three_digits(ns / 1e9, "s");
+}
+
+struct phrase grouped(uint64_t count) {
+  if (count < 1000)
+    return phrase("%" PRIu64, count);
+  return phrase("%s,%03" PRIu64, grouped(count / 1000).text, count % 1000);
+}
+
+struct phrase grouped_real(double value) {
+  if (fabs(value) < 1000 || fabs(value) >= 0x1p63)
+    return phrase("%.4g", value);
+  return phrase("%s%s", value < 0 ? "-" : "", grouped(llround(fabs(value))).text);
+}
+
+struct phrase counted(uint64_t count, const char *noun) {
+  bool sibilant = g_str_has_suffix(noun, "s") || g_str_has_suffix(noun, "ch");
+  return phrase("%s %s%s", grouped(count).text, noun, count == 1 ? "" : sibilant ? "es" : "s");
+}
+
+struct phrase counted_real(double count, const char *noun) {
+  return phrase("%s %s%s", grouped_real(count).text, noun, count == 1 ? "" : "s");
+}
+
+struct phrase exact_bytes(uint64_t bytes) {
+  if (bytes < 1024)
+    return counted(bytes, "byte");
+  return phrase("%s bytes (%s)", grouped(bytes).text, human_bytes(bytes).text);
+}
+
+struct phrase percent(double part, double whole) {
+  if (whole == 0)
+    return phrase("-");
+  double share = 100 * part / whole;
+  return share > 0 && share < 1 ? phrase("<1%%") : phrase("%.0f%%", share);
+}
+
+char *printable(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GString *result = g_string_new(NULL);
+  for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    gunichar character = g_utf8_get_char(at);
+    if (g_unichar_iscntrl(character))
+      g_string_append_printf(result, "\\x%02x", character);
+    else
+      g_string_append_unichar(result, character);
+  }
+  return g_string_free(result, false);
+}
+
+char *shortened(const char *text, size_t width) {
+  char *result = printable(text);
+  if ((size_t)g_utf8_strlen(result, -1) > width)
+    memcpy(g_utf8_offset_to_pointer(result, width - strlen("...")), "...", sizeof "...");
+  return result;
+}
+
+static FILE *target;
+static bool coloured;
+
+void say_to(FILE *stream) {
+  const char *no_color = getenv("NO_COLOR");
+  target = stream;
+  coloured =
+      isatty(fileno(stream)) && !(no_color && *no_color) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
+void say(enum style style, const char *format, ...) {
+  static const char *const codes[] = {
+      [BOLD] = "1", [DIM] = "2", [GOOD] = "32", [BAD] = "1;31", [PLACE] = "36"};
+  if (!target)
+    say_to(stdout);
+  g_autofree char *text = FORMAT_ARGUMENTS(format);
+  size_t leading = strspn(format, "\n");
+  bool ends_line = format[leading] && g_str_has_suffix(format, "\n");
+  text[strlen(text) - ends_line] = 0;
+  g_autofree char *line = printable(text + leading);
+
+  fwrite(format, 1, leading, target);
+  if (coloured && style != PLAIN)
+    fprintf(target, "\033[%sm%s\033[0m", codes[style], line);
+  else
+    fputs(line, target);
+  if (ends_line)
+    fputc('\n', target);
+}
