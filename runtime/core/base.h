@@ -87,3 +87,13 @@ __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
     if (!atomic_flag_test_and_set(&warned))                                                        \
       warn(__VA_ARGS__);                                                                           \
   } while (0)
+
+// Blocks all signals on this thread, for a rare step that a handler must not interrupt.
+uint64_t signals_block(void);
+void signals_restore(uint64_t mask);
+
+// Asks the kernel, so it never faults.
+bool page_is_readable(uintptr_t address);
+
+// Locks that stay held for long are taken by force from now on: their holder will never return.
+void locks_give_up(void);

@@ -1,0 +1,29 @@
+// Merges memory info blocks, for the runtime and the tools alike.
+#pragma once
+
+#include "format/schema.h"
+
+static inline void prof_range_merge(struct prof_range *into, const struct prof_range *from) {
+  into->total += from->total;
+  into->min = from->min < into->min ? from->min : into->min;
+  into->max = from->max > into->max ? from->max : into->max;
+}
+
+static inline void prof_mib_merge(struct prof_mib *into, const struct prof_mib *from) {
+  if (!from->blocks)
+    return;
+  if (!into->blocks) {
+    *into = *from;
+    return;
+  }
+  into->blocks += from->blocks;
+  prof_range_merge(&into->size, &from->size);
+  prof_range_merge(&into->accesses, &from->accesses);
+  prof_range_merge(&into->lifetime_ms, &from->lifetime_ms);
+  prof_range_merge(&into->access_density, &from->access_density);
+  prof_range_merge(&into->lifetime_density, &from->lifetime_density);
+  into->migrated += from->migrated;
+  into->lifetime_overlaps += from->lifetime_overlaps;
+  into->same_alloc_cpu += from->same_alloc_cpu;
+  into->same_dealloc_cpu += from->same_dealloc_cpu;
+}
