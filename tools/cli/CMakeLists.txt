@@ -1,7 +1,7 @@
 option(GPU_MEMPROF_SANITIZE "Build gpu-memprof and its unit tests under ASan and UBSan" OFF)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf)
+pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf zlib)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS */*.c */*.cpp)
 add_library(gpu-memprof-cli STATIC ${CLI_SOURCES})
@@ -20,3 +20,16 @@ endif()
 add_executable(gpu-memprof main.c)
 target_link_libraries(gpu-memprof PRIVATE gpu-memprof-cli)
 install(TARGETS gpu-memprof DESTINATION bin)
+
+set(MAN_PAGE ${PROJECT_BINARY_DIR}/share/man/man1/gpu-memprof.1)
+set(COMPLETION ${PROJECT_BINARY_DIR}/share/bash-completion/completions/gpu-memprof)
+foreach(file ${MAN_PAGE} ${COMPLETION})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+endforeach()
+add_custom_command(TARGET gpu-memprof POST_BUILD
+  COMMAND gpu-memprof --man-page > ${MAN_PAGE}
+  COMMAND gpu-memprof --bash-completion > ${COMPLETION}
+  BYPRODUCTS ${MAN_PAGE} ${COMPLETION})
+install(FILES ${MAN_PAGE} DESTINATION share/man/man1)
+install(FILES ${COMPLETION} DESTINATION share/bash-completion/completions)

@@ -29,7 +29,7 @@ static void drop_separator(char **words, bool only_if_first) {
 }
 
 // `words` starts with the command's name.
-static int run_command(const struct command *command, int count, char **words) {
+static int parse_and_run(const struct command *command, int count, char **words) {
   gboolean wants_help = false;
   const GOptionEntry help[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "", NULL}, {0}};
   g_autoptr(GArray) entries = command_options(command);
@@ -59,8 +59,10 @@ static int dispatch(int count, char **words) {
     puts("gpu-memprof " GPU_MEMPROF_VERSION);
   else if (g_str_equal(words[0], "--man-page"))
     print_man_page();
+  else if (g_str_equal(words[0], "--bash-completion"))
+    print_bash_completion();
   else if (!g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, words[0]))
-    return run_command(find_command(words[0]), count, words);
+    return parse_and_run(find_command(words[0]), count, words);
   else if (count > 1)
     print_help(find_command(words[1]));
   else

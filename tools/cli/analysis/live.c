@@ -69,7 +69,7 @@ static struct pool_use *pool_named(GArray *pools, const char *name) {
   return LAST(struct pool_use, pools);
 }
 
-static void amount_add(struct amount *sum, struct amount more) {
+void amount_add(struct amount *sum, struct amount more) {
   sum->bytes += more.bytes;
   sum->blocks += more.blocks;
 }

@@ -7,6 +7,8 @@ struct amount {
   uint64_t bytes, blocks;
 };
 
+void amount_add(struct amount *sum, struct amount more);
+
 struct moment {
   struct amount *live; // By context id.
   GArray *buffers;     // struct prof_buffer, in order of allocation. None in a sum of processes.

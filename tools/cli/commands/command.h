@@ -16,6 +16,7 @@ struct command {
   const char *details;  // A paragraph.
   // Use G_OPTION_ARG_FILENAME for all text: it takes any bytes in any locale.
   const GOptionEntry *options;
+  const GOptionEntry *shared_options[2];
   void (*add_options)(GArray *entries); // For options that come from a table. May be NULL.
   char *(*more_details)(void);          // Lines of "NAME\tMEANING" from a table. May be NULL.
   struct example examples[4];
@@ -30,9 +31,7 @@ extern const struct command *const commands[];
 GArray *command_options(const struct command *command);
 void append_options(GArray *entries, const GOptionEntry *options);
 
-// Returns the index of `word` among `count` choices, or fails with a line that lists them.
-size_t choose(const char *option, const char *word, const char *const *choices, size_t count);
-
 void print_overview(FILE *out);
 void print_help(const struct command *command);
 void print_man_page(void);
+void print_bash_completion(void);

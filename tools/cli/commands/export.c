@@ -53,6 +53,7 @@ const struct command export_command = {
     .summary = "Write a web page, JSON, or another tool's format",
     .details = "Writes the profile in one of these formats:",
     .options = options,
+    .shared_options = {export_space_options},
     .add_options = add_format_options,
     .more_details = list_formats,
     .examples = {{"--format html -o app.html app.prof", "One page to open in a browser"},

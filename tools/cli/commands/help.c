@@ -8,8 +8,8 @@ enum { HELP_WIDTH = 80, OPTION_WIDTH = 26 };
 static const char about[] =
     "Tells which lines allocate host and GPU memory, and how that memory is used. Build with "
     "`gpu-memprof-clang -g -fgpu-memprof` and run the program, or use `gpu-memprof run` on one "
-    "that "
-    "was not rebuilt; then pass the profile to a command. Several profiles, such as those of MPI "
+    "that was not rebuilt; then pass the profile to a command. Several profiles, such as those of "
+    "MPI "
     "ranks, are summed.";
 
 // Prints words from `column` on, going on at `indent` on further lines.

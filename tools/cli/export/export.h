@@ -13,3 +13,7 @@ struct exporter {
 
 // Ends with NULL.
 extern const struct exporter *const exporters[];
+
+extern const GOptionEntry export_space_options[];
+// The space that --space names, else `usual`.
+enum prof_space export_space(enum prof_space usual);

@@ -1,6 +1,8 @@
 // Sums contexts, and says which of their figures were measured.
 #include "model/context.h"
 
+#include "format/mib.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -41,31 +43,6 @@ void traffic_add(struct prof_traffic *sum, const struct prof_traffic *more) {
   sum->bytes_written += more->bytes_written;
 }
 
-static void range_add(struct prof_range *sum, const struct prof_range *more) {
-  sum->total += more->total;
-  sum->min = MIN(sum->min, more->min);
-  sum->max = MAX(sum->max, more->max);
-}
-
-static void mib_add(struct prof_mib *sum, const struct prof_mib *more) {
-  if (!more->blocks)
-    return;
-  if (!sum->blocks) {
-    *sum = *more;
-    return;
-  }
-  sum->blocks += more->blocks;
-  range_add(&sum->size, &more->size);
-  range_add(&sum->accesses, &more->accesses);
-  range_add(&sum->lifetime_ms, &more->lifetime_ms);
-  range_add(&sum->access_density, &more->access_density);
-  range_add(&sum->lifetime_density, &more->lifetime_density);
-  sum->migrated += more->migrated;
-  sum->lifetime_overlaps += more->lifetime_overlaps;
-  sum->same_alloc_cpu += more->same_alloc_cpu;
-  sum->same_dealloc_cpu += more->same_dealloc_cpu;
-}
-
 void totals_add(struct prof_totals *sum, const struct prof_totals *more) {
   if (more->allocs && (!sum->allocs || more->first_alloc_ms < sum->first_alloc_ms))
     sum->first_alloc_ms = more->first_alloc_ms;
@@ -84,7 +61,7 @@ void totals_add(struct prof_totals *sum, const struct prof_totals *more) {
   sum->copied_in += more->copied_in;
   sum->copied_out += more->copied_out;
   sum->untouched_bytes += more->untouched_bytes;
-  mib_add(&sum->mib, &more->mib);
+  prof_mib_merge(&sum->mib, &more->mib);
 }
 
 static void summary_add(struct prof_summary *sum, const struct prof_summary *more,

@@ -189,3 +189,13 @@ const struct frame *stack_user_frame(const struct stack *stack) {
       return stack->frames[i];
   return NULL;
 }
+
+char *frame_valgrind_text(const struct frame *frame) {
+  const char *function = *frame->function->full ? frame->function->full : "???";
+  if (frame->line)
+    return g_strdup_printf("0x%" PRIX64 ": %s (%s:%u)", frame->offset, function,
+                           basename(frame->file), frame->line);
+  if (*frame->module)
+    return g_strdup_printf("0x%" PRIX64 ": %s (in %s)", frame->offset, function, frame->module);
+  return g_strdup_printf("0x%" PRIX64 ": %s", frame->offset, function);
+}

@@ -38,6 +38,8 @@ bool is_system_module(const char *path);
 char *frame_text(const struct frame *frame);
 // The function's brief name, or failing that "app+0x1234".
 char *frame_function_text(const struct frame *frame);
+// As Valgrind writes it: "0x1234: main (a.cpp:31)".
+char *frame_valgrind_text(const struct frame *frame);
 
 struct stack {
   const struct frame **frames; // Innermost first.

@@ -183,6 +183,14 @@ bool profile_uses_space(const struct profile *profile, enum prof_space space) {
   return false;
 }
 
+enum prof_space profile_largest_space(const struct profile *profile) {
+  enum prof_space largest = PROF_HOST;
+  for (int space = 0; space < PROF_SPACES; space++)
+    if (space != PROF_POOL && profile->peaks[space].bytes > profile->peaks[largest].bytes)
+      largest = space;
+  return largest;
+}
+
 struct phrase process_text(const struct process *process) {
   if (!process->figures.rank_plus_one)
     return phrase("pid %" PRIu64, process->figures.pid);

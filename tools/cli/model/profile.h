@@ -83,6 +83,8 @@ size_t profile_count_measured(const struct profile *profile, enum prof_measured 
 bool profile_is_complete(const struct profile *profile);
 uint64_t profile_duration_ns(const struct profile *profile);
 bool profile_uses_space(const struct profile *profile, enum prof_space space);
+// The space with the highest peak, pools aside.
+enum prof_space profile_largest_space(const struct profile *profile);
 
 // "rank 2 on node7", or "pid 4711".
 struct phrase process_text(const struct process *process);

@@ -53,3 +53,15 @@ void progress_end(void) {
     fputs(ERASE_LINE, stderr);
   progress_shown = false;
 }
+
+size_t choose(const char *option, const char *word, const char *const *choices, size_t count) {
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (size_t i = 0; i < count; i++) {
+    if (word && g_ascii_strcasecmp(word, choices[i]) == 0)
+      return i;
+    g_string_append_printf(list, "%s%s", i ? ", " : "", choices[i]);
+  }
+  if (!word)
+    fail("%s is needed; choose one of %s", option, list->str);
+  fail("%s does not take '%s'; choose one of %s", option, word, list->str);
+}

@@ -18,3 +18,6 @@ G_GNUC_PRINTF(2, 3) bool refuse(GError **error, const char *format, ...);
 // Shows what long work is going on, on a terminal only, until the next message or progress_end.
 G_GNUC_PRINTF(1, 2) void progress(const char *format, ...);
 void progress_end(void);
+
+// Returns the index of `word` among `count` choices, or fails with a line that lists them.
+size_t choose(const char *option, const char *word, const char *const *choices, size_t count);

@@ -1,0 +1,16 @@
+// Groups contexts by the line of the user's code that allocates, and then by its callers.
+#pragma once
+
+#include "analysis/measures.h"
+
+struct site {
+  struct context sum; // First, so that an array of sites can be sorted and printed as contexts.
+  const struct frame *frame;
+  GPtrArray *members; // struct context
+};
+
+// Both return a new array of struct site, the largest by `measure` first.
+GPtrArray *group_by_site(const GPtrArray *contexts, const struct measure *measure);
+// Splits a site at the first caller where its stacks really part: this sees through wrappers such
+// as xmalloc. The array is empty if they never do.
+GPtrArray *group_by_caller(const struct site *site, const struct measure *measure);

@@ -1,0 +1,34 @@
+// Budgets: upper limits on a profile's figures, one `KEY <= AMOUNT` to a line.
+#pragma once
+
+#include "findings/findings.h"
+
+// What a limit is held against.
+struct figure {
+  const char *missing; // Why it was not measured, or NULL.
+  uint64_t value;
+  const struct context *culprit; // The largest part of it, or NULL.
+  const struct process *process; // With several, where it is highest, or NULL.
+};
+
+struct budget_key {
+  const char *name, *meaning;
+  bool in_bytes;
+  // For keys such as peak.device: the i-th word that may follow the dot, or NULL past the last.
+  const char *(*part_name)(size_t i);
+  // `part` is -1 for the key alone.
+  struct figure (*measure)(const struct profile *profile, int part);
+};
+extern const struct budget_key budget_keys[];
+extern const size_t budget_key_count;
+
+struct limit {
+  const struct budget_key *key;
+  int part;
+  uint64_t most;
+};
+struct phrase limit_name(const struct limit *limit);
+
+// These append to an array of struct limit. `place` and `name` are for messages.
+bool budget_parse_line(GArray *limits, const char *place, const char *line, GError **error);
+bool budget_parse(GArray *limits, const char *name, char **lines, GError **error);

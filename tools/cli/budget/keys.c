@@ -1,0 +1,146 @@
+// The figures that a budget can limit.
+#include "budget/budget.h"
+
+#include "analysis/growth.h"
+#include "analysis/measures.h"
+
+#include <math.h>
+
+static const char *space_name(size_t i) {
+  return i < PROF_SPACES ? space_names[i] : NULL;
+}
+
+static const char *kind_name(size_t i) {
+  return i < finding_kind_count ? finding_kinds[i].name : NULL;
+}
+
+static bool is_in_part(int space, int part) {
+  return part < 0 ? space != PROF_POOL : space == part;
+}
+
+// Sums a figure over the contexts of a space, or of all but pools.
+static struct figure sum_of(const struct profile *profile, int part,
+                            uint64_t (*of)(const struct context *)) {
+  struct figure figure = {0};
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (!is_in_part(context->space, part) || !of(context))
+      continue;
+    figure.value += of(context);
+    if (!figure.culprit || of(context) > of(figure.culprit))
+      figure.culprit = context;
+  }
+  return figure;
+}
+
+static void raise_to(struct figure *figure, const struct process *process, uint64_t value) {
+  if (value > figure->value) {
+    figure->value = value;
+    figure->process = process;
+  }
+}
+
+static struct figure peak(const struct profile *profile, int part) {
+  struct figure figure = {.culprit = sum_of(profile, part, measures[MEASURE_PEAK].of).culprit};
+  EACH (struct process, process, profile->processes) {
+    uint64_t bytes = 0;
+    for (int space = 0; space < PROF_SPACES; space++)
+      bytes += is_in_part(space, part) ? process->figures.peak_bytes[space] : 0;
+    raise_to(&figure, process, bytes);
+  }
+  return figure;
+}
+
+static struct figure rss(const struct profile *profile, int part) {
+  (void)part;
+  struct figure figure = {0};
+  EACH (struct process, process, profile->processes)
+    raise_to(&figure, process, process->figures.peak_rss_bytes);
+  figure.missing = figure.value ? NULL : "it was never sampled";
+  return figure;
+}
+
+static struct figure allocations(const struct profile *profile, int part) {
+  return sum_of(profile, part, measures[MEASURE_ALLOCS].of);
+}
+
+static uint64_t own_lost_bytes(const struct context *context) {
+  return context->in_driver ? 0 : lost_bytes(context);
+}
+
+static uint64_t own_lost_blocks(const struct context *context) {
+  return context->in_driver ? 0 : lost_blocks(context);
+}
+
+static struct figure lost(const struct profile *profile, int part,
+                          uint64_t (*of)(const struct context *)) {
+  struct figure figure = sum_of(profile, part, of);
+  if (profile_count_measured(profile, PROF_HAS_LEAKS) < profile->processes->len)
+    figure.missing = "a process has no leak scan";
+  if (figure.culprit)
+    figure.process = profile_process(
+        profile, figure.culprit->summary.spread[PROF_SPREAD_LOST_BLOCKS].max_member);
+  return figure;
+}
+
+static struct figure leaked_bytes(const struct profile *profile, int part) {
+  return lost(profile, part, own_lost_bytes);
+}
+
+static struct figure leaked_blocks(const struct profile *profile, int part) {
+  return lost(profile, part, own_lost_blocks);
+}
+
+static struct figure growth_rate(const struct profile *profile, int part) {
+  struct growth growth = find_growth(profile);
+  struct figure figure = {.missing = growth.measured ? NULL : "the run is too short to tell"};
+  double bytes = 0;
+  for (size_t i = 0; i < (part < 0 ? growth.leading : growth.contexts->len); i++) {
+    const struct context *context = growth.contexts->pdata[i];
+    if (part >= 0 && (int)context->space != part)
+      continue;
+    bytes += context->summary.growth[growth.unit].bytes;
+    figure.culprit = figure.culprit ? figure.culprit : context;
+  }
+  figure.value = ceil(CLAMP(bytes, 0, 0x1p63));
+  growth_clear(&growth);
+  return figure;
+}
+
+static struct figure count_findings(const struct profile *profile, int part,
+                                    enum severity mildest) {
+  g_autoptr(GArray) all = find_findings(profile);
+  struct figure figure = {0};
+  EACH (struct finding, finding, all)
+    if ((part < 0 || finding->kind == &finding_kinds[part]) && finding->kind->severity <= mildest &&
+        !figure.value++)
+      figure.culprit = finding->context;
+  return figure;
+}
+
+static struct figure findings(const struct profile *profile, int part) {
+  struct figure figure = count_findings(profile, part, SEVERITY_NOTE);
+  if (part >= 0 && g_str_equal(kind_name(part), "leak"))
+    figure.missing = leaked_blocks(profile, -1).missing;
+  if (part >= 0 && g_str_equal(kind_name(part), "growth"))
+    figure.missing = growth_rate(profile, -1).missing;
+  return figure;
+}
+
+static struct figure errors(const struct profile *profile, int part) {
+  return count_findings(profile, part, SEVERITY_ERROR);
+}
+
+const struct budget_key budget_keys[] = {
+    {"peak", "the sum of the spaces' peaks, in the process where it is highest", true, space_name,
+     peak},
+    {"rss", "the highest resident size, the profiler's own included", true, NULL, rss},
+    {"allocs", "the number of allocations", false, space_name, allocations},
+    {"leaks", "bytes definitely or indirectly lost, outside drivers", true, space_name,
+     leaked_bytes},
+    {"leaked-blocks", "the same in blocks, which counts OpenCL handles too", false, space_name,
+     leaked_blocks},
+    {"growth", "bytes per iteration, or per second without marks", true, space_name, growth_rate},
+    {"findings", "the number of findings", false, kind_name, findings},
+    {"errors", "the number of double frees and invalid accesses", false, NULL, errors},
+};
+const size_t budget_key_count = G_N_ELEMENTS(budget_keys);

@@ -1,0 +1,102 @@
+// `gpu-memprof check`: holds a profile against a budget, for CI.
+#include "budget/budget.h"
+#include "commands/command.h"
+#include "commands/input.h"
+#include "support/lines.h"
+#include "view/parts.h"
+
+static char **budget_files, **limit_words;
+static gboolean allow_incomplete;
+
+static const GOptionEntry options[] = {
+    {"budget", 'b', 0, G_OPTION_ARG_FILENAME_ARRAY, &budget_files,
+     "Read limits from FILE, one KEY <= AMOUNT to a line.", "FILE"},
+    {"limit", 'l', 0, G_OPTION_ARG_FILENAME_ARRAY, &limit_words, "One limit. May be repeated.",
+     "KEY=AMOUNT"},
+    {"allow-incomplete", 0, 0, G_OPTION_ARG_NONE, &allow_incomplete,
+     "Do not fail because a process was killed or is still running.", NULL},
+    {0},
+};
+
+static GArray *load_limits(void) {
+  static char *usual[] = {"leaked-blocks=0", "errors=0", NULL};
+  GArray *limits = NEW_ARRAY(struct limit);
+  g_autoptr(GError) error = NULL;
+  for (char **path = budget_files; path && *path; path++) {
+    g_auto(GStrv) lines = read_lines(*path, &error);
+    if (!lines || !budget_parse(limits, *path, lines, &error))
+      fail("%s", error->message);
+  }
+  for (char **word = budget_files || limit_words ? limit_words : usual; word && *word; word++)
+    if (!budget_parse_line(limits, "--limit", *word, &error))
+      fail("%s", error->message);
+  return limits;
+}
+
+static struct phrase amount_text(const struct limit *limit, uint64_t value) {
+  return limit->key->in_bytes ? exact_bytes(value) : grouped(value);
+}
+
+static bool check_limit(const struct profile *profile, const struct limit *limit) {
+  struct figure figure = limit->key->measure(profile, limit->part);
+  bool kept = !figure.missing && figure.value <= limit->most;
+  say(kept ? GOOD : BAD, "%-4s", kept ? "ok" : "FAIL");
+  if (figure.missing) {
+    say(PLAIN, "  %s was not measured: %s\n", limit_name(limit).text, figure.missing);
+    return false;
+  }
+  say(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
+      amount_text(limit, figure.value).text, amount_text(limit, limit->most).text);
+  if (!kept && figure.culprit) {
+    g_autofree char *site = context_text(figure.culprit);
+    say(PLAIN, "      most of all at ");
+    say(PLACE, "%s\n", site);
+  }
+  if (!kept && figure.process && profile->processes->len > 1)
+    say(PLAIN, "      in %s\n", process_text(figure.process).text);
+  return kept;
+}
+
+static int run_check(char **paths) {
+  g_autoptr(GArray) limits = load_limits();
+  struct profile *profile = load_profiles(paths);
+  say_heading(profile);
+  bool kept = allow_incomplete || profile_is_complete(profile);
+  if (!kept) {
+    say(BAD, "FAIL");
+    say(PLAIN, "  the profile is incomplete; pass --allow-incomplete to check what there is\n");
+  }
+  EACH (struct limit, limit, limits)
+    kept &= check_limit(profile, limit);
+  profile_free(profile);
+  return kept ? 0 : EXIT_CHECK_FAILED;
+}
+
+static char *list_keys(void) {
+  GString *list = g_string_new(NULL);
+  for (size_t i = 0; i < budget_key_count; i++) {
+    const struct budget_key *key = &budget_keys[i];
+    const char *part = key->part_name ? key->part_name(0) : NULL;
+    g_string_append_printf(list, "%s%s\t%s\n", key->name,
+                           !part                            ? ""
+                           : part == space_names[PROF_HOST] ? "[.SPACE]"
+                                                            : "[.KIND]",
+                           key->meaning);
+  }
+  return g_string_free(list, false);
+}
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "PROFILE...",
+    .summary = "Is the budget kept? For CI",
+    .details = "Exits with 1 if a figure is over its limit or was not measured. With no limits, it "
+               "checks leaked-blocks=0 and errors=0. K, M, G and KiB, MiB, GiB are powers of 1024; "
+               "KB, MB, GB are powers of 1000. The keys are:",
+    .options = options,
+    .more_details = list_keys,
+    .examples = {{"app.prof", "No leaks and no bad frees or accesses"},
+                 {"-l peak.device=2GiB -l growth=0 app.prof", "It fits the card and stays flat"},
+                 {"--budget memory.budget app.rank*.prof", "Limits kept with the sources"}},
+    .run = run_check,
+};

@@ -1,0 +1,154 @@
+// `gpu-memprof diff`: what changed between two runs or builds.
+#include "analysis/diff.h"
+#include "commands/command.h"
+#include "commands/input.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+#include <math.h>
+
+enum { USUAL_ROWS = 8 };
+
+static char *sort;
+
+static const GOptionEntry options[] = {
+    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &sort, "Compare call stacks by this key only.", "KEY"},
+    {0},
+};
+
+static void add_change(struct table *table, struct phrase (*text)(double), uint64_t before,
+                       uint64_t after) {
+  double change = after >= before ? (double)(after - before) : -(double)(before - after);
+  const char *sign = change > 0 ? "+" : "-";
+  table_phrase(table, text(before));
+  table_phrase(table, text(after));
+  table_cell(table, "%s%s", change ? sign : "", change ? text(fabs(change)).text : "same");
+  if (before && change)
+    table_cell(table, "%s%.1f%%", sign, 100 * fabs(change) / before);
+  else
+    table_cell(table, "%s", "");
+}
+
+static void add_total(struct table *table, const char *name, struct phrase (*text)(double),
+                      uint64_t before, uint64_t after) {
+  if (!before && !after)
+    return;
+  table_cell(table, "%s", name);
+  add_change(table, text, before, after);
+}
+
+static uint64_t sum_over(const struct profile *profile, const struct measure *measure) {
+  uint64_t sum = 0;
+  EACH_POINTER (struct context, context, profile->contexts)
+    sum += context->space == PROF_POOL ? 0 : measure_value(measure, context);
+  return sum;
+}
+
+static bool both_measured(struct profile *const *sides, enum measure_id id) {
+  enum prof_measured needed = id == MEASURE_LOST ? PROF_HAS_LEAKS : PROF_HAS_HOST_ACCESSES;
+  return (id != MEASURE_LOST && id != MEASURE_ACCESSES) ||
+         (profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed));
+}
+
+static void say_totals(struct profile *const *sides) {
+  static const enum measure_id ids[] = {MEASURE_ALLOCS, MEASURE_BYTES, MEASURE_ACCESSES,
+                                        MEASURE_LIVE, MEASURE_LOST};
+  struct table *table = table_new("|>A|>B|>change|>");
+  for (int space = 0; space < PROF_SPACES; space++)
+    add_total(table, phrase("%s peak", space_names[space]).text, human_bytes,
+              sides[0]->peaks[space].bytes, sides[1]->peaks[space].bytes);
+  for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+    const struct measure *measure = &measures[ids[i]];
+    if (both_measured(sides, ids[i]))
+      add_total(table, measure->heading, measure->text, sum_over(sides[0], measure),
+                sum_over(sides[1], measure));
+  }
+  say(BOLD, "\nTotals\n");
+  table_print(table);
+}
+
+static const struct context *shown_side(const struct pair *pair) {
+  return &pair->sides[pair->sides[1].stack.depth != 0];
+}
+
+// 0 if either side was not measured.
+static uint64_t distance(const struct pair *pair, const struct measure *measure) {
+  for (int side = 0; side < 2; side++)
+    if (measure == &measures[MEASURE_ACCESSES] && !has_accesses(&pair->sides[side]))
+      return 0;
+  uint64_t a = measure->of(&pair->sides[0]), b = measure->of(&pair->sides[1]);
+  return MAX(a, b) - MIN(a, b);
+}
+
+static int compare_distances(const void *left, const void *right, void *measure) {
+  uint64_t a = distance(*(struct pair *const *)left, measure);
+  uint64_t b = distance(*(struct pair *const *)right, measure);
+  return COMPARE(b, a);
+}
+
+static bool list_changes(const GArray *pairs, const struct measure *measure) {
+  g_autoptr(GPtrArray) changed = g_ptr_array_new();
+  EACH (struct pair, pair, pairs)
+    if (distance(pair, measure) && is_selected(shown_side(pair)))
+      g_ptr_array_add(changed, pair);
+  if (!changed->len)
+    return false;
+  g_ptr_array_sort_with_data(changed, compare_distances, (void *)measure);
+  struct table *table = table_new(">A|>B|>change|>||space|@site");
+  size_t limit = row_limit(USUAL_ROWS);
+  for (size_t i = 0; i < MIN(changed->len, limit); i++) {
+    const struct pair *pair = changed->pdata[i];
+    const struct context *before = &pair->sides[0], *after = &pair->sides[1];
+    add_change(table, measure->text, measure->of(before), measure->of(after));
+    table_cell(table, "%s", !before->stack.depth ? "new" : !after->stack.depth ? "gone" : "");
+    table_phrase(table, space_text(shown_side(pair)));
+    table_site(table, shown_side(pair), 1);
+  }
+  say(BOLD, "\nChanges in %s\n", measure->meaning);
+  table_print(table);
+  say_rest(changed->len, limit, "stack");
+  return true;
+}
+
+static int run_diff(char **paths) {
+  static const enum measure_id usual[] = {MEASURE_MAX, MEASURE_ALLOCS, MEASURE_LOST};
+  if (g_strv_length(paths) != 2)
+    fail("diff takes two profiles; for many ranks, `gpu-memprof merge` each side first");
+  const struct measure *chosen = sort ? choose_measure(sort) : NULL;
+  struct profile *sides[2];
+  for (int side = 0; side < 2; side++)
+    sides[side] = load_profiles((char *[]){paths[side], NULL});
+  if (chosen && !both_measured(sides, chosen - measures))
+    fail("not both profiles have figures for '%s'; choose another --sort", chosen->name);
+  for (int side = 0; side < 2; side++) {
+    say(PLAIN, "%c: ", "AB"[side]);
+    say_heading(sides[side]);
+  }
+  say_totals(sides);
+  g_autoptr(GArray) pairs = match_contexts(sides[0], sides[1]);
+  bool changed = chosen && list_changes(pairs, chosen);
+  for (size_t i = 0; !chosen && i < G_N_ELEMENTS(usual); i++)
+    changed |= both_measured(sides, usual[i]) && list_changes(pairs, &measures[usual[i]]);
+  if (!changed)
+    say(GOOD, "\nNo call stack changed in %s.\n",
+        chosen ? chosen->meaning : "its peak, allocations or lost bytes");
+  profile_free(sides[0]);
+  profile_free(sides[1]);
+  return 0;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "A B",
+    .summary = "What changed between two runs or builds?",
+    .details =
+        "Compares totals, then call stacks, which are matched by function so that lines that "
+        "moved still match. To compare builds, keep the first with `gpu-memprof merge` "
+        "before you rebuild. The keys are:",
+    .options = options,
+    .shared_options = {selection_options},
+    .more_details = list_measures,
+    .examples = {{"before.prof after.prof", "Peaks, allocations and leaks"},
+                 {"--sort accesses before.prof after.prof", "Whose memory is used more, or less"}},
+    .run = run_diff,
+};

@@ -1,0 +1,160 @@
+// `gpu-memprof dispatches`: which kernel launch read and wrote how much of which buffer.
+#include "commands/command.h"
+#include "commands/input.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+#include <string.h>
+
+enum { USUAL_KERNELS = 15, USUAL_LAUNCHES = 10, KERNEL_WIDTH = 70 };
+
+static char *kernel_filter;
+static gboolean largest_first;
+
+static const GOptionEntry options[] = {
+    {"kernel", 'k', 0, G_OPTION_ARG_FILENAME, &kernel_filter,
+     "Only kernels with TEXT in their name.", "TEXT"},
+    {"largest", 0, 0, G_OPTION_ARG_NONE, &largest_first,
+     "List the launches that moved the most bytes first.", NULL},
+    {0},
+};
+
+// A kernel's launches, or one of them.
+struct launches {
+  const struct dispatch *first;
+  uint64_t count, unmeasured;
+  struct prof_traffic traffic;
+};
+
+static int compare_launches(const void *left, const void *right) {
+  const struct prof_traffic *a = &((const struct launches *)left)->traffic;
+  const struct prof_traffic *b = &((const struct launches *)right)->traffic;
+  return COMPARE(b->bytes_read + b->bytes_written, a->bytes_read + a->bytes_written);
+}
+
+static bool is_wanted(const struct profile *profile, const struct dispatch *dispatch) {
+  if (kernel_filter && !strstr(dispatch->kernel->full, kernel_filter))
+    return false;
+  for (size_t i = 0; has_filter() && i < dispatch->buffer_count; i++)
+    if (is_selected(profile_context(profile, dispatch->buffers[i].context)))
+      return true;
+  return !has_filter();
+}
+
+static GArray *sum_by_kernel(const GArray *launches) {
+  GArray *kernels = NEW_ARRAY(struct launches);
+  g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+  EACH (struct launches, launch, launches) {
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, launch->first->kernel));
+    if (!number) {
+      number = g_array_append_val(kernels, (struct launches){.first = launch->first})->len;
+      g_hash_table_insert(numbers, (void *)launch->first->kernel, GUINT_TO_POINTER(number));
+    }
+    struct launches *kernel = &g_array_index(kernels, struct launches, number - 1);
+    kernel->count++;
+    kernel->unmeasured += launch->unmeasured;
+    traffic_add(&kernel->traffic, &launch->traffic);
+  }
+  g_array_sort(kernels, compare_launches);
+  return kernels;
+}
+
+static void list_kernels(const GArray *launches) {
+  g_autoptr(GArray) kernels = sum_by_kernel(launches);
+  struct table *table = table_new(">launches|>not measured|>read|>written|kernel");
+  size_t limit = row_limit(USUAL_KERNELS);
+  for (size_t i = 0; i < MIN(kernels->len, limit); i++) {
+    const struct launches *kernel = &g_array_index(kernels, struct launches, i);
+    bool measured = kernel->unmeasured < kernel->count;
+    g_autofree char *name = shortened(kernel->first->kernel->full, KERNEL_WIDTH);
+    table_phrase(table, grouped(kernel->count));
+    table_cell(table, "%s", kernel->unmeasured ? grouped(kernel->unmeasured).text : "");
+    table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_read).text : "");
+    table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_written).text : "");
+    table_cell(table, "%s", name);
+  }
+  say(BOLD, "\nKernels\n");
+  table_print(table);
+  say_rest(kernels->len, limit, "kernel");
+}
+
+static struct phrase extent_text(const uint64_t extent[3]) {
+  if (extent[1] <= 1 && extent[2] <= 1)
+    return grouped(extent[0]);
+  return extent[2] <= 1
+             ? phrase("%" PRIu64 "x%" PRIu64, extent[0], extent[1])
+             : phrase("%" PRIu64 "x%" PRIu64 "x%" PRIu64, extent[0], extent[1], extent[2]);
+}
+
+static void say_launch(const struct profile *profile, const struct dispatch *dispatch) {
+  const struct prof_dispatch *launch = &dispatch->launch;
+  g_autofree char *name = shortened(dispatch->kernel->brief, KERNEL_WIDTH);
+  say(BOLD, "\n#%" PRIu64 " %s", launch->id, name);
+  say(DIM, "  grid %s, work-group %s, device %" PRIu64 ", at %s\n", extent_text(launch->grid).text,
+      extent_text(launch->workgroup).text, launch->device, human_duration(launch->time_ns).text);
+  if (launch->state != PROF_MEASURED)
+    say(PLAIN, "  accesses not measured: %s\n", dispatch_state_text(dispatch));
+  else if (!dispatch->buffer_count)
+    say(PLAIN, "  touched no allocation\n");
+  struct table *table = table_new(">reads|>bytes|>writes|>bytes|>coalesced|space|@buffer");
+  for (size_t i = 0; i < dispatch->buffer_count; i++) {
+    const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
+    const struct context *context = profile_context(profile, buffer->context);
+    if (!is_selected(context))
+      continue;
+    table_phrase(table, grouped(buffer->traffic.reads));
+    table_phrase(table, human_bytes(buffer->traffic.bytes_read));
+    table_phrase(table, grouped(buffer->traffic.writes));
+    table_phrase(table, human_bytes(buffer->traffic.bytes_written));
+    table_cell(table, "%s",
+               buffer->segments ? percent(buffer->ideal_segments, buffer->segments).text : "");
+    table_phrase(table, space_text(context));
+    table_site(table, context, 1);
+  }
+  table_print(table);
+}
+
+static void list_launches(const struct profile *profile, GArray *launches) {
+  if (largest_first)
+    g_array_sort(launches, compare_launches);
+  size_t limit = row_limit(USUAL_LAUNCHES);
+  for (size_t i = 0; i < MIN(launches->len, limit); i++)
+    say_launch(profile, g_array_index(launches, struct launches, i).first);
+  say_rest(launches->len, limit, "launch");
+}
+
+static int run_dispatches(char **paths) {
+  struct profile *profile = load_profiles(paths);
+  g_autoptr(GArray) launches = NEW_ARRAY(struct launches);
+  EACH (struct dispatch, dispatch, profile->dispatches) {
+    struct launches one = {dispatch, 1, dispatch->launch.state != PROF_MEASURED,
+                           dispatch_total(profile, dispatch).traffic};
+    if (is_wanted(profile, dispatch))
+      g_array_append_val(launches, one);
+  }
+  say_heading(profile);
+  if (launches->len) {
+    list_kernels(launches);
+    list_launches(profile, launches);
+  } else {
+    say(PLAIN, "\n%s\n",
+        profile->dispatches->len ? "No launch matches." : "No kernel was launched.");
+  }
+  profile_free(profile);
+  return 0;
+}
+
+const struct command dispatches_command = {
+    .name = "dispatches",
+    .operands = "PROFILE...",
+    .summary = "Which kernel launch read and wrote how much of which buffer?",
+    .details = "Sums the traffic of each kernel, then lists launches with the buffers that they "
+               "touched. Detail builds add how well each buffer's accesses coalesced. --space and "
+               "--match choose buffers. For every row in a spreadsheet, use `export --format csv`.",
+    .options = options,
+    .shared_options = {selection_options},
+    .examples = {{"app.prof", "Every kernel, and the first launches"},
+                 {"--kernel stencil --largest app.prof", "One kernel's heaviest launches"},
+                 {"--match main.hip:31 app.prof", "Who touched the buffer from this line"}},
+    .run = run_dispatches,
+};

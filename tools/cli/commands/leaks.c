@@ -1,0 +1,123 @@
+// `gpu-memprof leaks`: what was never freed.
+#include "analysis/leaks.h"
+#include "commands/command.h"
+#include "commands/input.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+enum { USUAL_LEAKS = 5, INDENT = 5 };
+
+static gboolean libraries, reachable;
+
+static const GOptionEntry options[] = {
+    {"libraries", 0, 0, G_OPTION_ARG_NONE, &libraries,
+     "Also list what drivers and system libraries lost by themselves.", NULL},
+    {"reachable", 0, 0, G_OPTION_ARG_NONE, &reachable, "Also list blocks that are still reachable.",
+     NULL},
+    {0},
+};
+
+static void say_leak(const struct profile *profile, const struct leak *leak, size_t number) {
+  const struct context *context = leak->context;
+  const char *separator = "";
+  say(BOLD, "\n%3zu. ", number);
+  for (int kind = 0; kind < (reachable ? PROF_LEAK_KINDS : PROF_REACHABLE); kind++) {
+    struct amount amount = leak->own.kinds[kind];
+    if (!amount.blocks)
+      continue;
+    say(kind <= PROF_INDIRECTLY ? BAD : BOLD, "%s%s%s%s %s", separator,
+        amount.bytes ? exact_bytes(amount.bytes).text : "", amount.bytes ? " in " : "",
+        counted(amount.blocks, context_noun(context)).text, leak_kind_names[kind]);
+    separator = ", ";
+  }
+  say(PLAIN, " (%s%s)\n", space_text(context).text,
+      context->in_driver ? ", inside the driver" : "");
+  if (leak->in_driver.blocks)
+    say(PLAIN, "%*sthe driver holds %s in %s for this call\n", INDENT, "",
+        exact_bytes(leak->in_driver.bytes).text, counted(leak->in_driver.blocks, "block").text);
+  say_spread(profile, context,
+             lost_bytes(context) ? PROF_SPREAD_LOST_BYTES : PROF_SPREAD_LOST_BLOCKS, INDENT);
+  say_stack(&context->stack, INDENT);
+}
+
+static void list_leaks(const struct profile *profile) {
+  g_autoptr(GArray) leaks = find_leaks(profile, reachable);
+  size_t count = 0, folded = 0, limit = row_limit(USUAL_LEAKS);
+  uint64_t folded_bytes = 0;
+  EACH (struct leak, leak, leaks) {
+    if (!is_selected(leak->context))
+      continue;
+    if (leak->is_users || libraries) {
+      if (++count <= limit)
+        say_leak(profile, leak, count);
+      continue;
+    }
+    folded++;
+    for (int kind = 0; kind < (reachable ? PROF_LEAK_KINDS : PROF_REACHABLE); kind++)
+      folded_bytes += leak->own.kinds[kind].bytes;
+  }
+  if (!count)
+    say(GOOD, "\nNothing that your code allocated was lost.\n");
+  if (count > limit || folded)
+    say(PLAIN, "\n");
+  say_rest(count, limit, "stack");
+  if (folded)
+    say(DIM, "  %s from %s in drivers and system libraries (--libraries lists them)\n",
+        human_bytes(folded_bytes).text, counted(folded, "stack").text);
+}
+
+static void say_summary(const struct profile *profile) {
+  struct leak_totals totals = {0};
+  g_autoptr(GPtrArray) contexts = selected_contexts(profile);
+  EACH_POINTER (struct context, context, contexts)
+    leak_totals_add(&totals, context);
+  say(BOLD, "\nLeak summary%s\n", has_filter() ? " of what matches" : "");
+  for (int kind = 0; kind < LEAK_KINDS; kind++)
+    say(PLAIN, "  %15s: %s bytes in %s blocks\n", leak_kind_names[kind],
+        grouped(totals.kinds[kind].bytes).text, grouped(totals.kinds[kind].blocks).text);
+  size_t unscanned = profile->processes->len - profile_count_measured(profile, PROF_HAS_LEAKS);
+  if (unscanned)
+    say(BAD, "  This leaves out %s with no leak scan.\n", counted(unscanned, "process").text);
+}
+
+static void say_double_frees(const struct profile *profile) {
+  EACH (struct fault, fault, profile->faults) {
+    const struct context *context = profile_context(profile, fault->figures.context);
+    if (fault->figures.kind != PROF_DOUBLE_FREE || !is_selected(context))
+      continue;
+    say(BAD, "\nDouble free, %s, at\n", counted(fault->figures.count, "time").text);
+    say_stack(&fault->stack, INDENT);
+    say(PLAIN, "  of a %s from\n", context_noun(context));
+    say_stack(&context->stack, INDENT);
+  }
+}
+
+static int run_leaks(char **paths) {
+  struct profile *profile = load_profiles(paths);
+  say_heading(profile);
+  say_double_frees(profile);
+  if (has_leak_scan(profile)) {
+    list_leaks(profile);
+    say_summary(profile);
+  } else {
+    say(PLAIN, "\nNo leak scan: %s.\n", no_scan_reason(profile));
+    say(PLAIN, "Try `gpu-memprof growth`, or `gpu-memprof report --sort live`.\n");
+  }
+  profile_free(profile);
+  return 0;
+}
+
+const struct command leaks_command = {
+    .name = "leaks",
+    .operands = "PROFILE...",
+    .summary = "What was never freed?",
+    .details = "Lists the host blocks, device buffers and OpenCL objects that nothing pointed to "
+               "at exit, your own first, and sums them up as Memcheck does. What a driver "
+               "allocated is folded into the call that caused it. Double frees are listed too.",
+    .options = options,
+    .shared_options = {selection_options, stack_options},
+    .examples = {{"app.prof", "The worst leaks, and the summary"},
+                 {"--suppressions known.supp app.prof", "Without those you know of"},
+                 {"app.rank*.prof", "Which rank leaks, at which line"}},
+    .run = run_leaks,
+};

@@ -1,0 +1,166 @@
+// `gpu-memprof live`: the buffers that were live at a mark or at a peak.
+#include "analysis/live.h"
+#include "commands/command.h"
+#include "commands/input.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+enum { USUAL_BUFFERS = 30, USUAL_STACKS = 8 };
+
+static char *mark;
+
+static const GOptionEntry options[] = {
+    {"mark", 'm', 0, G_OPTION_ARG_FILENAME, &mark,
+     "At a mark: its number from 1, `last`, or the first with this label.", "MARK"},
+    {0},
+};
+
+static const struct snapshot *find_mark(const struct profile *profile) {
+  guint64 number = 0;
+  g_ascii_string_to_unsigned(mark, 10, 1, UINT64_MAX, &number, NULL);
+  const struct snapshot *last = NULL, *labelled = NULL;
+  EACH (struct snapshot, snapshot, profile->snapshots) {
+    if (!snapshot->mark)
+      continue;
+    if (snapshot->mark == number)
+      return snapshot;
+    labelled = !labelled && g_str_equal(snapshot->label, mark) ? snapshot : labelled;
+    last = snapshot;
+  }
+  if (!last)
+    fail("the profile has no marks; call gpu_memprof_mark, or leave out --mark to see the peak");
+  if (!labelled && !g_str_equal(mark, "last"))
+    fail("there is no mark '%s'; give a number from 1 to %" PRIu64 ", or a label such as '%s'",
+         mark, last->mark, last->label);
+  return labelled ? labelled : last;
+}
+
+static void say_amount(const char *name, struct amount amount, const char *noun, const char *end) {
+  say(PLAIN, "  %-9s %s in %s%s\n", name, exact_bytes(amount.bytes).text,
+      counted(amount.blocks, noun).text, end);
+}
+
+static void say_totals(const struct profile *profile, const struct moment *moment) {
+  struct amount spaces[PROF_SPACES] = {0};
+  EACH_POINTER (struct context, context, profile->contexts)
+    amount_add(&spaces[context->space], moment->live[context->id]);
+  for (int space = 0; space < PROF_SPACES; space++)
+    if (spaces[space].blocks && space != PROF_POOL)
+      say_amount(space_names[space], spaces[space],
+                 space == PROF_HOST     ? "block"
+                 : space == PROF_OPENCL ? "object"
+                                        : "buffer",
+                 "");
+  g_autoptr(GArray) pools = pools_at(profile, moment);
+  EACH (struct pool_use, pool, pools) {
+    say(BOLD, "\nPool %s\n", pool->name);
+    if (pool->reserved.blocks)
+      say_amount("reserved", pool->reserved, "buffer", "");
+    say_amount("in use", pool->in_use, "buffer",
+               pool->reserved.bytes
+                   ? phrase(", %s", percent(pool->in_use.bytes, pool->reserved.bytes).text).text
+                   : "");
+  }
+}
+
+static void add_buffer(struct table *table, const struct prof_buffer *buffer,
+                       const struct context *owner, const struct context *user, const char *state) {
+  table_cell(table, "0x%012" PRIx64, buffer->address);
+  table_phrase(table, grouped(buffer->bytes));
+  table_phrase(table, space_text(owner));
+  table_cell(table, "%s", state);
+  table_site(table, user, 1);
+}
+
+// A buffer that a pool handed out whole is one row, with the call site that took it from the pool.
+static void list_buffers(const struct profile *profile, const struct moment *moment) {
+  g_autoptr(GHashTable) children = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) folded = g_hash_table_new(NULL, NULL);
+  EACH (struct prof_buffer, buffer, moment->buffers)
+    if (buffer->parent)
+      g_hash_table_insert(children, GSIZE_TO_POINTER(buffer->parent), buffer);
+  struct table *table = table_new("address|>bytes|space|state|@call site");
+  size_t count = 0, limit = row_limit(USUAL_BUFFERS);
+  EACH (struct prof_buffer, buffer, moment->buffers) {
+    const struct context *owner = profile_context(profile, buffer->context), *user = owner;
+    struct prof_buffer *child = g_hash_table_lookup(children, GSIZE_TO_POINTER(buffer->serial));
+    const char *state = child ? "carved up" : owner->backs_pool ? "cached" : "in use";
+    if (child && child->bytes == buffer->bytes) {
+      g_hash_table_add(folded, child);
+      user = profile_context(profile, child->context);
+      state = "in use";
+    }
+    if (!g_hash_table_contains(folded, buffer) && (is_selected(owner) || is_selected(user)) &&
+        ++count <= limit)
+      add_buffer(table, buffer, owner, user, state);
+  }
+  if (count)
+    say(BOLD, "\nBuffers, in order of allocation\n");
+  table_print(table);
+  say_rest(count, limit, "buffer");
+}
+
+static int compare_live(const void *left, const void *right, void *live) {
+  struct amount a = ((struct amount *)live)[(*(struct context *const *)left)->id];
+  struct amount b = ((struct amount *)live)[(*(struct context *const *)right)->id];
+  return a.bytes != b.bytes ? COMPARE(b.bytes, a.bytes) : COMPARE(b.blocks, a.blocks);
+}
+
+static void list_stacks(const struct profile *profile, const struct moment *moment) {
+  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (moment->live[context->id].blocks && is_selected(context))
+      g_ptr_array_add(contexts, context);
+  g_ptr_array_sort_with_data(contexts, compare_live, moment->live);
+  struct table *table = table_new(">|>||@");
+  size_t limit = row_limit(USUAL_STACKS);
+  for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
+    const struct context *context = contexts->pdata[i];
+    table_phrase(table, human_bytes(moment->live[context->id].bytes));
+    table_phrase(table, counted(moment->live[context->id].blocks, context_noun(context)));
+    table_phrase(table, space_text(context));
+    table_site(table, context, 2);
+  }
+  say(BOLD, "\n%s\n", contexts->len ? "By call stack" : "Nothing was live.");
+  table_print(table);
+  say_rest(contexts->len, limit, "stack");
+}
+
+static int run_live(char **paths) {
+  struct profile *profile = load_profiles(paths);
+  const struct snapshot *snapshot = mark ? find_mark(profile) : NULL;
+  enum prof_space space =
+      selected_space() < PROF_SPACES ? selected_space() : profile_largest_space(profile);
+  struct moment moment =
+      snapshot ? moment_at_snapshot(profile, snapshot) : moment_at_peak(profile, space);
+  say_heading(profile);
+  if (snapshot)
+    say(BOLD, "\nLive at mark %" PRIu64 " \"%s\", at %s\n", snapshot->mark, snapshot->label,
+        human_duration(snapshot->time_ns).text);
+  else
+    say(BOLD, "\nLive at the %s peak, at %s\n", space_names[space],
+        human_duration(profile->peaks[space].time_ns).text);
+  say_totals(profile, &moment);
+  list_buffers(profile, &moment);
+  list_stacks(profile, &moment);
+  if (profile->processes->len > 1)
+    say(DIM, "\nAddresses belong to one process: pass a single profile to list its buffers.\n");
+  moment_clear(&moment);
+  profile_free(profile);
+  return 0;
+}
+
+const struct command live_command = {
+    .name = "live",
+    .operands = "PROFILE...",
+    .summary = "Which buffers were live at a mark or at the peak?",
+    .details = "Lists the device and pool buffers that were live at one moment, with each pool's "
+               "bytes in use against those reserved. Host blocks are summed by call stack. Without "
+               "--mark the moment is the peak of --space, or of the largest space.",
+    .options = options,
+    .shared_options = {selection_options},
+    .examples = {{"app.prof", "At the peak"},
+                 {"--mark 1 app.prof", "After the first iteration"},
+                 {"--mark last --space device --top 0 app.prof", "Every device buffer at the end"}},
+    .run = run_live,
+};

@@ -1,0 +1,171 @@
+// `gpu-memprof run`: profiles a program, rebuilt or not, and sums the run up.
+#include "commands/command.h"
+#include "commands/input.h"
+#include "support/child.h"
+#include "support/programs.h"
+#include "view/overview.h"
+
+#include "format/rank.h"
+#include "format/record.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PREFIX "gpu-memprof: "
+#define RUNTIME "libgpu-memprof.so"
+#define OPTIONS_VARIABLE "GPU_MEMPROF_OPTIONS"
+
+static char *output;
+static gboolean quiet;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "Write the profile to FILE, not to gpu-memprof.<pid>.prof. Under mpirun or srun the rank and "
+     "host are put before FILE's extension.",
+     "FILE"},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print no summary.", NULL},
+    {0},
+};
+
+// Every rank gets the same arguments, so each must make the name its own.
+static char *profile_name(pid_t pid) {
+  uint64_t rank_plus_one = prof_rank_plus_one(getenv);
+  g_autofree char *rank =
+      rank_plus_one ? g_strdup_printf(".rank%" PRIu64 ".%s", rank_plus_one - 1, g_get_host_name())
+                    : g_strdup("");
+  if (!output)
+    return g_strdup_printf("gpu-memprof%s.%d.prof", rank, pid);
+  const char *name = basename(output), *dot = strrchr(name, '.');
+  const char *extension = dot && dot != name ? dot : name + strlen(name);
+  return g_strdup_printf("%.*s%s%s", (int)(extension - output), output, rank, extension);
+}
+
+static char quote_for(const char *path) {
+  if (strchr(path, '"') && strchr(path, '\''))
+    fail("%s: has both kinds of quote in its path; choose another place with -o FILE", path);
+  return strchr(path, '"') ? '\'' : '"';
+}
+
+static bool is_profile_or_empty(const char *path) {
+  char start[PROF_MAGIC_BYTES];
+  FILE *file = fopen(path, "re");
+  size_t count = file ? fread(start, 1, sizeof start, file) : 0;
+  if (file)
+    fclose(file);
+  return memcmp(start, PROF_MAGIC, count) == 0;
+}
+
+// Fails now, not after an hour's run. An old profile goes, so that it cannot pass for the new one.
+static void prepare_output(const char *name) {
+  g_autofree char *path = g_canonicalize_filename(name, NULL);
+  g_autofree char *folder = g_path_get_dirname(path);
+  quote_for(path);
+  if (access(folder, W_OK | X_OK) != 0)
+    fail("%s: cannot write there: %s; choose another place with -o FILE", folder, strerror(errno));
+  struct stat status;
+  if (lstat(path, &status) != 0)
+    return;
+  if (!S_ISREG(status.st_mode) || !is_profile_or_empty(path))
+    fail("%s: is there already and is not a profile; give -o another name", name);
+  unlink(path);
+}
+
+static void prepend_to(const char *variable, const char *value) {
+  const char *old = getenv(variable);
+  g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
+  setenv(variable, joined, true);
+}
+
+// The loader splits LD_PRELOAD at spaces too, but LD_LIBRARY_PATH only at colons.
+static void preload(const char *runtime) {
+  g_autofree char *folder = g_path_get_dirname(runtime);
+  if (strchr(runtime, ' '))
+    prepend_to("LD_LIBRARY_PATH", folder);
+  prepend_to("LD_PRELOAD", strchr(runtime, ' ') ? RUNTIME : runtime);
+}
+
+static void set_up_child(void *runtime) {
+  g_autofree char *name = profile_name(getpid());
+  g_autofree char *path = g_canonicalize_filename(name, NULL);
+  char quote = quote_for(path);
+  const char *old = getenv(OPTIONS_VARIABLE);
+  g_autofree char *text = g_strdup_printf("%s%soutput=%c%s%c:output_pid=%d", old ? old : "",
+                                          old && *old ? ":" : "", quote, path, quote, getpid());
+  setenv(OPTIONS_VARIABLE, text, true);
+  preload(runtime);
+}
+
+// Files of earlier runs with the same -o are told apart by their time.
+static size_t count_children(const char *name, time_t start) {
+  g_autofree char *folder = g_path_get_dirname(name);
+  g_autofree char *prefix = g_strconcat(basename(name), ".", NULL);
+  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+  size_t count = 0;
+  for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
+    g_autofree char *path = g_build_filename(folder, entry, NULL);
+    struct stat status;
+    count += g_str_has_prefix(entry, prefix) && stat(path, &status) == 0 &&
+             status.st_mtime >= start && is_profile_or_empty(path);
+  }
+  return count;
+}
+
+static void summarise(char *name, const char *program, time_t start) {
+  if (access(name, F_OK) != 0) {
+    warn("%s wrote no profile; a static or setuid program cannot be profiled, so link it "
+         "dynamically",
+         program);
+    return;
+  }
+  if (quiet)
+    return;
+  g_autoptr(GError) error = NULL;
+  struct profile *profile = try_load_profiles((char *[]){name, NULL}, &error);
+  if (!profile) {
+    warn("%s", error->message);
+    return;
+  }
+  say_to(stderr);
+  say_brief(profile, PREFIX);
+  profile_free(profile);
+  bool is_plain = !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")];
+  g_autofree char *word = is_plain ? g_strdup(name) : g_shell_quote(name);
+  size_t children = count_children(name, start);
+  if (children)
+    say(PLAIN, PREFIX "%s wrote %s.*\n", counted(children, "child process").text, word);
+  say(PLAIN, PREFIX "next: gpu-memprof report %s%s\n", word, children ? "*" : "");
+}
+
+static int run_program(char **words) {
+  if (!*words)
+    fail("no program was named; try `gpu-memprof run -- PROGRAM ARGS`");
+  g_autofree char *runtime = find_installed(RUNTIME);
+  if (strchr(runtime, ':'))
+    fail("%s: the loader cannot preload a path with a colon; move gpu-memprof", runtime);
+  g_autofree char *planned = profile_name(0);
+  prepare_output(planned);
+  time_t start = time(NULL);
+  pid_t pid;
+  int status = child_run(words, set_up_child, runtime, &pid);
+  g_autofree char *name = profile_name(pid);
+  summarise(name, words[0], start);
+  return child_pass_on(status);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "-- PROGRAM [ARGS]",
+    .summary = "Profile a program, even one that was not rebuilt",
+    .details =
+        "Runs PROGRAM under the profiler, prints a summary on standard error, and ends as "
+        "PROGRAM did. A program that was not built with -fgpu-memprof gives allocations, the "
+        "timeline and leaks, but no access counts. Child processes write FILE.<pid>.",
+    .options = options,
+    .examples = {{"-o app.prof -- ./app input.dat", "Profile one run"},
+                 {"-o app.prof -- mpirun -n 4 ./app", "Every rank on this machine"}},
+    .runs_a_program = true,
+    .run = run_program,
+};

@@ -1,0 +1,102 @@
+// Exports kernel launches as CSV, with rocprof-compute's column names where they apply.
+#include "export/export.h"
+
+#include <string.h>
+
+static gboolean per_buffer;
+
+static const GOptionEntry options[] = {
+    {"per-buffer", 0, 0, G_OPTION_ARG_NONE, &per_buffer,
+     "For csv: a row for each buffer of each launch.", NULL},
+    {0},
+};
+
+// A spreadsheet takes a cell that starts like a formula for one, quoted or not.
+static void write_text(FILE *out, const char *text) {
+  g_autofree char *plain = printable(text);
+  g_autoptr(GString) cell = g_string_new(plain);
+  const char *first = plain + strspn(plain, " ");
+  if (*first && strchr("=+-@", *first))
+    g_string_prepend_c(cell, '\'');
+  g_string_replace(cell, "\"", "\"\"", 0);
+  fprintf(out, ",\"%s\"", cell->str);
+}
+
+// A figure that was not measured is an empty cell.
+static void write_count(FILE *out, bool is_known, uint64_t count) {
+  fputc(',', out);
+  if (is_known)
+    fprintf(out, "%" PRIu64, count);
+}
+
+static void write_launch(FILE *out, const struct dispatch *dispatch, const char *mark) {
+  const struct prof_dispatch *launch = &dispatch->launch;
+  uint64_t workgroup = launch->workgroup[0] * launch->workgroup[1] * launch->workgroup[2];
+  fprintf(out, "%" PRIu64, launch->id);
+  write_text(out, dispatch->kernel->full);
+  write_count(out, true, launch->device);
+  write_count(out, true, launch->grid[0] * launch->grid[1] * launch->grid[2]);
+  write_count(out, workgroup, workgroup);
+  write_count(out, launch->wave_size, launch->lds_bytes);
+  write_count(out, launch->wave_size, launch->wave_size);
+  write_count(out, true, launch->time_ns);
+  write_text(out, mark);
+  write_text(out, dispatch_state_text(dispatch));
+}
+
+static void write_traffic(FILE *out, const struct prof_dispatch_buffer *buffer, bool is_known) {
+  write_count(out, is_known, buffer->accesses);
+  write_count(out, is_known, buffer->traffic.reads);
+  write_count(out, is_known, buffer->traffic.writes);
+  write_count(out, is_known, buffer->traffic.bytes_read);
+  write_count(out, is_known, buffer->traffic.bytes_written);
+  write_count(out, buffer->segments, buffer->segments);
+  write_count(out, buffer->segments, buffer->ideal_segments);
+  fputc('\n', out);
+}
+
+static void write_dispatch(FILE *out, const struct profile *profile,
+                           const struct dispatch *dispatch, const char *mark) {
+  for (size_t i = 0; per_buffer && i < dispatch->buffer_count; i++) {
+    const struct context *context = profile_context(profile, dispatch->buffers[i].context);
+    g_autofree char *site = context_text(context);
+    write_launch(out, dispatch, mark);
+    write_count(out, true, context->id);
+    write_text(out, space_names[context->space]);
+    write_text(out, site);
+    write_traffic(out, &dispatch->buffers[i], true);
+  }
+  if (per_buffer && dispatch->buffer_count)
+    return;
+  struct prof_dispatch_buffer total = dispatch_total(profile, dispatch);
+  write_launch(out, dispatch, mark);
+  fputs(per_buffer ? ",,," : "", out);
+  write_traffic(out, &total, dispatch->launch.state == PROF_MEASURED);
+}
+
+// The label of the mark that ends the iteration in which `time_ns` lies. `next` only moves on.
+static const char *closing_mark(const GArray *snapshots, size_t *next, uint64_t time_ns) {
+  for (; *next < snapshots->len; ++*next) {
+    const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, *next);
+    if (snapshot->mark && snapshot->time_ns >= time_ns)
+      return snapshot->label;
+  }
+  return "";
+}
+
+static void write_csv(const struct profile *profile, FILE *out) {
+  fprintf(out,
+          "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,LDS_Per_Workgroup,wave_size,"
+          "Launch_Time_ns,Mark,State,%sAccesses,Reads,Writes,Bytes_Read,Bytes_Written,Segments,"
+          "Ideal_Segments\n",
+          per_buffer ? "Buffer_ID,Space,Allocation_Site," : "");
+  size_t next = 0;
+  EACH (struct dispatch, dispatch, profile->dispatches)
+    write_dispatch(out, profile, dispatch,
+                   closing_mark(profile->snapshots, &next, dispatch->launch.time_ns));
+}
+
+const struct exporter csv_exporter = {.name = "csv",
+                                      .description = "a row for each kernel launch",
+                                      .write = write_csv,
+                                      .options = options};

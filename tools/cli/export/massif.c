@@ -1,0 +1,152 @@
+// Exports one space's history in the format of Valgrind's massif, for ms_print and its viewers.
+#include "analysis/live.h"
+#include "export/export.h"
+#include "support/numbering.h"
+
+enum { MAX_SAMPLES = 200, MAX_TREES = 20, NS_PER_MS = 1000000, THRESHOLD_PERCENT = 1 };
+
+// A point in the export: a sample, or with a tree a snapshot or the peak.
+struct point {
+  uint64_t time_ns, bytes;
+  const struct snapshot *snapshot;
+  bool is_peak;
+};
+
+struct share {
+  const struct stack *stack;
+  uint64_t bytes;
+};
+
+// The shares whose stacks agree up to and including `frame`.
+struct branch {
+  const struct frame *frame;
+  GArray *shares;
+  uint64_t bytes;
+};
+
+// ms_print takes '#' for the start of a comment.
+static void write_text(FILE *out, const char *text) {
+  g_autofree char *line = printable(text);
+  fprintf(out, "%s\n", g_strdelimit(line, "#", '_'));
+}
+
+static int compare_branches(const void *a, const void *b) {
+  return COMPARE(((const struct branch *)b)->bytes, ((const struct branch *)a)->bytes);
+}
+
+static GArray *split(const GArray *shares, size_t depth) {
+  GArray *branches = NEW_ARRAY(struct branch);
+  struct numbering places = numbering_new();
+  EACH (struct share, share, shares) {
+    if (depth >= share->stack->depth)
+      continue;
+    const struct frame *place = share->stack->frames[depth]->place;
+    unsigned number = number_of(&places, place);
+    if (number > branches->len)
+      g_array_append_vals(branches, &(struct branch){place, NEW_ARRAY(struct share), 0}, 1);
+    struct branch *branch = &g_array_index(branches, struct branch, number - 1);
+    g_array_append_val(branch->shares, *share);
+    branch->bytes += share->bytes;
+  }
+  numbering_clear(&places);
+  g_array_sort(branches, compare_branches);
+  return branches;
+}
+
+// Frame 0, the allocating function, is the root.
+static void write_node(FILE *out, const struct branch *node, int depth, uint64_t least_bytes) {
+  g_autoptr(GArray) branches = split(node->shares, depth + 1);
+  size_t small = 0;
+  uint64_t small_bytes = 0;
+  EACH (struct branch, branch, branches) {
+    small += branch->bytes < least_bytes;
+    small_bytes += branch->bytes < least_bytes ? branch->bytes : 0;
+  }
+  g_autofree char *text = node->frame ? frame_valgrind_text(node->frame) : NULL;
+  fprintf(out, "%*sn%zu: %" PRIu64 " ", depth, "", branches->len - small + (small != 0),
+          node->bytes);
+  write_text(out, text ? text : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.");
+  EACH (struct branch, branch, branches) {
+    if (branch->bytes >= least_bytes)
+      write_node(out, branch, depth + 1, least_bytes);
+    g_array_unref(branch->shares);
+  }
+  if (small)
+    fprintf(out, "%*sn0: %" PRIu64 " in %zu place%s below massif's threshold (%d.00%%)\n",
+            depth + 1, "", small_bytes, small, small == 1 ? "," : "s, all", THRESHOLD_PERCENT);
+}
+
+static struct branch root_at(const struct profile *profile, enum prof_space space,
+                             const struct point *point) {
+  struct moment moment = point->is_peak ? moment_at_peak(profile, space)
+                                        : moment_at_snapshot(profile, point->snapshot);
+  struct branch root = {.shares = NEW_ARRAY(struct share)};
+  EACH_POINTER (struct context, context, profile->contexts) {
+    struct share share = {&context->stack, moment.live[context->id].bytes};
+    if (context->space == space && share.bytes) {
+      g_array_append_val(root.shares, share);
+      root.bytes += share.bytes;
+    }
+  }
+  root.bytes = MAX(root.bytes, point->bytes);
+  moment_clear(&moment);
+  return root;
+}
+
+static int compare_times(const void *a, const void *b) {
+  return COMPARE(((const struct point *)a)->time_ns, ((const struct point *)b)->time_ns);
+}
+
+// Of each run of samples that is thinned to one, the highest is kept.
+static GArray *choose_points(const struct profile *profile, enum prof_space space) {
+  const struct peak *peak = &profile->peaks[space];
+  GArray *points = g_array_set_size(NEW_ARRAY(struct point), 1);
+  size_t stride = profile->timeline->len / MAX_SAMPLES + 1;
+  for (size_t i = 0; i < profile->timeline->len; i++) {
+    const struct prof_sample *sample = &g_array_index(profile->timeline, struct prof_sample, i);
+    struct point point = {sample->time_ns, MIN(sample->live_bytes[space], peak->bytes), NULL,
+                          false};
+    if (i % stride == 0 || i + 1 == profile->timeline->len)
+      g_array_append_val(points, point);
+    else if (point.bytes > LAST(struct point, points)->bytes)
+      *LAST(struct point, points) = point;
+  }
+  stride = profile->snapshots->len / MAX_TREES + 1;
+  for (size_t i = stride - 1; i < profile->snapshots->len; i += stride) {
+    const struct snapshot *snapshot = &g_array_index(profile->snapshots, struct snapshot, i);
+    g_array_append_vals(points, &(struct point){snapshot->time_ns, 0, snapshot, false}, 1);
+  }
+  g_array_append_vals(points, &(struct point){peak->time_ns, peak->bytes, NULL, true}, 1);
+  g_array_sort(points, compare_times);
+  return points;
+}
+
+static void write_massif(const struct profile *profile, FILE *out) {
+  enum prof_space space = export_space(profile_largest_space(profile));
+  fprintf(out, "desc: gpu-memprof, %s memory\ncmd: ", space_names[space]);
+  write_text(out, profile_process(profile, 0)->command);
+  fputs("time_unit: ms\n", out);
+  g_autoptr(GArray) points = choose_points(profile, space);
+  size_t number = 0;
+  EACH (struct point, point, points) {
+    bool has_tree = point->is_peak || point->snapshot;
+    struct branch root =
+        has_tree ? root_at(profile, space, point) : (struct branch){.bytes = point->bytes};
+    fprintf(out,
+            "#-----------\nsnapshot=%zu\n#-----------\ntime=%" PRIu64 "\nmem_heap_B=%" PRIu64
+            "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=%s\n",
+            number++, point->time_ns / NS_PER_MS, root.bytes,
+            point->is_peak ? "peak"
+            : has_tree     ? "detailed"
+                           : "empty");
+    if (has_tree) {
+      write_node(out, &root, 0, root.bytes / 100 * THRESHOLD_PERCENT);
+      g_array_unref(root.shares);
+    }
+  }
+}
+
+const struct exporter massif_exporter = {.name = "massif",
+                                         .description =
+                                             "memory over time, for ms_print and massif-visualizer",
+                                         .write = write_massif};

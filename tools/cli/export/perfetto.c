@@ -1,0 +1,95 @@
+// Exports the timeline, marks and launches as a JSON trace, for Perfetto and chrome://tracing.
+#include "export/export.h"
+#include "export/json_stream.h"
+
+// The trace has one process, whose threads are its tracks.
+enum { TRACE_PID = 1, MARK_TRACK = 1, FIRST_DEVICE_TRACK = 2, MAX_DEVICE_TRACKS = 64 };
+
+static json_t *event(const char *phase, const char *name, uint64_t time_ns, int track,
+                     json_t *arguments) {
+  json_t *object =
+      json_pack("{ss ss ss sf si si so}", "ph", phase, "cat", "memory", "name", name, "ts",
+                time_ns / 1e3, "pid", TRACE_PID, "tid", track, "args", arguments);
+  if (g_str_equal(phase, "i"))
+    put_text(object, "s", "t"); // An instant on its own track only.
+  return object;
+}
+
+static json_t *naming(const char *what, int track, const char *name) {
+  return event("M", what, 0, track, json_pack("{ss}", "name", name));
+}
+
+static json_t *counter(const char *name, uint64_t time_ns, uint64_t bytes) {
+  return event("C", name, time_ns, MARK_TRACK, json_pack("{so}", "bytes", json_count(bytes)));
+}
+
+// A value holds until the next, so a high between two samples gets a point of its own.
+static void write_space(struct json_stream *stream, const struct profile *profile, int space) {
+  uint64_t last_ns = 0, last_bytes = 0;
+  EACH (struct prof_sample, sample, profile->timeline) {
+    uint64_t highest = sample->highest_bytes[space], live = sample->live_bytes[space];
+    if (highest > MAX(live, last_bytes))
+      stream_element(stream,
+                     counter(space_names[space], last_ns / 2 + sample->time_ns / 2, highest));
+    stream_element(stream, counter(space_names[space], sample->time_ns, live));
+    last_ns = sample->time_ns;
+    last_bytes = live;
+  }
+}
+
+static json_t *launch_arguments(const struct profile *profile, const struct dispatch *dispatch) {
+  json_t *arguments = json_object(), *buffers = json_array();
+  put_count(arguments, "dispatch", dispatch->launch.id);
+  put_text(arguments, "state", dispatch_state_text(dispatch));
+  json_object_set_new(arguments, "grid", json_counts(dispatch->launch.grid, 3));
+  json_object_set_new(arguments, "workgroup", json_counts(dispatch->launch.workgroup, 3));
+  for (size_t i = 0; i < dispatch->buffer_count; i++) {
+    const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
+    g_autofree char *site = context_text(profile_context(profile, buffer->context));
+    json_array_append_new(buffers,
+                          json_pack("{ss so so}", "site", site, "bytes_read",
+                                    json_count(buffer->traffic.bytes_read), "bytes_written",
+                                    json_count(buffer->traffic.bytes_written)));
+  }
+  json_object_set_new(arguments, "buffers", buffers);
+  return arguments;
+}
+
+// A launch is an instant: how long its kernel ran is not measured.
+static void write_launches(struct json_stream *stream, const struct profile *profile) {
+  bool is_named[MAX_DEVICE_TRACKS] = {0};
+  EACH (struct dispatch, dispatch, profile->dispatches) {
+    int device = dispatch->launch.device % MAX_DEVICE_TRACKS, track = FIRST_DEVICE_TRACK + device;
+    if (!is_named[device])
+      stream_element(stream,
+                     naming("thread_name", track, phrase("launches on device %d", device).text));
+    is_named[device] = true;
+    stream_element(stream, event("i", dispatch->kernel->brief, dispatch->launch.time_ns, track,
+                                 launch_arguments(profile, dispatch)));
+  }
+}
+
+static void write_perfetto(const struct profile *profile, FILE *out) {
+  struct json_stream *stream = &(struct json_stream){.out = out};
+  stream_begin_array(stream, "traceEvents");
+  stream_element(stream, naming("process_name", MARK_TRACK, profile_process(profile, 0)->command));
+  stream_element(stream, naming("thread_name", MARK_TRACK, "marks"));
+  for (int space = 0; space < PROF_SPACES; space++)
+    if (profile->peaks[space].bytes)
+      write_space(stream, profile, space);
+  EACH (struct prof_sample, sample, profile->timeline)
+    if (sample->rss_bytes)
+      stream_element(stream, counter("RSS", sample->time_ns, sample->rss_bytes));
+  EACH (struct snapshot, snapshot, profile->snapshots)
+    if (snapshot->mark)
+      stream_element(stream, event("i", snapshot->label, snapshot->time_ns, MARK_TRACK,
+                                   json_pack("{so}", "mark", json_count(snapshot->mark))));
+  write_launches(stream, profile);
+  stream_end_array(stream);
+  stream_end(stream);
+}
+
+const struct exporter perfetto_exporter = {
+    .name = "perfetto",
+    .description = "memory over time with marks and launches, for ui.perfetto.dev",
+    .write = write_perfetto};

@@ -1,0 +1,11 @@
+// Runs a program so that, to whoever started us, we behave as it does.
+#pragma once
+
+#include <sys/types.h>
+
+// Calls `set_up` in the child, runs `words`, and passes signals on until it ends. Returns its wait
+// status. If it cannot be started, says why and exits with 126 or 127, as a shell does.
+int child_run(char **words, void (*set_up)(void *), void *data, pid_t *pid);
+
+// Dies of the signal that the child died of, or else returns its exit code.
+int child_pass_on(int status);

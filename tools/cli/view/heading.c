@@ -1,0 +1,47 @@
+// Says what ran, and what its profile lacks.
+#include "view/parts.h"
+
+#include <string.h>
+
+enum { COMMAND_WIDTH = 60 };
+
+static size_t count_endings(const struct profile *profile, enum prof_ending ending) {
+  size_t count = 0;
+  EACH (struct process, process, profile->processes)
+    count += process->figures.ending == ending;
+  return count;
+}
+
+static void say_endings(const struct profile *profile) {
+  size_t unfinished = count_endings(profile, PROF_RUNNING);
+  if (unfinished && profile->processes->len > 1)
+    say(BAD, "Incomplete: %zu of %u processes were killed or are still running.\n", unfinished,
+        profile->processes->len);
+  else if (unfinished)
+    say(BAD, "Incomplete: the process was killed or is still running, or the file was cut.\n");
+  EACH (struct process, process, profile->processes) {
+    if (process->figures.ending != PROF_SIGNALLED)
+      continue;
+    int number = (int)MIN(process->figures.signal, INT_MAX);
+    say(BAD, "Signal %d (%s) ended %s.\n", number, strsignal(number), process_text(process).text);
+    break;
+  }
+}
+
+void say_heading(const struct profile *profile) {
+  const struct process *first = profile_process(profile, 0);
+  size_t count = profile->processes->len;
+  g_autofree char *command = shortened(first->command, COMMAND_WIDTH);
+  say(BOLD, "%s", command);
+  say(DIM, "  (%s, %s)\n", count == 1 ? process_text(first).text : counted(count, "process").text,
+      human_duration(profile_duration_ns(profile)).text);
+  say_endings(profile);
+  EACH_POINTER (const char, note, profile->notes)
+    say(DIM, "Note: %s\n", note);
+}
+
+const char *no_scan_reason(const struct profile *profile) {
+  if (count_endings(profile, PROF_EXITED) < profile->processes->len)
+    return "the scan runs when the program returns from main or calls exit, and it did not";
+  return "it was turned off (detect_leaks=0), or could not run";
+}

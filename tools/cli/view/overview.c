@@ -1,0 +1,234 @@
+// The answers that fit on one screen.
+#include "view/overview.h"
+
+#include "analysis/growth.h"
+#include "analysis/leaks.h"
+#include "analysis/sites.h"
+#include "findings/findings.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+enum { USUAL_HOLDERS = 4, USUAL_ROWS = 3, CALLER_ROWS = 3, COLD_BYTES_PER_ACCESS = 64 };
+
+// What is under this share of its whole is left off the first screen.
+static const double negligible = 0.01;
+
+static void say_peaks(const struct profile *profile) {
+  bool is_sum = profile->processes->len > 1;
+  say(BOLD, "\nPeak memory%s\n", is_sum ? ", summed over the processes" : "");
+  struct table *table = table_new("space|>peak|>at|>allocations|>allocated|>live at end");
+  for (int space = 0; space < PROF_SPACES; space++) {
+    struct context total = space_total(profile, space);
+    if (!total.totals.allocs && space != PROF_HOST)
+      continue;
+    table_cell(table, "%s", space == PROF_POOL ? "in pools" : space_names[space]);
+    table_phrase(table, measure_text(&measures[MEASURE_PEAK], &total));
+    table_cell(table, "%s", is_sum ? "" : human_duration(profile->peaks[space].time_ns).text);
+    table_phrase(table, grouped(total.totals.allocs));
+    table_phrase(table, measure_text(&measures[MEASURE_BYTES], &total));
+    table_phrase(table, measure_text(&measures[MEASURE_LIVE], &total));
+  }
+  table_print(table);
+}
+
+static void add_holding(struct table *table, const struct context *sum, uint64_t peak_bytes) {
+  table_phrase(table, human_bytes(sum->totals.bytes_at_peak));
+  table_phrase(table, percent(sum->totals.bytes_at_peak, peak_bytes));
+  table_phrase(table, counted(sum->totals.blocks_at_peak, context_noun(sum)));
+}
+
+static void add_callers(struct table *table, const struct site *site, uint64_t peak_bytes) {
+  g_autoptr(GPtrArray) callers = group_by_caller(site, &measures[MEASURE_PEAK]);
+  for (size_t i = 0; i < MIN(callers->len, CALLER_ROWS); i++) {
+    const struct site *caller = callers->pdata[i];
+    if (caller->sum.totals.bytes_at_peak < 5 * negligible * peak_bytes)
+      break;
+    g_autofree char *text = frame_text(caller->frame);
+    add_holding(table, &caller->sum, peak_bytes);
+    table_cell(table, "  of that, via %s", text);
+  }
+}
+
+static void say_holders(const struct profile *profile, const GPtrArray *sites,
+                        enum prof_space space) {
+  uint64_t peak_bytes = profile->peaks[space].bytes, rest_bytes = 0;
+  size_t shown = 0, rest = 0;
+  if (!peak_bytes)
+    return;
+  say(BOLD, "\nWho held the %s peak\n", space_names[space]);
+  struct table *table = table_new(">|>|>|@");
+  EACH_POINTER (struct site, site, sites) {
+    uint64_t bytes = site->sum.totals.bytes_at_peak;
+    if (site->sum.space != space || !bytes)
+      continue;
+    size_t limit = row_limit(bytes < negligible * peak_bytes && shown ? 0 : USUAL_HOLDERS);
+    if (shown >= limit) {
+      rest++;
+      rest_bytes += bytes;
+      continue;
+    }
+    shown++;
+    add_holding(table, &site->sum, peak_bytes);
+    table_site(table, &site->sum, site->members->len == 1);
+    add_callers(table, site, peak_bytes);
+  }
+  table_print(table);
+  if (rest)
+    say(DIM, "  and %s in %s\n", human_bytes(rest_bytes).text, counted(rest, "other site").text);
+}
+
+static bool is_cold(const struct context *sum) {
+  return has_accesses(sum) &&
+         context_accesses(sum) < sum->totals.bytes_allocated / COLD_BYTES_PER_ACCESS;
+}
+
+static void say_use(const char *title, const GPtrArray *sites) {
+  if (!sites->len)
+    return;
+  say(BOLD, "\n%s\n", title);
+  struct table *table = table_new(">accesses|>allocated|>per byte|space|@");
+  for (size_t i = 0; i < MIN(sites->len, row_limit(USUAL_ROWS)); i++) {
+    const struct site *site = sites->pdata[i];
+    const struct context *sum = &site->sum;
+    table_phrase(table, grouped(context_accesses(sum)));
+    table_phrase(table, human_bytes(sum->totals.bytes_allocated));
+    table_cell(table, "%.3g", (double)context_accesses(sum) / MAX(sum->totals.bytes_allocated, 1));
+    table_phrase(table, space_text(sum));
+    table_site(table, sum, site->members->len == 1);
+  }
+  table_print(table);
+}
+
+static void say_hot_and_cold(const struct profile *profile, const GPtrArray *sites) {
+  uint64_t highest_peak = 0;
+  for (int space = 0; space < PROF_SPACES; space++)
+    highest_peak = MAX(highest_peak, profile->peaks[space].bytes);
+  g_autoptr(GPtrArray) hot = g_ptr_array_new();
+  g_autoptr(GPtrArray) cold = g_ptr_array_new();
+  EACH_POINTER (struct site, site, sites) {
+    if (!is_cold(&site->sum) && measure_value(&measures[MEASURE_ACCESSES], &site->sum))
+      g_ptr_array_add(hot, site);
+    // The accesses of a library that was not rebuilt are unseen, so its blocks only look cold.
+    if (is_cold(&site->sum) && !site->frame->in_library && !site->sum.backs_pool &&
+        site->sum.totals.peak_bytes >= negligible * highest_peak)
+      g_ptr_array_add(cold, site);
+  }
+  sort_contexts(hot, &measures[MEASURE_ACCESSES]);
+  sort_contexts(cold, &measures[MEASURE_MAX]);
+  say_use("Hot", hot);
+  say_use("Cold: under one access for each 64 bytes", cold);
+}
+
+static void say_leak_line(const struct profile *profile) {
+  if (!has_leak_scan(profile)) {
+    say(PLAIN, "not scanned: %s\n", no_scan_reason(profile));
+    return;
+  }
+  struct leak_totals totals = leak_totals(profile);
+  const char *separator = "";
+  for (int kind = 0; kind < PROF_REACHABLE; kind++) {
+    struct amount amount = totals.kinds[kind];
+    if (!amount.blocks)
+      continue;
+    say(kind == PROF_POSSIBLY ? PLAIN : BAD, "%s%s in %s %s", separator,
+        human_bytes(amount.bytes).text, counted(amount.blocks, "block").text,
+        leak_kind_names[kind]);
+    separator = ", ";
+  }
+  say(GOOD, "%s\n", *separator ? "" : "none");
+}
+
+static void say_growth_line(const struct profile *profile) {
+  struct growth growth = find_growth(profile);
+  if (growth.leading) {
+    say(BOLD, "Growth:   ");
+    say(BAD, "%s in %s per %s\n", human_bytes(growth.total.bytes).text,
+        counted_real(growth.total.blocks, "block").text, growth_unit_text(growth.unit));
+  }
+  growth_clear(&growth);
+}
+
+static void say_kernel_line(const struct profile *profile) {
+  struct prof_traffic traffic = {0};
+  size_t unmeasured = 0, count = profile->dispatches->len;
+  EACH (struct dispatch, dispatch, profile->dispatches) {
+    struct prof_dispatch_buffer total = dispatch_total(profile, dispatch);
+    traffic_add(&traffic, &total.traffic);
+    unmeasured += dispatch->launch.state != PROF_MEASURED;
+  }
+  if (!count)
+    return;
+  say(BOLD, "Kernels:  ");
+  say(PLAIN, "%s", counted(count, "launch").text);
+  if (unmeasured < count)
+    say(PLAIN, " read %s and wrote %s", human_bytes(traffic.bytes_read).text,
+        human_bytes(traffic.bytes_written).text);
+  if (unmeasured)
+    say(PLAIN, "; the accesses of %s were not measured", grouped(unmeasured).text);
+  say(PLAIN, "\n");
+}
+
+static void say_finding(const struct profile *profile, const struct finding *finding) {
+  g_autofree char *site = context_text(finding->context);
+  say(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
+  say(PLACE, " %s", site);
+  say(PLAIN, ": %s", finding->evidence);
+  struct prof_spread lost = finding->context->summary.spread[PROF_SPREAD_LOST_BLOCKS];
+  if (profile->processes->len > 1 && g_str_equal(finding->kind->name, "leak"))
+    say(PLAIN, ", most in %s", process_text(profile_process(profile, lost.max_member)).text);
+  say(PLAIN, "\n");
+}
+
+static void say_next_steps(const struct profile *profile) {
+  g_autoptr(GArray) findings = find_findings(profile);
+  size_t limit = row_limit(USUAL_ROWS);
+  say(BOLD, "\nWhat to do next\n");
+  for (size_t i = 0; i < MIN(findings->len, limit); i++) {
+    const struct finding *finding = &g_array_index(findings, struct finding, i);
+    say(PLAIN, "  %zu. ", i + 1);
+    say_finding(profile, finding);
+    say(PLAIN, "     %s\n", finding->advice);
+  }
+  if (findings->len > limit)
+    say(DIM, "  `gpu-memprof advise` explains all %s.\n", counted(findings->len, "finding").text);
+  if (!findings->len)
+    say(PLAIN, "  No findings. Add --stacks for the call stacks behind the peak.\n");
+  if (!profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
+    say(PLAIN, "  Accesses were not counted: rebuild with -fgpu-memprof to see what is used.\n");
+}
+
+void say_overview(const struct profile *profile) {
+  g_autoptr(GPtrArray) sites = group_by_site(profile->contexts, &measures[MEASURE_PEAK]);
+  say_peaks(profile);
+  say_processes(profile);
+  for (int space = 0; space < PROF_SPACES; space++)
+    say_holders(profile, sites, space);
+  say_hot_and_cold(profile, sites);
+  say(BOLD, "\nLeaks:    ");
+  say_leak_line(profile);
+  say_growth_line(profile);
+  say_kernel_line(profile);
+  say_next_steps(profile);
+}
+
+void say_brief(const struct profile *profile, const char *prefix) {
+  uint64_t allocs = 0;
+  EACH (struct process, process, profile->processes)
+    allocs += process->figures.allocs;
+  say(PLAIN, "%s%s; peak", prefix, counted(allocs, "allocation").text);
+  for (int space = 0; space < PROF_SPACES; space++)
+    if (space == PROF_HOST || profile->peaks[space].bytes)
+      say(PLAIN, "%s %s %s", space == PROF_HOST ? "" : ",",
+          human_bytes(profile->peaks[space].bytes).text, space_names[space]);
+  say(PLAIN, "%s\n",
+      profile_count_measured(profile, PROF_HAS_HOST_ACCESSES)
+          ? ""
+          : "; no access counts without -fgpu-memprof");
+  say(PLAIN, "%sleaks: ", prefix);
+  say_leak_line(profile);
+  g_autoptr(GArray) findings = find_findings(profile);
+  if (findings->len) {
+    say(PLAIN, "%s", prefix);
+    say_finding(profile, &g_array_index(findings, struct finding, 0));
+  }
+}

@@ -1,0 +1,10 @@
+// The answers that fit on one screen.
+#pragma once
+
+#include "model/profile.h"
+
+// The peaks and who held them, what was hot, cold or leaked, and what to do next.
+void say_overview(const struct profile *profile);
+
+// A few lines for the end of `gpu-memprof run`, each after `prefix`.
+void say_brief(const struct profile *profile, const char *prefix);

@@ -1,0 +1,27 @@
+// Pieces of text that several commands print.
+#pragma once
+
+#include "model/profile.h"
+#include "support/table.h"
+
+// What ran, and what the profile lacks.
+void say_heading(const struct profile *profile);
+// Why there is no leak scan, as a clause.
+const char *no_scan_reason(const struct profile *profile);
+
+// A frame to a line, with runs of library frames folded unless --full-stacks was given.
+void say_stack(const struct stack *stack, int indent);
+
+// "device", or "pool arrays".
+struct phrase space_text(const struct context *context);
+// Adds a cell with the context's site, followed by at most `callers` of the user's frames.
+void table_site(struct table *table, const struct context *context, size_t callers);
+
+// With several processes, a line on how one of a context's figures varies among them.
+void say_spread(const struct profile *profile, const struct context *context,
+                enum prof_spread_kind kind, int indent);
+// With several processes, a table of their minimum, mean, maximum and outlier.
+void say_processes(const struct profile *profile);
+
+// Reads, writes, copies and heat maps, as far as they were measured.
+void say_traffic(const struct context *context, int indent);

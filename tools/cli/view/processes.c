@@ -1,0 +1,64 @@
+// Says how figures vary among MPI ranks and other processes.
+#include "view/parts.h"
+
+#include "analysis/summary.h"
+
+void say_spread(const struct profile *profile, const struct context *context,
+                enum prof_spread_kind kind, int indent) {
+  size_t count = profile->processes->len;
+  struct prof_spread spread = context_spread(profile, context, kind);
+  if (count == 1 || !spread.max)
+    return;
+  struct phrase (*text)(double) = kind == PROF_SPREAD_LOST_BLOCKS ? grouped_real : human_bytes;
+  if (spread.min == spread.max) {
+    say(DIM, "%*s%s in each of %zu processes\n", indent, "", text(spread.max).text, count);
+    return;
+  }
+  say(BOLD, "%*smost in %s", indent, "",
+      process_text(profile_process(profile, spread.max_member)).text);
+  say(PLAIN, ": %s; least of %zu processes: %s\n", text(spread.max).text, count,
+      text(spread.min).text);
+}
+
+static uint64_t figure_of(const struct process *process, size_t offset) {
+  return *(const uint64_t *)((const char *)&process->figures + offset);
+}
+
+// `offset` is that of a field of struct prof_member. The outlier is the furthest from the mean.
+static void add_row(struct table *table, const struct profile *profile, const char *name,
+                    size_t offset, struct phrase (*text)(double)) {
+  const struct process *least = profile_process(profile, 0), *most = least;
+  double mean = 0;
+  EACH (struct process, process, profile->processes) {
+    mean += (double)figure_of(process, offset) / profile->processes->len;
+    least = figure_of(process, offset) < figure_of(least, offset) ? process : least;
+    most = figure_of(process, offset) > figure_of(most, offset) ? process : most;
+  }
+  double min = figure_of(least, offset), max = figure_of(most, offset);
+  if (max == 0)
+    return;
+  table_cell(table, "%s", name);
+  table_phrase(table, text(min));
+  table_phrase(table, text(mean));
+  table_phrase(table, text(max));
+  bool is_high = max - mean >= mean - min;
+  if (max - min <= 0.05 * max)
+    table_cell(table, "%s", "");
+  else
+    table_cell(table, "%s (%s)", process_text(is_high ? most : least).text,
+               is_high ? "max" : "min");
+}
+
+void say_processes(const struct profile *profile) {
+  if (profile->processes->len == 1)
+    return;
+  say(BOLD, "\nFor each process\n");
+  struct table *table = table_new("|>min|>mean|>max|outlier");
+  for (int space = 0; space < PROF_SPACES; space++)
+    add_row(table, profile, phrase("%s peak", space_names[space]).text,
+            offsetof(struct prof_member, peak_bytes) + space * sizeof(uint64_t), human_bytes);
+  add_row(table, profile, "RSS", offsetof(struct prof_member, peak_rss_bytes), human_bytes);
+  add_row(table, profile, "allocations", offsetof(struct prof_member, allocs), grouped_real);
+  add_row(table, profile, "lost", offsetof(struct prof_member, lost_bytes), human_bytes);
+  table_print(table);
+}

@@ -1,0 +1,75 @@
+// Prints call stacks and call sites, with the user's own frames to the fore.
+#include "view/parts.h"
+
+#include "view/selection.h"
+
+enum { SHOWN_USER_FRAMES = 6, NAME_WIDTH = 60 };
+
+static void say_full_frame(const struct frame *frame, size_t number, int indent) {
+  say(frame->in_library ? DIM : PLAIN, "%*s#%-2zu %s", indent, "", number,
+      *frame->function->full ? frame->function->full : "??");
+  if (frame->line)
+    say(PLACE, " %s:%u", frame->file, frame->line);
+  else if (*frame->module)
+    say(DIM, " (%s+0x%" PRIx64 ")", frame->module, frame->offset);
+  say(DIM, "%s\n", frame->inlined ? " (inlined)" : "");
+}
+
+// Of a run of library frames, the outermost is the one that the user's code called.
+static void say_library_run(const struct stack *stack, size_t first, size_t end, int indent) {
+  g_autofree char *outer = frame_function_text(stack->frames[end - 1]);
+  g_autofree char *name = shortened(outer, NAME_WIDTH);
+  say(DIM, "%*s%s", indent, "", name);
+  if (first == 0 && end > 1)
+    say(DIM, " ... %s", stack->frames[0]->function->brief);
+  else if (end - first > 1)
+    say(DIM, " (and %s)", counted(end - first - 1, "library frame").text);
+  say(PLAIN, "\n");
+}
+
+static void say_folded_stack(const struct stack *stack, int indent) {
+  bool is_users = stack_user_frame(stack);
+  size_t shown = 0, run_start = 0, hidden = 0;
+  for (size_t i = 0; i < stack->depth; i++) {
+    if (is_users && stack->frames[i]->in_library)
+      continue;
+    if (shown++ >= SHOWN_USER_FRAMES) {
+      hidden++;
+      continue;
+    }
+    if (run_start < i)
+      say_library_run(stack, run_start, i, indent);
+    run_start = i + 1;
+    g_autofree char *text = frame_text(stack->frames[i]);
+    say(shown == 1 && is_users ? PLACE : PLAIN, "%*s%s\n", indent, "", text);
+  }
+  if (hidden)
+    say(DIM, "%*sand %s (--full-stacks)\n", indent, "", counted(hidden, "more frame").text);
+}
+
+void say_stack(const struct stack *stack, int indent) {
+  if (!wants_full_stacks())
+    say_folded_stack(stack, indent);
+  for (size_t i = 0; wants_full_stacks() && i < stack->depth; i++)
+    say_full_frame(stack->frames[i], i, indent);
+}
+
+struct phrase space_text(const struct context *context) {
+  g_autofree char *pool = shortened(context->pool ? context->pool : "", 20);
+  return phrase("%s%s%s", space_names[context->space], *pool ? " " : "", pool);
+}
+
+void table_site(struct table *table, const struct context *context, size_t callers) {
+  g_autofree char *site = context_text(context);
+  g_autoptr(GString) text = g_string_new(site);
+  size_t seen = 0;
+  for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
+    if (context->stack.frames[i]->in_library || !seen++)
+      continue;
+    g_autofree char *caller = frame_text(context->stack.frames[i]);
+    g_string_append_printf(text, " < %s", caller);
+  }
+  if (context->in_driver)
+    g_string_append(text, " (inside the driver)");
+  table_cell(table, "%s", text->str);
+}

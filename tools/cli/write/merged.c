@@ -1,0 +1,132 @@
+// Writes the model as a profile that carries its own names and needs no binaries.
+#include "write/merged.h"
+
+#include "analysis/live.h"
+#include "format/record.h"
+#include "support/numbering.h"
+
+#define ARRAY_ROWS(type, array) PROF_ROWS((const type *)(void *)(array)->data, (array)->len)
+
+struct writer {
+  FILE *out;
+  GByteArray *bytes;
+  GArray *callers; // struct prof_frame
+  struct numbering frames, kernels;
+};
+
+static void put(struct writer *writer, struct prof_record record) {
+  g_byte_array_set_size(writer->bytes, prof_encoded_bound(&record));
+  fwrite(writer->bytes->data, 1, prof_encode(&record, writer->bytes->data), writer->out);
+}
+
+// Fills `writer->callers`, and writes the frames that are new.
+static void put_frames(struct writer *writer, const struct stack *stack, size_t first) {
+  g_array_set_size(writer->callers, 0);
+  for (size_t i = first; i < stack->depth; i++) {
+    const struct frame *frame = stack->frames[i];
+    size_t known = writer->frames.items->len;
+    struct prof_frame row = {.offset = number_of(&writer->frames, frame)};
+    g_array_append_val(writer->callers, row);
+    struct prof_source_frame fields = {row.offset,    frame->offset,        frame->line,
+                                       frame->column, frame->function_line, frame->inlined};
+    if (row.offset > known)
+      put(writer,
+          (struct prof_record){PROF_SOURCE_FRAME, PROF_FIELDS(fields),
+                               .strings = {frame->function->linkage, frame->file, frame->module}});
+  }
+}
+
+static void put_of_context(struct writer *writer, uint64_t type, const struct context *context,
+                           const void *fields, size_t bytes, const char *text) {
+  g_autofree uint64_t *copy = g_memdup2(fields, bytes);
+  copy[0] = context->id;
+  put(writer, (struct prof_record){type, .fields = copy, .fields_bytes = bytes, .strings = {text}});
+}
+
+static void put_context(struct writer *writer, const struct context *context) {
+  struct prof_context fields = {context->id, context->space,
+                                context->in_driver ? PROF_CONTEXT_DRIVER : 0, context->stack_id};
+  put_frames(writer, &context->stack, 1);
+  put(writer, (struct prof_record){
+                  PROF_CONTEXT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_frame, writer->callers),
+                  .strings = {context->stack.frames[0]->function->linkage, context->pool}});
+  put_of_context(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals, NULL);
+  struct prof_summary summary = context->summary;
+  summary.flags |= context->backs_pool ? PROF_BACKS_POOL : 0;
+  put_of_context(writer, PROF_SUMMARY, context, &summary, sizeof summary, context->backs_pool);
+  for (size_t i = 0; i < context_part_count; i++) {
+    const struct context_part *part = &context_parts[i];
+    if (context_part(context, part))
+      put_of_context(writer, part->type, context, context_part(context, part), part->bytes, NULL);
+  }
+}
+
+static void put_snapshots(struct writer *writer, const struct profile *profile) {
+  g_autofree struct amount *live = g_new0(struct amount, profile->contexts->len + 1);
+  EACH (struct snapshot, snapshot, profile->snapshots) {
+    apply_snapshot(live, snapshot);
+    g_autoptr(GArray) rows = g_array_copy(snapshot->changes);
+    EACH (struct prof_live, row, rows)
+      *row = (struct prof_live){row->context, live[row->context].blocks, live[row->context].bytes};
+    struct prof_snapshot fields = {snapshot->time_ns, snapshot->mark};
+    put(writer,
+        (struct prof_record){PROF_SNAPSHOT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_live, rows),
+                             .strings = {snapshot->label}});
+    if (snapshot->buffers->len)
+      put(writer, (struct prof_record){PROF_MARK_BUFFERS, PROF_FIELDS(snapshot->mark),
+                                       ARRAY_ROWS(struct prof_buffer, snapshot->buffers)});
+  }
+}
+
+static void put_dispatch(struct writer *writer, const struct dispatch *dispatch) {
+  struct prof_dispatch fields = dispatch->launch;
+  size_t known = writer->kernels.items->len;
+  fields.kernel = number_of(&writer->kernels, dispatch->kernel);
+  if (fields.kernel > known)
+    put(writer, (struct prof_record){PROF_KERNEL, PROF_FIELDS(fields.kernel),
+                                     .strings = {dispatch->kernel->linkage}});
+  put(writer, (struct prof_record){PROF_DISPATCH, PROF_FIELDS(fields),
+                                   PROF_ROWS(dispatch->buffers, dispatch->buffer_count)});
+}
+
+static void put_history(struct writer *writer, const struct profile *profile) {
+  EACH_POINTER (const char, note, profile->notes)
+    put(writer, (struct prof_record){PROF_NOTE, .strings = {note}});
+  put(writer,
+      (struct prof_record){PROF_TIMELINE, ARRAY_ROWS(struct prof_sample, profile->timeline)});
+  put_snapshots(writer, profile);
+  EACH (struct dispatch, dispatch, profile->dispatches)
+    put_dispatch(writer, dispatch);
+  for (int space = 0; space < PROF_SPACES; space++) {
+    const struct peak *peak = &profile->peaks[space];
+    struct prof_peak fields = {space, peak->time_ns, peak->bytes};
+    put(writer, (struct prof_record){PROF_PEAK, PROF_FIELDS(fields),
+                                     ARRAY_ROWS(struct prof_buffer, peak->buffers)});
+  }
+  EACH (struct fault, fault, profile->faults) {
+    put_frames(writer, &fault->stack, 0);
+    put(writer, (struct prof_record){PROF_FAULT, PROF_FIELDS(fault->figures),
+                                     ARRAY_ROWS(struct prof_frame, writer->callers),
+                                     .strings = {fault->place}});
+  }
+}
+
+void write_merged(const struct profile *profile, FILE *out) {
+  struct writer writer = {out, g_byte_array_new(), NEW_ARRAY(struct prof_frame), numbering_new(),
+                          numbering_new()};
+  uint8_t header[PROF_HEADER_BYTES];
+  prof_encode_header(header);
+  fwrite(header, 1, sizeof header, out);
+  EACH (struct process, process, profile->processes)
+    put(&writer,
+        (struct prof_record){PROF_MEMBER, PROF_FIELDS(process->figures),
+                             .strings = {process->host, process->command, process->executable}});
+  EACH_POINTER (struct context, context, profile->contexts)
+    put_context(&writer, context);
+  put_history(&writer, profile);
+  put(&writer, (struct prof_record){.type = PROF_STATUS});
+  g_byte_array_unref(writer.bytes);
+  g_array_unref(writer.callers);
+  numbering_clear(&writer.frames);
+  numbering_clear(&writer.kernels);
+}
