@@ -21,7 +21,7 @@ static constexpr unsigned MaxNvidiaGroupSize = 1024;
 uint64_t Options::features() const {
   if (Counting != Mode::Merged)
     return Counting == Mode::Detail ? GPU_USES_DETAIL : 0;
-  return GPU_HAS_TWINS | (Flushing == Flush::Unit ? GPU_USES_UNIT_LINES : 0);
+  return Flushing == Flush::Unit ? GPU_USES_UNIT_LINES : 0;
 }
 
 static SmallVector<MDNode *> annotationsOf(const Function &Kernel) {
@@ -106,12 +106,9 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   for (Function *Kernel : to_vector(Functions)) {
     if (!isKernel(*Kernel))
       continue;
-    if (Chosen.features() & GPU_HAS_TWINS) {
-      Kernel = Functions.emplace_back(addTwin(*Kernel));
-      Twins.insert(Kernel);
-    }
     if (IsNvidia)
       fitLargestGroup(*Kernel);
+    Twins.insert(Functions.emplace_back(addTwin(*Kernel)));
   }
 
   Library Lib(M, Chosen.features());

@@ -120,7 +120,7 @@ private:
 
   Constant *twinName(const Value *KernelName) {
     StringRef Name;
-    if (!(Features & GPU_HAS_TWINS) || !getConstantStringInfo(KernelName, Name))
+    if (!getConstantStringInfo(KernelName, Name))
       return nullptr;
     return text((Name + GPU_TWIN_SUFFIX).str());
   }

@@ -3,10 +3,13 @@
 
 #include "format/schema.h"
 
+#include <stddef.h>
+
 enum prof_gpu_type {
   PROF_KERNEL = 16,
   PROF_DISPATCH = 17,
   PROF_DEVICE_DETAIL = 80,
+  PROF_USAGE = 81,
 };
 
 // Precedes its first dispatch. String: the linkage name, which may be mangled. Ids count from 1.
@@ -20,6 +23,7 @@ enum prof_dispatch_state {
   PROF_IN_GRAPH,
   PROF_IN_OPENCL,
   PROF_COUNTERS_LOST,
+  PROF_OPAQUE_ACCESS, // It used textures or assembly, so its counts would be too low.
 };
 
 // One launch. Records may come out of order; ids count from 0 in order of launch.
@@ -43,3 +47,57 @@ struct prof_device_detail {
   uint64_t context;
   uint64_t heat[PROF_HEAT_BINS];
 };
+
+enum prof_usage_flags {
+  PROF_USE_UNSEEN = 1,     // Some use may be missing, or out of order.
+  PROF_USE_BESIDE_MPI = 2, // A library was loaded that can give device memory to a network card.
+  PROF_USE_ADVISED = 4,    // The program prefetched it, or gave advice on its placement.
+};
+
+#define PROF_NEVER UINT64_MAX
+
+// When a context's GPU buffers were used. A use is a copy, a set, or a launch that touches the
+// buffer. An `_at` is a step: allocations, frees and uses each take one, in the order of the calls.
+struct prof_usage {
+  uint64_t context;
+
+  // Unions over the buffers.
+  uint64_t flags;
+  uint64_t devices; // Bit n % 64 for device n.
+
+  // Sums.
+  uint64_t blocks, used_blocks;
+  uint64_t held_bytes;              // The most that was live at once.
+  uint64_t dead_writes, dead_bytes; // Copies and sets that were overwritten before any read.
+  uint64_t dead_sets;               // Those of dead_writes that were sets.
+  uint64_t handovers; // Times that a kernel touched it after the host had, after a kernel had.
+
+  // The least, or PROF_NEVER.
+  uint64_t opened_at, first_use_at;
+  uint64_t first_use_launches; // How many launches of the process came before that use.
+  uint64_t life_launches;      // From allocation to free.
+  uint64_t lead_launches;      // From allocation to the first use.
+  uint64_t tail_launches;      // From the last use to the free.
+  uint64_t idle_launches;      // In the longest gap between two uses,
+  uint64_t idle_to;            // which ends at this step
+
+  // The most.
+  uint64_t idle_from; // and starts at this one.
+  uint64_t last_use_at, last_use_launches;
+  uint64_t closed_at; // PROF_NEVER if one was not freed.
+};
+
+static inline void prof_usage_merge(struct prof_usage *sum, const struct prof_usage *more) {
+  uint64_t *to = (uint64_t *)sum;
+  const uint64_t *from = (const uint64_t *)more;
+  bool is_first = !sum->blocks;
+  for (size_t i = 1; more->blocks && i < sizeof *sum / sizeof *to; i++) {
+    size_t offset = i * sizeof *to;
+    if (offset < offsetof(struct prof_usage, blocks))
+      to[i] |= from[i];
+    else if (offset < offsetof(struct prof_usage, opened_at))
+      to[i] += from[i];
+    else if (is_first || (offset < offsetof(struct prof_usage, idle_from)) == (from[i] < to[i]))
+      to[i] = from[i];
+  }
+}

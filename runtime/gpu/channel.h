@@ -8,13 +8,12 @@
 #define GPU_CHANNEL_NAME "__gpu_memprof_channel"
 
 // Beside each kernel, a twin that looks up every access. It runs when one base pointer may reach
-// several buffers, as in a pool.
+// several buffers, as in a pool. The runtime knows an instrumented kernel by its having one.
 #define GPU_TWIN_SUFFIX "__gpu_memprof_exact"
 
 enum gpu_features {
-  GPU_HAS_TWINS = 1,
-  GPU_USES_UNIT_LINES = 2,
-  GPU_USES_DETAIL = 4,
+  GPU_USES_UNIT_LINES = 1,
+  GPU_USES_DETAIL = 2,
 };
 
 // One device variable for each code object. With null addresses, kernels count nothing.
@@ -32,9 +31,9 @@ struct gpu_segment {
 // Followed by segment_count + 1 segments, the last of which starts at UINT64_MAX.
 struct gpu_table {
   uint32_t segment_count, row_count;
-  uint32_t stripe_mask; // Work-groups spread their atomics over copies of the rows.
-  uint32_t unused;
-  uint64_t extents_offset;                             // From the table.
+  uint32_t stripe_mask;    // Work-groups spread their atomics over copies of the rows.
+  uint32_t one;            // The runtime copies it to the host to learn that a launch has ended.
+  uint64_t extents_offset; // From the table.
   uint64_t rows_offset, details_offset, faults_offset; // From the counters.
 };
 
@@ -87,9 +86,9 @@ static inline uint64_t gpu_seam(uint64_t address) {
   return mixed ^ mixed >> 32;
 }
 
-enum { GPU_FAULT_SLOTS = 32, GPU_PLACE_BYTES = 208 };
+enum { GPU_FAULT_SLOTS = 32, GPU_PLACE_BYTES = 200 };
 struct gpu_fault {
   uint64_t key; // 0 in a free slot.
-  uint64_t count, row, kind, address, bytes;
+  uint64_t count, row, kind, address, bytes, is_after_free;
   char place[GPU_PLACE_BYTES];
 };

@@ -60,6 +60,7 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
       fault->kind = kind;
       fault->address = address;
       fault->bytes = bytes;
+      fault->is_after_free = extent_of(row)->is_freed;
       for (uint32_t i = 0; i < GPU_PLACE_BYTES - 1 && place[i]; i++)
         fault->place[i] = place[i];
     } else if (owner != key) {
