@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /pass/cpu-device/)
 
 # LLVM's symbols come from the compiler or linker that loads the plugin.
 add_library(gpu-memprof-pass MODULE ${sources})
@@ -7,4 +8,5 @@ target_include_directories(gpu-memprof-pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(gpu-memprof-pass PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_options(gpu-memprof-pass PRIVATE -g1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 add_subdirectory(device)
+add_subdirectory(cpu-device)
 install(TARGETS gpu-memprof-pass DESTINATION ${GPU_MEMPROF_LIBDIR})

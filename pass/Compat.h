@@ -19,6 +19,13 @@ inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());
 }
 
+// What modules and targets take a triple as.
+#if LLVM_VERSION_MAJOR >= 21
+using TargetTriple = llvm::Triple;
+#else
+using TargetTriple = std::string;
+#endif
+
 // An annotation up to LLVM 20 and an attribute from 21.
 inline void setNvptxMaxGroupSize(llvm::Function &Kernel, unsigned WorkItems) {
 #if LLVM_VERSION_MAJOR >= 21

@@ -77,16 +77,21 @@ static void drop_amd_runtime(request_t *request) {
 static void add_cpu_flags(request_t *request, additions_t *out) {
   hip_t hip = find_hip(request);
   add_hip_headers(request, &hip, out);
-  if (!request->offload_arch)
-    args_push(&out->defaults, "--offload-arch=gfx90a");
+  // One architecture is enough, and the host side must agree with it about the wave size.
+  const char *arch = request->offload_arch;
+  ARGS_ADD(&out->overrides, "--no-offload-arch=all",
+           formatted("--offload-arch=%s", arch && after_prefix(arch, "gfx") ? arch : "gfx90a"));
   our_file("cpu-device/lld");
   ARGS_ADD(&out->defaults, formatted("-B%s", our_file("cpu-device")), "-nogpulib", "-no-hip-rt");
   args_push(&out->overrides, "--no-offload-new-driver");
+  args_push(&out->overrides, "--no-offload-compress");
   if (request->stop != STOP_AT_TEXT && has_input(request, INPUT_HIP)) {
+    // -Wp is the one way to the compiler proper that -Xarch_device lets through. It would reach
+    // the wrong step where preprocessing is a step of its own.
     if (request->saves_temps)
       args_push(&out->overrides, "-foffload-lto");
     else
-      ARGS_ADD(&out->overrides, "-Xarch_device", "-Xclang=-emit-llvm-bc");
+      ARGS_ADD(&out->overrides, "-Xarch_device", "-Wp,-emit-llvm-bc");
   }
   if (links(request)) {
     drop_amd_runtime(request);

@@ -153,6 +153,9 @@ static void note_values(request_t *request, const char *arg) {
     if (value)
       *options[i].value = value;
   }
+  // Of a list of architectures, the last one counts.
+  if (request->offload_arch && strrchr(request->offload_arch, ','))
+    request->offload_arch = strrchr(request->offload_arch, ',') + 1;
 }
 
 static input_kind_t classify(const char *path, const char *language) {

@@ -1,0 +1,18 @@
+# clang looks for a program named lld, in the folder that the drivers give it with -B.
+add_executable(gpu-memprof-cpu-linker Builtins.cpp Linker.cpp Meetings.cpp Retarget.cpp)
+set_target_properties(gpu-memprof-cpu-linker PROPERTIES OUTPUT_NAME lld
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device
+  INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+target_include_directories(gpu-memprof-cpu-linker SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_include_directories(gpu-memprof-cpu-linker PRIVATE .. ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_definitions(gpu-memprof-cpu-linker PRIVATE LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
+target_compile_options(gpu-memprof-cpu-linker PRIVATE
+  -O1 -g1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+if(LLVM_LINK_LLVM_DYLIB)
+  set(llvm_libraries LLVM)
+else()
+  llvm_map_components_to_libnames(llvm_libraries
+    BitReader Linker Object TransformUtils X86AsmParser X86CodeGen)
+endif()
+target_link_libraries(gpu-memprof-cpu-linker PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})
+install(TARGETS gpu-memprof-cpu-linker DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)

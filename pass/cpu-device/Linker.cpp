@@ -1,0 +1,181 @@
+// The CPU device's linker. clang runs it in the place of lld, on the bitcode that it built for an
+// AMD GPU, and gets a code object for the CPU back.
+#include "Compat.h"
+#include "Retarget.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <dlfcn.h>
+
+using namespace llvm;
+using namespace gpumemprof;
+
+static const ExitOnError Check("gpu-memprof: error: ");
+
+[[noreturn]] static void fail(const Twine &Message) {
+  errs() << "gpu-memprof: error: " << Message << "\n";
+  exit(1);
+}
+
+void cpu::refuse(const Twine &What, const Instruction *Where) {
+  std::string Place;
+  if (Where) {
+    Place = " in '" + demangle(Where->getFunction()->getName()) + "'";
+    const DILocation *Line = Where->getDebugLoc();
+    while (Line && Line->getInlinedAt())
+      Line = Line->getInlinedAt();
+    if (Line)
+      Place += (" at " + Line->getFilename() + ":" + Twine(Line->getLine())).str();
+  }
+  fail("the CPU device cannot run " + What + Place +
+       "; change that, or build for a GPU with -fgpu-memprof-device=amd");
+}
+
+namespace {
+
+struct Request {
+  SmallVector<StringRef> Inputs;
+  StringRef Output, Architecture = "gfx90a";
+  bool Optimises = false;
+};
+
+} // namespace
+
+static Request parse(ArrayRef<const char *> Args) {
+  Request Asked;
+  for (size_t I = 0; I < Args.size(); ++I) {
+    StringRef Arg = Args[I];
+    bool HasNext = I + 1 < Args.size();
+    if (Arg == "-o" && HasNext)
+      Asked.Output = Args[++I];
+    else if (is_contained({"-flavor", "-m", "-mllvm", "-z", "-L"}, Arg))
+      ++I;
+    else if (Arg.consume_front("-plugin-opt=mcpu="))
+      Asked.Architecture = Arg;
+    else if (Arg.consume_front("-plugin-opt=O"))
+      Asked.Optimises = Arg != "0";
+    else if (!Arg.starts_with("-"))
+      Asked.Inputs.push_back(Arg);
+  }
+  if (Asked.Output.empty())
+    fail("this is the CPU device's linker; gpu-memprof-clang++ -fgpu-memprof-device=cpu runs it");
+  return Asked;
+}
+
+static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMContext &Context) {
+  if (Input.getBufferSize() == 0)
+    return;
+  if (Input.getBuffer().starts_with(object::ArchiveMagic)) {
+    std::unique_ptr<object::Archive> Archive = Check(object::Archive::create(Input));
+    Error Failure = Error::success();
+    for (const object::Archive::Child &Member : Archive->children(Failure))
+      linkIn(Whole, Check(Member.getMemoryBufferRef()), Context);
+    return Check(std::move(Failure));
+  }
+  Expected<std::unique_ptr<Module>> Part = parseBitcodeFile(Input, Context);
+  if (!Part)
+    fail(Input.getBufferIdentifier() + " is not device bitcode (" + toString(Part.takeError()) +
+         "); compile every HIP source with -fgpu-memprof-device=cpu");
+  if (!Whole)
+    Whole = std::move(*Part);
+  else if (Linker::linkModules(*Whole, std::move(*Part)))
+    exit(1);
+}
+
+static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
+  for (const Function &F : M)
+    if (F.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize64"))
+      return 64;
+  return Architecture.starts_with("gfx1") ? 32 : 64;
+}
+
+static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
+                       raw_pwrite_stream &Out) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  TargetTriple Triple("x86_64-unknown-linux-gnu");
+  std::string Problem;
+  const Target *Cpu = TargetRegistry::lookupTarget(Triple, Problem);
+  if (!Cpu)
+    fail(Problem);
+  std::unique_ptr<TargetMachine> Machine(Cpu->createTargetMachine(
+      Triple, Device.HasAvx2 ? "x86-64-v3" : "x86-64", "", TargetOptions(), Reloc::PIC_,
+      std::nullopt, Optimises ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  M.setTargetTriple(Triple);
+  M.setDataLayout(Machine->createDataLayout());
+  if (verifyModule(M, &errs()))
+    fail("the CPU device made invalid code of " + M.getSourceFileName() + "; please report this");
+  legacy::PassManager Passes;
+  Machine->addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile);
+  Passes.run(M);
+}
+
+static int linkLibrary(StringRef Object, StringRef Runtime, StringRef Output) {
+  const char *Tools = getenv("GPU_MEMPROF_LLVM_BIN");
+  std::string Clang = std::string(Tools && *Tools ? Tools : LLVM_BIN) + "/clang";
+  std::string Problem;
+  int Status = sys::ExecuteAndWait(
+      Clang,
+      {Clang, "-shared", "-nostartfiles", "-fuse-ld=lld", "--rtlib=compiler-rt", "--unwindlib=none",
+       "-Wl,-z,defs,-z,now,--build-id", Object, Runtime, "-lm", "-o", Output},
+      std::nullopt, {}, 0, 0, &Problem);
+  if (Status < 0)
+    fail("cannot run " + Clang + ": " + Problem);
+  return Status;
+}
+
+int main(int Count, char **Words) {
+  InitLLVM Init(Count, Words);
+  BumpPtrAllocator Strings;
+  SmallVector<const char *> Args(Words + 1, Words + Count);
+  Check(cl::ExpansionContext(Strings, cl::TokenizeGNUCommandLine).expandResponseFiles(Args));
+  Request Asked = parse(Args);
+
+  LLVMContext Context;
+  std::unique_ptr<Module> M;
+  for (StringRef Path : Asked.Inputs) {
+    auto File = MemoryBuffer::getFile(Path);
+    if (!File)
+      fail("cannot read " + Path + ": " + File.getError().message());
+    linkIn(M, **File, Context);
+  }
+  if (!M)
+    M = std::make_unique<Module>("empty", Context);
+
+  std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parse));
+  std::string Runtime = (sys::path::parent_path(Self) + "/../libgpu-memprof-cpu-device.so").str();
+  cpu::Device Device = {Asked.Architecture.str(), waveSizeOf(*M, Asked.Architecture),
+                        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"),
+                        dlopen(Runtime.c_str(), RTLD_LAZY)};
+  if (!Device.Runtime)
+    fail(Twine(dlerror()) + "; install gpu-memprof again");
+  cpu::retarget(*M, Device);
+
+  int Descriptor;
+  SmallString<128> Object;
+  if (std::error_code Problem = sys::fs::createTemporaryFile("kernels", "o", Descriptor, Object))
+    fail("cannot make a temporary file: " + Problem.message() + "; check TMPDIR");
+  FileRemover Remover(Object);
+  raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+  emitObject(*M, Device, Asked.Optimises, Out);
+  Out.close();
+  return linkLibrary(Object, Runtime, Asked.Output);
+}

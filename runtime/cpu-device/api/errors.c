@@ -1,0 +1,78 @@
+// The last error of each thread, and the names of errors.
+#include "api/hip.h"
+
+// As in HIP 7, a call that succeeds leaves it alone.
+static _Thread_local hipError_t last_error;
+
+// clang-format off
+#define ERROR(name, text) {hipError##name, "hipError" #name, text}
+static const struct { hipError_t code; const char *name, *text; } errors[] = {
+    {hipSuccess, "hipSuccess", "no error"},
+    ERROR(InvalidValue, "invalid argument"),
+    ERROR(OutOfMemory, "out of memory"),
+    ERROR(NotInitialized, "initialization error"),
+    ERROR(InvalidConfiguration, "invalid configuration argument"),
+    ERROR(InvalidPitchValue, "invalid pitch argument"),
+    ERROR(InvalidSymbol, "invalid device symbol"),
+    ERROR(InvalidDevicePointer, "invalid device pointer"),
+    ERROR(InvalidMemcpyDirection, "invalid copy direction for memcpy"),
+    ERROR(MissingConfiguration, "__global__ function call is not configured"),
+    ERROR(InvalidDeviceFunction, "invalid device function"),
+    ERROR(NoDevice, "no ROCm-capable device is detected"),
+    ERROR(InvalidDevice, "invalid device ordinal"),
+    ERROR(InvalidImage, "device kernel image is invalid"),
+    ERROR(InvalidContext, "invalid device context"),
+    ERROR(NoBinaryForGpu, "no kernel image is available for execution on the device"),
+    ERROR(UnsupportedLimit, "limit is not supported on this architecture"),
+    ERROR(FileNotFound, "file not found"),
+    ERROR(InvalidHandle, "invalid resource handle"),
+    ERROR(IllegalState, "the operation cannot be performed in the present state"),
+    ERROR(NotFound, "named symbol not found"),
+    ERROR(NotReady, "device not ready"),
+    ERROR(IllegalAddress, "an illegal memory access was encountered"),
+    ERROR(LaunchOutOfResources, "too many resources requested for launch"),
+    ERROR(PeerAccessAlreadyEnabled, "peer access is already enabled"),
+    ERROR(PeerAccessNotEnabled, "peer access has not been enabled"),
+    ERROR(ContextIsDestroyed, "context is destroyed"),
+    ERROR(Assert, "device-side assert triggered"),
+    ERROR(HostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
+    ERROR(HostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
+    ERROR(LaunchFailure, "unspecified launch failure"),
+    ERROR(CooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
+    ERROR(NotSupported, "operation not supported"),
+    ERROR(StreamCaptureUnsupported, "operation not permitted when stream is capturing"),
+    ERROR(StreamCaptureUnmatched, "capture was not ended in the same stream as it began"),
+    ERROR(Unknown, "unknown error"),
+};
+// clang-format on
+
+static size_t row_of(hipError_t code) {
+  size_t row = 0;
+  while (row + 1 < COUNT_OF(errors) && errors[row].code != code)
+    ++row;
+  return row;
+}
+
+hipError_t noted(hipError_t status) {
+  if (status != hipSuccess)
+    last_error = status;
+  return status;
+}
+
+HIP_API hipPeekAtLastError(void) {
+  return last_error;
+}
+
+HIP_API hipGetLastError(void) {
+  hipError_t error = last_error;
+  last_error = hipSuccess;
+  return error;
+}
+
+EXPORT const char *hipGetErrorName(hipError_t code) {
+  return errors[row_of(code)].name;
+}
+
+EXPORT const char *hipGetErrorString(hipError_t code) {
+  return errors[row_of(code)].text;
+}

@@ -1,0 +1,243 @@
+// The HIP calls that launch kernels, and those that ask how many groups fit.
+#include "execute/launch.h"
+#include "api/module.h"
+#include "api/stream.h"
+#include "settings.h"
+
+#include <stdalign.h>
+
+typedef struct {
+  dim3 groups, group_size;
+  size_t shared_bytes;
+  hipStream_t stream;
+} shape_t;
+
+// The arguments follow it.
+typedef struct {
+  alignas(256) launch_t launch;
+} packet_t;
+
+// A launch's arguments may themselves launch kernels.
+enum { MAX_NESTED_LAUNCHES = 16 };
+static _Thread_local shape_t configured[MAX_NESTED_LAUNCHES];
+static _Thread_local size_t configured_count;
+
+static void run_packet(const void *data) {
+  const packet_t *packet = data;
+  launch_t launch = packet->launch;
+  launch.arguments = packet + 1;
+  run_launch(&launch);
+}
+
+static int groups_per_unit(function_t function, uint64_t group_size, uint64_t dynamic_bytes) {
+  uint64_t shared_bytes = function.kernel->shared_bytes + smaller(dynamic_bytes, UINT32_MAX);
+  if (group_size > function.kernel->max_group_size)
+    return 0;
+  uint64_t most = MAX_ITEMS_PER_UNIT / round_up(group_size, function.module->wave_size);
+  return smaller(smaller(most, MAX_GROUPS_PER_UNIT),
+                 shared_bytes ? MAX_SHARED_BYTES / shared_bytes : most);
+}
+
+static hipError_t check_launch(const launch_t *launch, size_t shared_bytes) {
+  for (int axis = 0; axis < 3; ++axis) {
+    uint64_t items = (uint64_t)launch->groups[axis] * launch->group_size[axis];
+    REQUIRE(items && items <= UINT32_MAX && launch->group_size[axis] <= MAX_GROUP_SIZE,
+            hipErrorInvalidConfiguration);
+  }
+  uint64_t group_size = volume(launch->group_size),
+           plane = (uint64_t)launch->groups[0] * launch->groups[1];
+  REQUIRE(group_size <= MAX_GROUP_SIZE && plane <= INT64_MAX / launch->groups[2],
+          hipErrorInvalidConfiguration);
+  REQUIRE(group_size <= launch->kernel->max_group_size, hipErrorLaunchFailure);
+  uint64_t fitting =
+      groups_per_unit((function_t){launch->module, launch->kernel}, group_size, shared_bytes);
+  REQUIRE(fitting, hipErrorInvalidValue);
+  REQUIRE(!launch->cooperative || volume(launch->groups) <= fitting * settings()->units,
+          hipErrorCooperativeLaunchTooLarge);
+  return hipSuccess;
+}
+
+// `extra` gives the arguments as one buffer, already laid out.
+static hipError_t pack_arguments(char *packed, const struct cpu_kernel *kernel, void **values,
+                                 void **extra) {
+  REQUIRE(!(values && extra), hipErrorInvalidValue);
+  if (extra) {
+    REQUIRE(extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER &&
+                extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE && extra[4] == HIP_LAUNCH_PARAM_END,
+            hipErrorInvalidValue);
+    copy_bytes(packed, extra[1], smaller(*(size_t *)extra[3], kernel->argument_bytes));
+    return hipSuccess;
+  }
+  REQUIRE(values || !kernel->argument_count, hipErrorInvalidValue);
+  for (uint64_t i = 0; i < kernel->argument_count; ++i)
+    copy_bytes(packed + kernel->arguments[i].offset, values[i], kernel->arguments[i].bytes);
+  return hipSuccess;
+}
+
+static hipError_t launch_function(function_t function, shape_t shape, void **values, void **extra,
+                                  bool cooperative) {
+  launch_t launch = {.module = function.module,
+                     .kernel = function.kernel,
+                     .groups = {shape.groups.x, shape.groups.y, shape.groups.z},
+                     .group_size = {shape.group_size.x, shape.group_size.y, shape.group_size.z},
+                     .cooperative = cooperative};
+  TRY(check_launch(&launch, shape.shared_bytes));
+  size_t bytes = sizeof(packet_t) + function.kernel->argument_bytes;
+  packet_t *packet = own_alloc(bytes);
+  packet->launch = launch;
+  hipError_t status = pack_arguments((char *)(packet + 1), function.kernel, values, extra);
+  if (status == hipSuccess)
+    status = submit(shape.stream, run_packet, packet, bytes);
+  own_free(packet, bytes);
+  return status;
+}
+
+static hipError_t launch_handle(const void *handle, shape_t shape, void **values,
+                                bool cooperative) {
+  function_t function;
+  TRY(require_stream(shape.stream));
+  TRY(find_function(&function, handle, hipGetStreamDeviceId(shape.stream)));
+  return launch_function(function, shape, values, NULL, cooperative);
+}
+
+HIP_API __hipPushCallConfiguration(dim3 groups, dim3 group_size, size_t shared_bytes,
+                                   hipStream_t stream) {
+  REQUIRE(configured_count < MAX_NESTED_LAUNCHES, hipErrorLaunchOutOfResources);
+  configured[configured_count++] = (shape_t){groups, group_size, shared_bytes, stream};
+  return hipSuccess;
+}
+
+HIP_API __hipPopCallConfiguration(dim3 *groups, dim3 *group_size, size_t *shared_bytes,
+                                  hipStream_t *stream) {
+  REQUIRE(configured_count, hipErrorMissingConfiguration);
+  const shape_t *shape = &configured[--configured_count];
+  *groups = shape->groups;
+  *group_size = shape->group_size;
+  *shared_bytes = shape->shared_bytes;
+  *stream = shape->stream;
+  return hipSuccess;
+}
+
+HIP_API hipLaunchKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
+                        size_t shared_bytes, hipStream_t stream) {
+  return launch_handle(handle, (shape_t){groups, group_size, shared_bytes, stream}, values, false);
+}
+
+HIP_API hipLaunchCooperativeKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
+                                   unsigned shared_bytes, hipStream_t stream) {
+  return launch_handle(handle, (shape_t){groups, group_size, shared_bytes, stream}, values, true);
+}
+
+HIP_API hipExtLaunchKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
+                           size_t shared_bytes, hipStream_t stream, hipEvent_t start,
+                           hipEvent_t stop, UNUSED int flags) {
+  if (start)
+    TRY(hipEventRecord(start, stream));
+  TRY(hipLaunchKernel(handle, groups, group_size, values, shared_bytes, stream));
+  return stop ? hipEventRecord(stop, stream) : hipSuccess;
+}
+
+HIP_API hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsigned groups_y,
+                              unsigned groups_z, unsigned size_x, unsigned size_y, unsigned size_z,
+                              unsigned shared_bytes, hipStream_t stream, void **values,
+                              void **extra) {
+  REQUIRE(function, hipErrorInvalidHandle);
+  shape_t shape = {{groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
+  return launch_function(*(function_t *)function, shape, values, extra, false);
+}
+
+HIP_API hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned groups_x,
+                                         unsigned groups_y, unsigned groups_z, unsigned size_x,
+                                         unsigned size_y, unsigned size_z, unsigned shared_bytes,
+                                         hipStream_t stream, void **values) {
+  REQUIRE(function, hipErrorInvalidHandle);
+  shape_t shape = {{groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
+  return launch_function(*(function_t *)function, shape, values, NULL, true);
+}
+
+static hipFuncAttributes attributes_of(function_t function) {
+  const struct cpu_kernel *kernel = function.kernel;
+  return (hipFuncAttributes){.localSizeBytes = kernel->private_bytes,
+                             .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - kernel->shared_bytes,
+                             .maxThreadsPerBlock = kernel->max_group_size,
+                             .sharedSizeBytes = kernel->shared_bytes};
+}
+
+HIP_API hipFuncGetAttributes(hipFuncAttributes *attributes, const void *handle) {
+  function_t function;
+  TRY(find_function(&function, handle, current_device()));
+  return ANSWER(attributes, attributes_of(function));
+}
+
+HIP_API hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function) {
+  REQUIRE(function, hipErrorInvalidHandle);
+  REQUIRE((unsigned)attribute < HIP_FUNC_ATTRIBUTE_MAX, hipErrorInvalidValue);
+  hipFuncAttributes all = attributes_of(*(function_t *)function);
+  const int values[HIP_FUNC_ATTRIBUTE_MAX] = {
+      [HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = all.maxThreadsPerBlock,
+      [HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = all.sharedSizeBytes,
+      [HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = all.localSizeBytes,
+      [HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = all.maxDynamicSharedSizeBytes};
+  return ANSWER(value, values[attribute]);
+}
+
+// These three are hints that AMD's GPUs have no use for either.
+HIP_API hipFuncSetAttribute(const void *handle, UNUSED hipFuncAttribute attribute,
+                            UNUSED int value) {
+  return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
+}
+
+HIP_API hipFuncSetCacheConfig(const void *handle, UNUSED hipFuncCache_t choice) {
+  return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
+}
+
+HIP_API hipFuncSetSharedMemConfig(const void *handle, UNUSED hipSharedMemConfig choice) {
+  return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
+}
+
+EXPORT const char *hipKernelNameRef(hipFunction_t function) {
+  return function ? ((function_t *)function)->kernel->name : NULL;
+}
+
+EXPORT const char *hipKernelNameRefByPtr(const void *handle, UNUSED hipStream_t stream) {
+  function_t function;
+  return find_function(&function, handle, current_device()) == hipSuccess ? function.kernel->name
+                                                                          : NULL;
+}
+
+HIP_API hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, hipFunction_t function,
+                                                           int group_size, size_t shared_bytes) {
+  REQUIRE(function && group_size > 0, hipErrorInvalidValue);
+  return ANSWER(groups, groups_per_unit(*(function_t *)function, group_size, shared_bytes));
+}
+
+HIP_API hipOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, const void *handle,
+                                                     int group_size, size_t shared_bytes) {
+  function_t function;
+  TRY(find_function(&function, handle, current_device()));
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(groups, (hipFunction_t)&function,
+                                                            group_size, shared_bytes);
+}
+
+HIP_API hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *groups, const void *handle,
+                                                              int group_size, size_t shared_bytes,
+                                                              UNUSED unsigned flags) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(groups, handle, group_size, shared_bytes);
+}
+
+HIP_API hipModuleOccupancyMaxPotentialBlockSize(int *groups, int *group_size, hipFunction_t handle,
+                                                size_t shared_bytes, int limit) {
+  REQUIRE(groups && group_size && handle, hipErrorInvalidValue);
+  function_t function = *(function_t *)handle;
+  *group_size = smaller(function.kernel->max_group_size, limit > 0 ? limit : MAX_GROUP_SIZE);
+  *groups = groups_per_unit(function, *group_size, shared_bytes) * settings()->units;
+  return hipSuccess;
+}
+
+HIP_API hipOccupancyMaxPotentialBlockSize(int *groups, int *group_size, const void *handle,
+                                          size_t shared_bytes, int limit) {
+  function_t function;
+  TRY(find_function(&function, handle, current_device()));
+  return hipModuleOccupancyMaxPotentialBlockSize(groups, group_size, (hipFunction_t)&function,
+                                                 shared_bytes, limit);
+}

@@ -1,0 +1,17 @@
+// The code objects that a program has registered or loaded.
+#pragma once
+
+#include "abi.h"
+#include "api/hip.h"
+
+// What a hipFunction_t points to.
+typedef struct {
+  const struct cpu_module *module;
+  const struct cpu_kernel *kernel;
+} function_t;
+
+// `handle` is the address by which host code names a kernel.
+hipError_t find_function(function_t *function, const void *handle, int device);
+
+// The GPU that the device stands for is the one that the program's first kernels were built for.
+const struct cpu_module *first_module(void);

@@ -1,0 +1,159 @@
+// printf in kernels. A message is gathered piece by piece, as on a GPU, and written in one go.
+#include "support.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+  char *data;
+  size_t used, room;
+} buffer_t;
+
+// `pieces` holds the format and then each argument, as a length and that many bytes.
+typedef struct {
+  FILE *stream;
+  buffer_t pieces, text;
+  size_t read;
+} message_t;
+
+static char *make_room(buffer_t *buffer, size_t bytes) {
+  if (!buffer->data || buffer->used + bytes > buffer->room) {
+    size_t room = 2 * (buffer->used + bytes) + 128;
+    char *data = copy_bytes(own_alloc(room), buffer->data, buffer->used);
+    own_free(buffer->data, buffer->room);
+    *buffer = (buffer_t){data, buffer->used, room};
+  }
+  return buffer->data + buffer->used;
+}
+
+static void append(buffer_t *buffer, const void *data, size_t bytes) {
+  copy_bytes(make_room(buffer, bytes), data, bytes);
+  buffer->used += bytes;
+}
+
+// Each piece ends in a zero, so that any can be read as text.
+static void add_piece(message_t *message, const void *data, uint64_t bytes) {
+  append(&message->pieces, &bytes, sizeof bytes);
+  append(&message->pieces, data, bytes);
+  append(&message->pieces, "", 1);
+}
+
+static const char *next_piece(message_t *message, uint64_t *bytes) {
+  *bytes = 0;
+  if (message->read == message->pieces.used)
+    return "";
+  const char *piece = message->pieces.data + message->read;
+  copy_bytes(bytes, piece, sizeof *bytes);
+  message->read += sizeof *bytes + *bytes + 1;
+  return piece + sizeof *bytes;
+}
+
+static uint64_t next_number(message_t *message) {
+  uint64_t bytes, number = 0;
+  const char *piece = next_piece(message, &bytes);
+  copy_bytes(&number, piece, smaller(bytes, sizeof number));
+  return number;
+}
+
+#define FORMAT(buffer, spec, value)                                                                \
+  do {                                                                                             \
+    int length = snprintf(NULL, 0, spec, value);                                                   \
+    if (length > 0)                                                                                \
+      (buffer)->used += snprintf(make_room(buffer, length + 1), length + 1, spec, value);          \
+  } while (0)
+
+static void convert(message_t *message, const char *spec, char conversion) {
+  uint64_t bytes;
+  if (conversion == 's') {
+    const char *text = next_piece(message, &bytes);
+    FORMAT(&message->text, spec, bytes ? text : "(null)");
+    return;
+  }
+  union {
+    uint64_t bits;
+    double real;
+  } number = {next_number(message)};
+  if (strchr("aAeEfFgG", conversion))
+    FORMAT(&message->text, spec, number.real);
+  else if (strchr("cdiopuxX", conversion))
+    FORMAT(&message->text, spec, number.bits);
+}
+
+// `format` is just past a percent sign. Returns where the conversion ends.
+static const char *format_one(message_t *message, const char *format) {
+  buffer_t spec = {0};
+  append(&spec, "%", 1);
+  for (; *format && strchr("-+ #.*0123456789hljztL", *format); ++format) {
+    if (*format == '*') {
+      int value = next_number(message);
+      // A negative precision counts as none.
+      if (value < 0 && format[-1] == '.')
+        --spec.used;
+      else
+        FORMAT(&spec, "%d", value);
+    } else if (*format != 'L') {
+      append(&spec, format, 1);
+    }
+  }
+  append(&spec, format, 1);
+  append(&spec, "", 1);
+  if (*format == '%')
+    append(&message->text, "%", 1);
+  else if (*format)
+    convert(message, spec.data, *format);
+  own_free(spec.data, spec.room);
+  return *format ? format + 1 : format;
+}
+
+// Returns what printf does.
+static uint64_t finish(message_t *message) {
+  uint64_t bytes;
+  for (const char *format = next_piece(message, &bytes); *format;) {
+    if (*format == '%')
+      format = format_one(message, format + 1);
+    else
+      append(&message->text, format++, 1);
+  }
+  uint64_t length = message->text.used;
+  if (length)
+    fwrite(message->text.data, 1, length, message->stream);
+  own_free(message->pieces.data, message->pieces.room);
+  own_free(message->text.data, message->text.room);
+  own_free(message, sizeof *message);
+  return length;
+}
+
+static message_t *begin(FILE *stream) {
+  message_t *message = own_alloc(sizeof *message);
+  message->stream = stream;
+  return message;
+}
+
+EXPORT message_t *__cpu_device_printf_begin(void) {
+  return begin(stdout);
+}
+
+EXPORT message_t *__cpu_device_fprintf_stderr_begin(void) {
+  return begin(stderr);
+}
+
+EXPORT uint64_t __cpu_device_printf_append_string_n(message_t *message, const char *text,
+                                                    uint64_t bytes, uint32_t is_last) {
+  add_piece(message, text, text ? bytes : 0);
+  return is_last ? finish(message) : (uintptr_t)message;
+}
+
+EXPORT uint64_t __cpu_device_printf_append_args(message_t *message, uint32_t count, uint64_t a,
+                                                uint64_t b, uint64_t c, uint64_t d, uint64_t e,
+                                                uint64_t f, uint64_t g, uint32_t is_last) {
+  const uint64_t values[] = {a, b, c, d, e, f, g};
+  for (uint32_t i = 0; i < smaller(count, COUNT_OF(values)); ++i)
+    add_piece(message, &values[i], sizeof *values);
+  return is_last ? finish(message) : (uintptr_t)message;
+}
+
+#define SAME_FOR_FPRINTF(name)                                                                     \
+  EXPORT __typeof(__cpu_device_printf_##name) __cpu_device_fprintf_##name                          \
+      __attribute__((alias("__cpu_device_printf_" #name)))
+SAME_FOR_FPRINTF(append_string_n);
+SAME_FOR_FPRINTF(append_args);
