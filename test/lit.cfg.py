@@ -17,6 +17,13 @@ bin_dir = os.path.join(config.build_dir, "bin")
 lib_dir = os.path.join(config.build_dir, "lib", "gpu-memprof")
 config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin, os.environ["PATH"]])
 
+# `ninja sanitized`, then `lit --param sanitized`, tests the tools under ASan and UBSan.
+if "sanitized" in globals()["lit_config"].params:
+    config.available_features.add("sanitized")
+    config.environment["G_SLICE"] = "always-malloc"
+    config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "exitcode=99"
+    config.environment["PATH"] = f"{config.build_dir}/sanitized:{config.environment['PATH']}"
+
 # In order: a name comes before any that is a prefix of it.
 config.substitutions += [
     ("%clangxx_memprof", "gpu-memprof-clang++ -fgpu-memprof -g"),

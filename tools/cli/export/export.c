@@ -3,11 +3,11 @@
 
 #include "support/message.h"
 
-extern const struct exporter json_exporter, terse_exporter, csv_exporter, massif_exporter,
-    dhat_exporter, pprof_exporter, perfetto_exporter;
+extern const struct exporter html_exporter, json_exporter, terse_exporter, csv_exporter,
+    massif_exporter, dhat_exporter, pprof_exporter, perfetto_exporter;
 
 const struct exporter *const exporters[] = {
-    &json_exporter, &terse_exporter, &csv_exporter,      &massif_exporter,
+    &html_exporter, &json_exporter,  &terse_exporter,    &csv_exporter, &massif_exporter,
     &dhat_exporter, &pprof_exporter, &perfetto_exporter, NULL,
 };
 

@@ -45,14 +45,7 @@ static void write_marks(struct json_stream *stream, const struct profile *profil
 static void write_overview(struct json_stream *stream, const struct profile *profile) {
   stream_member(stream, "version", json_integer(JSON_VERSION));
   stream_member(stream, "complete", json_boolean(profile_is_complete(profile)));
-  stream_begin_array(stream, "processes");
-  EACH (struct process, process, profile->processes)
-    stream_element(stream, json_of_process(process));
-  stream_end_array(stream);
-  stream_begin_array(stream, "notes");
-  EACH_POINTER (const char, note, profile->notes)
-    stream_element(stream, json_string(note));
-  stream_end_array(stream);
+  write_processes_and_notes(stream, profile);
   stream_member(stream, "peaks", json_of_peaks(profile));
   struct leak_totals leaks = leak_totals(profile);
   if (has_leak_scan(profile))

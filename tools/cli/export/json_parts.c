@@ -248,3 +248,14 @@ json_t *json_of_finding(const struct finding *finding) {
     json_object_set_new(object, "stack", json_of_stack(&fault->stack));
   return object;
 }
+
+void write_processes_and_notes(struct json_stream *stream, const struct profile *profile) {
+  stream_begin_array(stream, "processes");
+  EACH (struct process, process, profile->processes)
+    stream_element(stream, json_of_process(process));
+  stream_end_array(stream);
+  stream_begin_array(stream, "notes");
+  EACH_POINTER (const char, note, profile->notes)
+    stream_element(stream, json_string(note));
+  stream_end_array(stream);
+}

@@ -14,3 +14,5 @@ json_t *json_of_leaks(const struct leak_totals *totals);
 json_t *json_of_peaks(const struct profile *profile);
 json_t *json_of_sample(const struct profile *profile, const struct prof_sample *sample);
 json_t *json_of_finding(const struct finding *finding);
+
+void write_processes_and_notes(struct json_stream *stream, const struct profile *profile);

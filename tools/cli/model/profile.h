@@ -68,6 +68,9 @@ void compact_buffers(struct dispatch *dispatch);
 // Orders by id, and is 0 for launches that a sum adds up.
 int compare_dispatches(const void *left, const void *right);
 
+// Adds the buffers of `more`, whose contexts are those of the same profile.
+void dispatch_add(struct dispatch *sum, const struct dispatch *more);
+
 // Adds `more` to `sum`, and frees it.
 void profile_add(struct profile *sum, struct profile *more);
 

@@ -96,7 +96,7 @@ static void add_marks(struct profile *sum, struct profile *more, const uint64_t 
   }
 }
 
-static void add_dispatch(struct dispatch *sum, const struct dispatch *more) {
+void dispatch_add(struct dispatch *sum, const struct dispatch *more) {
   sum->launch.time_ns = MIN(sum->launch.time_ns, more->launch.time_ns);
   sum->buffers =
       g_renew(struct prof_dispatch_buffer, sum->buffers, sum->buffer_count + more->buffer_count);
@@ -114,7 +114,7 @@ static void add_dispatches(struct profile *sum, struct profile *more, const uint
     while (at < known && compare_dispatches(&all[at], dispatch) < 0)
       at++;
     if (at < known && compare_dispatches(&all[at], dispatch) == 0) {
-      add_dispatch(&all[at], dispatch);
+      dispatch_add(&all[at], dispatch);
     } else {
       compact_buffers(dispatch);
       g_array_append_val(sum->dispatches, *dispatch);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char *encoding_of(const unsigned char *data, size_t size) {
   if (size >= 2 && ((data[0] == 0xff && data[1] == 0xfe) || (data[0] && !data[1])))
@@ -65,4 +66,16 @@ char **read_lines(const char *path, GError **error) {
   if (file)
     fclose(file);
   return failed ? NULL : split_lines(path, data, size, error);
+}
+
+char **read_source_lines(const char *path) {
+  enum { MAX_SOURCE_BYTES = 64 << 20 };
+  struct stat status;
+  g_autofree char *contents = NULL;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES ||
+      !g_file_get_contents(path, &contents, NULL, NULL))
+    return NULL;
+  g_autofree char *valid = g_utf8_make_valid(contents, -1);
+  g_autofree char *text = normalised(valid);
+  return g_strsplit_set(text, "\n", -1);
 }

@@ -12,3 +12,6 @@ char **split_lines(const char *name, const void *data, size_t size, GError **err
 
 // The same for the contents of a file.
 char **read_lines(const char *path, GError **error);
+
+// The lines of a source file as they stand, with tabs as spaces; NULL if it cannot be read.
+char **read_source_lines(const char *path);
