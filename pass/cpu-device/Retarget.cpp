@@ -3,6 +3,7 @@
 #include "cpu-device/abi.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -144,8 +145,10 @@ static void convertAtomic(Instruction &I) {
   bool InGroup = false;
   for (StringRef Name : {"singlethread", "wavefront", "workgroup"})
     InGroup |= Scope == Context.getOrInsertSyncScopeID(Name);
-  setAtomicSyncScopeID(&I,
-                       InGroup && isa<FenceInst>(I) ? SyncScope::SingleThread : SyncScope::System);
+  Scope = InGroup && isa<FenceInst>(I) ? SyncScope::SingleThread : SyncScope::System;
+  TypeSwitch<Instruction *>(&I)
+      .Case<AtomicCmpXchgInst, AtomicRMWInst, FenceInst, LoadInst, StoreInst>(
+          [&](auto *Atomic) { Atomic->setSyncScopeID(Scope); });
   if (auto *Update = dyn_cast<AtomicRMWInst>(&I);
       Update && Update->getPointerAddressSpace() == Shared)
     lowerAtomicRMWInst(Update);

@@ -16,6 +16,7 @@
 #endif
 
 #include <hip/hip_common.h>
+#include <stdint.h>
 
 #include <hip/amd_detail/device_library_decls.h>
 
