@@ -109,6 +109,7 @@ enum prof_measured {
   PROF_HAS_HOST_ACCESSES = 2, // Some loaded code was instrumented.
   PROF_HAS_HOST_DETAIL = 4,   // All instrumented code was built with -fgpu-memprof-detail.
   PROF_HAS_LEAKS = 8,
+  PROF_HAS_ALL_HOST_CODE = 16, // All that the program links is instrumented, or a runtime library.
 };
 enum prof_ending { PROF_RUNNING, PROF_EXITED, PROF_EXITED_AT_ONCE, PROF_EXECED, PROF_SIGNALLED };
 
@@ -139,7 +140,7 @@ enum prof_totals_flags {
   PROF_NO_HOST_COUNTS = 1,   // Host accesses to some block could not be told from its neighbours'.
   PROF_NO_DEVICE_COUNTS = 2, // Device code that was not measured may have touched some block.
   PROF_DEVICE_VISIBLE = 4,   // Kernels can reach its blocks, so `device` means something.
-  PROF_HOST_COPIED = 8,      // A host block was the source or target of a GPU API's copy.
+  PROF_HOST_COPIED = 8,      // A GPU API copied to or from some block, and the bytes are unknown.
 };
 
 // A sub-block's accesses and copies count for it and for the block that holds it.

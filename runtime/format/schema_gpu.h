@@ -49,9 +49,10 @@ struct prof_device_detail {
 };
 
 enum prof_usage_flags {
-  PROF_USE_UNSEEN = 1,     // Some use may be missing, or out of order.
-  PROF_USE_BESIDE_MPI = 2, // A library was loaded that can give device memory to a network card.
-  PROF_USE_ADVISED = 4,    // The program prefetched it, or gave advice on its placement.
+  PROF_USE_UNSEEN = 1,       // Some use may be missing, or out of order.
+  PROF_USE_BESIDE_MPI = 2,   // A library was loaded that can give device memory to a network card.
+  PROF_USE_ADVISED = 4,      // The program prefetched it, or gave advice on its placement.
+  PROF_USE_HOST_VISIBLE = 8, // The host can use it by plain loads and stores, which are not steps.
 };
 
 #define PROF_NEVER UINT64_MAX

@@ -89,6 +89,9 @@ static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
     parent->references++;
     parent->life.flags |= PROF_USE_UNSEEN; // The pool's own needs are not known.
     buffer->device = parent->device;
+    buffer->life.flags = parent->life.flags & PROF_USE_HOST_VISIBLE;
+  } else if (block->space != PROF_DEVICE) {
+    buffer->life.flags = PROF_USE_HOST_VISIBLE;
   }
   buffers.all_marked[false] = buffers.all_marked[true] = false;
   drop_map();
@@ -198,7 +201,7 @@ static struct buffer_map *make_map(void) {
     buffer->row = row;
     buffer->references++;
     map->needs_twins |= buffer->parent || buffer->may_adjoin;
-    map->has_managed |= buffer->block->space == PROF_MANAGED;
+    map->has_host_visible |= buffer->life.flags & PROF_USE_HOST_VISIBLE;
   }
   for (uintptr_t start = 0, end; start != UINTPTR_MAX; start = end) {
     struct buffer *buffer = innermost_at(start, &end);

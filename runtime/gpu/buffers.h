@@ -16,6 +16,7 @@ struct buffer {
   bool may_adjoin;    // One pointer may reach both it and another buffer.
   uint32_t row;       // In the newest map.
   uint32_t samples_left;
+  bool was_sampled;
   uint64_t host_accesses; // At the last sample.
   struct life life;
 };
@@ -25,7 +26,7 @@ struct buffer_map {
   uint64_t number; // No two maps have the same.
   unsigned references;
   bool needs_twins; // One base pointer may reach several rows.
-  bool has_managed;
+  bool has_host_visible;
   size_t row_count, segment_count, allocated_bytes;
   struct gpu_segment *segments; // With the one that ends them.
   struct buffer *rows[];        // Row 0 is NULL.

@@ -93,17 +93,21 @@ static bool bind_channels(struct device *device, const struct kernel *kernel, vo
   return true;
 }
 
-// Notes which managed buffers the host has touched since the launch before.
+// Notes which of the buffers that kernels use the host has touched since the launch before.
 static void sample_host_use(const struct buffer_map *map) {
-  for (size_t row = 1; map->has_managed && row < map->row_count; row++) {
+  if (!map->has_host_visible)
+    return;
+  devices_collect();
+  for (size_t row = 1; row < map->row_count; row++) {
     struct buffer *buffer = map->rows[row];
-    if (!buffer->samples_left || buffer->is_freed)
+    if (!buffer->samples_left || !buffer->life.kernel_has_used || buffer->is_freed)
       continue;
     buffer->samples_left--;
     uint64_t accesses = block_host_accesses(buffer->block);
-    if (accesses != buffer->host_accesses)
+    if (buffer->was_sampled && accesses != buffer->host_accesses)
       history_used(&(struct use){buffer, .kind = USE_HOST});
     buffer->host_accesses = accesses;
+    buffer->was_sampled = true;
   }
 }
 

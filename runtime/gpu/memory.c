@@ -4,7 +4,7 @@
 #include "gpu/history.h"
 #include "gpu/state.h"
 
-// Reading a managed buffer's host counters takes time in proportion to its size, so only its first
+// Reading a buffer's host counters takes time in proportion to its size, so only its first
 // launches are watched for trips between host and device.
 enum { MIN_SAMPLES = 16, MAX_SAMPLES = 1024, SAMPLED_BYTES = 1 << 30 };
 
@@ -52,7 +52,7 @@ void memory_allocated(struct api *api, const struct site *site, enum memory_kind
     buffer->may_adjoin = kind == MEMORY_MAPPED || kind == MEMORY_REGISTERED;
     // Either kind may have a second address, through which it is used.
     buffer->life.flags |= buffer->may_adjoin ? PROF_USE_UNSEEN : 0;
-    if (kind == MEMORY_MANAGED)
+    if (kinds[kind].traits & BLOCK_HOST_VISIBLE)
       buffer->samples_left = min_u64(max_u64(SAMPLED_BYTES / bytes, MIN_SAMPLES), MAX_SAMPLES);
     if (is_elsewhere)
       buffer_mark_unmeasured(buffer);

@@ -1,5 +1,5 @@
 // Turns the bad frees and accesses that the runtime caught into findings.
-#include "findings/findings.h"
+#include "findings/kinds.h"
 
 static const struct {
   const char *kind, *deed, *advice;

@@ -1,16 +1,30 @@
 // Findings: things in a profile that the user should change, each tied to a context.
-// To add a kind, write its detector in a file of its own and give it a row in findings.c.
+// To add a kind, write its judge or detector (kinds.h) and give it a row in findings.c.
 #pragma once
 
 #include "model/profile.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
+// What following the advice does to the time for which the context holds memory.
+enum change {
+  CHANGE_NOTHING,
+  CHANGE_REMOVE,
+  CHANGE_START_LATER,
+  CHANGE_END_SOONER,
+  CHANGE_PAUSE,
+  CHANGE_SHRINK, // By the finding's bytes.
+  CHANGE_SHARE,  // It uses the other context's buffer.
+};
+
+struct finding;
 struct finding_kind {
   const char *name; // As in the JSON export and in budgets.
   enum severity severity;
   const char *meaning; // One sentence, true of every finding of this kind.
+  // A kind has one of these. A judge looks at the finding's context, and fills in the rest.
   void (*detect)(const struct profile *profile, const struct finding_kind *kind, GArray *findings);
+  bool (*judge)(const struct profile *profile, struct finding *finding);
 };
 extern const struct finding_kind finding_kinds[];
 extern const size_t finding_kind_count;
@@ -18,20 +32,31 @@ extern const size_t finding_kind_count;
 struct finding {
   const struct finding_kind *kind;
   const struct context *context;
-  const struct fault *fault; // For a bad access or free, where it happened; else NULL.
-  uint64_t bytes;            // What is at stake. Findings of one severity are ranked by it.
-  char *evidence;            // What was measured, as a clause. Owned.
-  char *advice;              // What to do, as a clause. Owned.
+  const struct context *other; // For CHANGE_SHARE.
+  const struct fault *fault;   // For a bad access or free, where it happened; else NULL.
+  uint64_t bytes;              // What is at stake.
+  char *evidence;              // What was measured, as a clause. Owned.
+  char *advice;                // What to do, as a clause. Owned.
+
+  // What this one change saves. Findings of one severity are ranked by it, and then by `bytes`.
+  enum change change;
+  uint64_t peak_saving, traffic_saving;
+  bool is_upper_bound; // Of the peak's saving, as another moment may become the peak.
 };
 
 // Returns a new array of struct finding, the most important first.
 GArray *find_findings(const struct profile *profile);
 
-// A new string: the place of the bad access or free.
-char *fault_place_text(const struct fault *fault);
+extern const GOptionEntry finding_options[];
 
-void detect_leaks(const struct profile *profile, const struct finding_kind *kind, GArray *findings);
-void detect_growth(const struct profile *profile, const struct finding_kind *kind,
-                   GArray *findings);
-void detect_faults(const struct profile *profile, const struct finding_kind *kind,
-                   GArray *findings);
+// New strings. The saving is a clause, or NULL if there is none.
+char *fault_place_text(const struct fault *fault);
+char *finding_saving_text(const struct finding *finding);
+
+// Why findings about the use of memory may be missing, as a sentence, or NULL.
+const char *findings_caveat(const struct profile *profile);
+
+// The peak of a space once the findings' advice is followed: all of it, or where `chosen` has true
+// at the finding's index. Returns false if the profile cannot tell.
+bool predict_peak(const struct profile *profile, enum prof_space space, const GArray *findings,
+                  const bool *chosen, uint64_t *peak_bytes);

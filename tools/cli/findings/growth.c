@@ -1,6 +1,6 @@
 // Finds the user's call sites whose live memory grows steadily.
 #include "analysis/growth.h"
-#include "findings/findings.h"
+#include "findings/kinds.h"
 
 void detect_growth(const struct profile *profile, const struct finding_kind *kind,
                    GArray *findings) {

@@ -1,6 +1,6 @@
 // Finds blocks that the user's code lost. Possibly lost ones are too uncertain for a finding.
 #include "analysis/leaks.h"
-#include "findings/findings.h"
+#include "findings/kinds.h"
 
 static const char *advice_for(const struct context *context) {
   if (!context->leaks->blocks[PROF_DEFINITELY])

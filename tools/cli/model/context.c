@@ -14,10 +14,15 @@ const char *const space_names[PROF_SPACES] = {
 #define PART(type, member, add)                                                                    \
   {type, offsetof(struct context, member), sizeof *((struct context *)0)->member, add}
 
+static void usage_add(void *sum, const void *more) {
+  prof_usage_merge(sum, more);
+}
+
 const struct context_part context_parts[] = {
     PART(PROF_LEAKS, leaks, NULL),
     PART(PROF_HOST_DETAIL, host_detail, NULL),
     PART(PROF_DEVICE_DETAIL, device_detail, NULL),
+    PART(PROF_USAGE, usage, usage_add),
 };
 const size_t context_part_count = G_N_ELEMENTS(context_parts);
 

@@ -217,7 +217,7 @@ const char *dispatch_state_text(const struct dispatch *dispatch) {
   static const char *const states[] = {
       [PROF_MEASURED] = "measured",           [PROF_NOT_INSTRUMENTED] = "not instrumented",
       [PROF_IN_GRAPH] = "in a graph",         [PROF_IN_OPENCL] = "OpenCL",
-      [PROF_COUNTERS_LOST] = "counters lost",
+      [PROF_COUNTERS_LOST] = "counters lost", [PROF_OPAQUE_ACCESS] = "uses textures or assembly",
   };
   return dispatch->launch.state < G_N_ELEMENTS(states) ? states[dispatch->launch.state] : "unknown";
 }

@@ -1,0 +1,29 @@
+// Finds call sites that allocate and free over and over, and hold little at any time.
+#include "findings/kinds.h"
+
+#include <string.h>
+
+// A GPU's allocator takes a thousand times longer than malloc, and its free waits for the device.
+enum { MANY_HOST_FREES = 1000, MANY_GPU_FREES = 16, FEW_AT_ONCE = 4 };
+
+bool judge_churn(const struct profile *profile, struct finding *finding) {
+  (void)profile;
+  const struct context *context = finding->context;
+  const struct prof_totals *totals = &context->totals;
+  uint64_t processes = MAX(context->summary.members, 1);
+  uint64_t least = context->space == PROF_HOST ? MANY_HOST_FREES : MANY_GPU_FREES;
+  if (totals->frees / processes < least || !totals->mib.size.max || context->in_driver ||
+      context->space == PROF_POOL || !stack_user_frame(&context->stack) ||
+      totals->peak_bytes / processes / FEW_AT_ONCE > totals->mib.size.max ||
+      totals->peak_bytes > totals->bytes_allocated / MANY_GPU_FREES ||
+      strstr(context->stack.frames[0]->function->brief, "Async"))
+    return false;
+  finding->bytes = totals->bytes_allocated;
+  finding->evidence = g_strdup_printf("%s, with at most %s live at once", amount_text(context).text,
+                                      human_bytes(totals->peak_bytes).text);
+  finding->advice = context->space == PROF_DEVICE
+                        ? g_strdup_printf("allocate once before the loop and reuse it, or call %s",
+                                          api_name(context, "MallocAsync").text)
+                        : g_strdup("allocate once before the loop and reuse it");
+  return true;
+}

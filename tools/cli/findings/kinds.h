@@ -1,0 +1,38 @@
+// The judges and detectors of findings.c's table, and the tests of evidence that they share.
+#pragma once
+
+#include "findings/findings.h"
+
+typedef void detector(const struct profile *, const struct finding_kind *, GArray *findings);
+detector detect_faults, detect_leaks, detect_growth, detect_reusable, detect_uncoalesced;
+
+typedef bool judge(const struct profile *, struct finding *);
+judge judge_unused, judge_never_read, judge_dead_copy, judge_early_alloc, judge_late_free,
+    judge_idle, judge_churn, judge_placement, judge_cold, judge_overallocated;
+
+// Below these, a change is not worth anyone's time.
+enum { MIN_BUFFER_BYTES = 1 << 10, MIN_HOST_BYTES = 64 << 10 };
+
+// "Long", on a GPU, is this many launches.
+enum { MANY_LAUNCHES = 8 };
+
+// The user's own code made the allocation, and its blocks are large enough to matter.
+bool is_worth_advice(const struct context *context);
+
+// Every process came to its own end, so what did not happen never would have.
+bool ran_to_end(const struct profile *profile);
+
+// Every copy, set and kernel that could touch its buffers was seen, to the end.
+bool knows_device_use(const struct profile *profile, const struct context *context);
+// That, and the host cannot touch them, so the usage record is all there is to know.
+bool knows_timeline(const struct profile *profile, const struct context *context);
+// All code that could touch its blocks on the host was counted, to the end.
+bool knows_host_use(const struct profile *profile, const struct context *context);
+
+// "4.00 MiB", or "3 buffers of 12.0 MiB in all".
+struct phrase amount_text(const struct context *context);
+// "hipMalloc" or "cudaMalloc" for "Malloc", after the API that made the allocation.
+struct phrase api_name(const struct context *context, const char *suffix);
+
+// Sets peak_saving in each finding that changes what is held.
+void predict_savings(const struct profile *profile, GArray *findings);

@@ -1,0 +1,64 @@
+// Finds buffers that could use the memory of another, which is past its last use but still held.
+#include "findings/kinds.h"
+
+// Pairs are sought among the largest only, as that takes quadratic time.
+enum { MAX_CANDIDATES = 1000 };
+
+static bool is_candidate(const struct profile *profile, const struct context *context) {
+  // A buffer that nothing reads should go, and not be shared.
+  return is_worth_advice(context) && knows_timeline(profile, context) &&
+         context->usage->blocks == profile->processes->len && context->usage->used_blocks &&
+         (context->totals.device.reads || context->totals.copied_out);
+}
+
+static int larger_first(const void *left, const void *right) {
+  const struct context *a = *(void *const *)left, *b = *(void *const *)right;
+  return COMPARE(b->usage->held_bytes, a->usage->held_bytes);
+}
+
+static bool can_give(const struct context *giver, const struct context *taker) {
+  const struct prof_usage *from = giver->usage, *to = taker->usage;
+  return giver->space == taker->space && from->devices == to->devices &&
+         giver->totals.mib.size.min >= taker->totals.mib.size.max &&
+         from->last_use_at < to->first_use_at && to->first_use_at < from->closed_at;
+}
+
+// The best giver is the smallest, and then the one that was used last.
+static bool is_better(const struct context *giver, const struct context *best) {
+  return !best || giver->usage->held_bytes < best->usage->held_bytes ||
+         giver->usage->last_use_at > best->usage->last_use_at;
+}
+
+void detect_reusable(const struct profile *profile, const struct finding_kind *kind,
+                     GArray *findings) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (is_candidate(profile, context))
+      g_ptr_array_add(candidates, context);
+  g_ptr_array_sort(candidates, larger_first);
+  g_ptr_array_set_size(candidates, MIN(candidates->len, MAX_CANDIDATES));
+
+  // Each is in one pair at most, so that all the advice can be followed together.
+  g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
+  EACH_POINTER (struct context, taker, candidates) {
+    struct context *best = NULL;
+    EACH_POINTER (struct context, giver, candidates)
+      if (can_give(giver, taker) && is_better(giver, best) && !g_hash_table_contains(paired, giver))
+        best = giver;
+    if (!best || !g_hash_table_add(paired, taker))
+      continue;
+    g_hash_table_add(paired, best);
+    g_autofree char *giver = context_text(best);
+    struct finding finding = {
+        .kind = kind,
+        .context = taker,
+        .other = best,
+        .bytes = taker->totals.peak_bytes,
+        .change = CHANGE_SHARE,
+        .evidence = g_strdup_printf("%s, first used after the last use of the buffer from %s",
+                                    amount_text(taker).text, giver),
+        .advice = g_strdup("use that buffer for both, if neither is in use on another stream"),
+    };
+    g_array_append_val(findings, finding);
+  }
+}

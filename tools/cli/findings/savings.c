@@ -1,0 +1,145 @@
+// Predicts a space's peak once advice is followed, by replaying when each context held memory.
+//
+// A context is taken to hold its own peak from its first allocation to its last free. That is exact
+// for a context of one buffer and too much for others, so a predicted peak is never too low. The
+// replay is trusted only where, with nothing changed, it gives the measured peak.
+#include "findings/kinds.h"
+
+// Each prediction replays the whole space, so smaller findings get only an upper bound.
+enum { MAX_REPLAYS = 100 };
+
+// In the steps of prof_usage. It holds nothing strictly between pause_from and pause_to.
+struct span {
+  uint64_t bytes, start, end, pause_from, pause_to;
+};
+
+struct edge {
+  uint64_t step;
+  bool is_end;
+  uint64_t bytes;
+};
+
+// Returns a new array of spans, by context id.
+static struct span *spans_of(const struct profile *profile, enum prof_space space) {
+  struct span *spans = g_new0(struct span, profile->contexts->len + 1);
+  EACH_POINTER (struct context, context, profile->contexts) {
+    const struct prof_usage *usage = context->usage;
+    if (context->space == space)
+      spans[context->id] =
+          usage ? (struct span){usage->held_bytes, usage->opened_at, .end = usage->closed_at}
+                : (struct span){context->totals.peak_bytes, .end = PROF_NEVER};
+  }
+  return spans;
+}
+
+static void apply(struct span *spans, const struct finding *finding) {
+  struct span *span = &spans[finding->context->id];
+  const struct prof_usage *usage = finding->context->usage;
+  if (!usage)
+    return;
+  if (finding->change == CHANGE_REMOVE || finding->change == CHANGE_SHARE)
+    span->bytes = 0;
+  else if (finding->change == CHANGE_SHRINK)
+    span->bytes -= MIN(span->bytes, finding->bytes);
+  else if (finding->change == CHANGE_START_LATER)
+    span->start = usage->first_use_at;
+  else if (finding->change == CHANGE_END_SOONER)
+    span->end = usage->last_use_at;
+  else if (finding->change == CHANGE_PAUSE && usage->idle_from < usage->idle_to)
+    *span = (struct span){span->bytes, span->start, span->end, usage->idle_from, usage->idle_to};
+}
+
+// The giver is held until the taker would have been freed, whatever other advice says of it.
+static void apply_share(struct span *spans, const struct finding *finding) {
+  struct span *giver = &spans[finding->other->id];
+  giver->bytes = MAX(giver->bytes, finding->context->usage->held_bytes);
+  giver->end = MAX(giver->end, spans[finding->context->id].end);
+}
+
+static int compare_edges(const void *left, const void *right) {
+  const struct edge *a = left, *b = right;
+  return a->step != b->step ? COMPARE(a->step, b->step) : COMPARE(a->is_end, b->is_end);
+}
+
+static void add_stretch(GArray *edges, uint64_t start, uint64_t end, uint64_t bytes) {
+  struct edge pair[] = {{start, false, bytes}, {MAX(start, end), true, bytes}};
+  g_array_append_vals(edges, pair, G_N_ELEMENTS(pair));
+}
+
+static uint64_t peak_of(const struct span *spans, size_t count) {
+  g_autoptr(GArray) edges = NEW_ARRAY(struct edge);
+  for (const struct span *span = spans; span < spans + count; span++) {
+    if (span->bytes)
+      add_stretch(edges, span->start, span->pause_to ? span->pause_from : span->end, span->bytes);
+    if (span->bytes && span->pause_to)
+      add_stretch(edges, span->pause_to, span->end, span->bytes);
+  }
+  g_array_sort(edges, compare_edges);
+  uint64_t held = 0, peak = 0;
+  EACH (struct edge, edge, edges) {
+    held += edge->is_end ? -edge->bytes : edge->bytes;
+    peak = MAX(peak, held);
+  }
+  return peak;
+}
+
+static uint64_t replay(const struct profile *profile, enum prof_space space,
+                       const struct finding *findings, size_t count, const bool *chosen) {
+  g_autofree struct span *spans = spans_of(profile, space);
+  for (size_t i = 0; i < count; i++)
+    if ((!chosen || chosen[i]) && findings[i].context->space == space)
+      apply(spans, &findings[i]);
+  for (size_t i = 0; i < count; i++)
+    if ((!chosen || chosen[i]) && findings[i].context->space == space && findings[i].other)
+      apply_share(spans, &findings[i]);
+  return peak_of(spans, profile->contexts->len + 1);
+}
+
+static bool can_replay(const struct profile *profile, enum prof_space space) {
+  return space != PROF_HOST && profile->peaks[space].bytes &&
+         replay(profile, space, NULL, 0, NULL) == profile->peaks[space].bytes;
+}
+
+bool predict_peak(const struct profile *profile, enum prof_space space, const GArray *findings,
+                  const bool *chosen, uint64_t *peak_bytes) {
+  if (!can_replay(profile, space))
+    return false;
+  *peak_bytes = replay(profile, space, (const void *)findings->data, findings->len, chosen);
+  return true;
+}
+
+static int larger_first(const void *left, const void *right) {
+  return COMPARE(((const struct finding *)right)->bytes, ((const struct finding *)left)->bytes);
+}
+
+void predict_savings(const struct profile *profile, GArray *findings) {
+  size_t replays_left[PROF_SPACES];
+  for (int space = 0; space < PROF_SPACES; space++)
+    replays_left[space] = can_replay(profile, space) ? MAX_REPLAYS : 0;
+  g_array_sort(findings, larger_first);
+  EACH (struct finding, finding, findings) {
+    enum prof_space space = finding->context->space;
+    if (finding->change == CHANGE_NOTHING)
+      continue;
+    finding->is_upper_bound = !replays_left[space] || !finding->context->usage;
+    if (finding->is_upper_bound) {
+      finding->peak_saving = MIN(finding->bytes, finding->context->totals.bytes_at_peak);
+      continue;
+    }
+    replays_left[space]--;
+    uint64_t peak = profile->peaks[space].bytes;
+    finding->peak_saving = peak - MIN(peak, replay(profile, space, finding, 1, NULL));
+  }
+}
+
+char *finding_saving_text(const struct finding *finding) {
+  GString *text = g_string_new("saves");
+  if (finding->peak_saving)
+    g_string_append_printf(text, " %s%s at the %s peak", finding->is_upper_bound ? "up to " : "",
+                           human_bytes(finding->peak_saving).text,
+                           space_names[finding->context->space]);
+  if (finding->traffic_saving)
+    g_string_append_printf(text, "%s %s of traffic", finding->peak_saving ? " and" : "",
+                           human_bytes(finding->traffic_saving).text);
+  return g_string_free(text, !finding->peak_saving && !finding->traffic_saving);
+}
