@@ -83,7 +83,7 @@ class RandomProfile:
         ]
 
     def add_history(self) -> None:
-        times = sorted(self.random.sample(range(10**9), 6))
+        times = [*sorted(self.random.sample(range(2**29), 5)), self.random.randrange(2**29, 10**9)]
         self.records += [record(TIMELINE, [], [[time, *self.counts(13)] for time in times]),
                          record(KERNEL, [1], [], ["_Z4stepPf"])]
         for step, time in enumerate(times[:self.random.randint(0, 6)], 1):

@@ -19,7 +19,10 @@ static void add_timeline(GArray *sum, const GArray *timeline, uint64_t step_ns) 
   struct prof_sample now = {0};
   size_t next = 0;
   for (size_t step = 0; step < sum->len && next < timeline->len; step++) {
-    memcpy(now.highest_bytes, now.live_bytes, sizeof now.live_bytes);
+    if (samples[next].time_ns / step_ns > step)
+      memcpy(now.highest_bytes, now.live_bytes, sizeof now.live_bytes);
+    else
+      memset(now.highest_bytes, 0, sizeof now.highest_bytes);
     for (; next < timeline->len && samples[next].time_ns / step_ns <= step; next++) {
       now.rss_bytes = samples[next].rss_bytes ? samples[next].rss_bytes : now.rss_bytes;
       for (int space = 0; space < PROF_SPACES; space++) {

@@ -1,0 +1,100 @@
+"""Opens an export in Chromium, with no network.
+
+usage: browse.py page|dhat|trace FILE
+"""
+
+import sys
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+MARKUP = "</script><b>"
+
+
+def start_browser():
+    options = webdriver.ChromeOptions()
+    for flag in ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+                 "--window-size=1400,2400", "--host-resolver-rules=MAP * ~NOTFOUND"]:
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+
+
+def element(selector):
+    return browser.find_element(By.CSS_SELECTOR, selector)
+
+
+def wait_for(selector, text):
+    WebDriverWait(browser, 60, 0.1).until(lambda _: text in element(selector).text,
+                                          f"no {text!r} in {selector}")
+
+
+def click_flame(share, row):
+    canvas = element("#flame-canvas")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
+    x, y = (share - 0.5) * canvas.size["width"], 21 * row + 10 - canvas.size["height"] / 2
+    webdriver.ActionChains(browser, 0).move_to_element_with_offset(canvas, x, y).click().perform()
+
+
+def page(path):
+    browser.get(path.as_uri())
+    assert "1.03 MiB" in element("#cards").text  # 1 MiB + 2 x 16 KiB + 4 bytes
+    for view in ["timeline", "findings", "flame", "sites", "matrix", "density", "heat"]:
+        assert element(f"#{view}").is_displayed(), view
+    assert "48.0 KiB" in element("#matrix-table").text
+    Select(element("#matrix-view")).select_by_value("launches")
+    wait_for("#matrix-table", "#5 total")
+    Select(element("#timeline-view")).select_by_value("stack")
+    assert "mark 3: =1+1" in browser.execute_script(
+        "return Chart.getChart('timeline-chart').data.datasets.flatMap(s => s.data.map(p => p.text))")
+
+    # The rows are "all", main, the function that makes the spare buffer, and hipMalloc.
+    Select(element("#flame-space")).select_by_value("device")
+    click_flame(0.5, 2)
+    wait_for("#flame-focus", f"{MARKUP} pipeline.hip:21: 1.00 MiB, 97.0%")
+    click_flame(0.99, 3)  # Only after the zoom does the spare buffer reach this far.
+    wait_for("#details h2", MARKUP)
+    element("#details button").click()
+    element("#flame-reset").click()
+    wait_for("#flame-focus", "all: 1.03 MiB")
+
+    element("#search").send_keys("pipeline.hip:26")
+    wait_for("#flame-matches", "16.0 KiB, 1.5%")
+    wait_for("#sites-count", "1 of 1.")
+
+    assert element("#command").text.endswith(MARKUP)
+    assert not browser.find_elements(By.CSS_SELECTOR, "b:not(.card > b)")
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    assert (messages := browser.get_log("browser")) == [], messages
+
+
+def dhat(path):
+    browser.get("file:///usr/libexec/valgrind/dh_view.html")
+    element("input[type=file]").send_keys(str(path))
+    wait_for("body", "Invocation")
+    print(element("body").text)
+
+
+def trace(path):
+    browser.get("chrome://tracing")
+    WebDriverWait(browser, 60, 0.1).until(lambda _: browser.execute_script("return !!window.tr"))
+    found = browser.execute_script("""
+        const model = new tr.Model();
+        new tr.importer.Import(model).importTraces([arguments[0]]);
+        const process = model.processes[1];
+        return {
+          warnings: model.importWarnings.map(warning => warning.message),
+          peak: Math.max(...process.counters["memory.device"].series[0].samples.map(s => s.value)),
+          tracks: Object.fromEntries(Object.values(process.threads).map(
+            thread => [thread.name, thread.sliceGroup.slices.map(slice => slice.title)])),
+        };""", path.read_text())
+    tracks = {"marks": ["=1+1"] * 3, "launches on device 0": ["scale", "total"] * 3}
+    assert found == {"warnings": [], "peak": 2**20 + 2 * 16384 + 4, "tracks": tracks}, found
+
+
+if __name__ == "__main__":
+    with start_browser() as browser:
+        globals()[sys.argv[1]](Path(sys.argv[2]).resolve())
