@@ -28,13 +28,15 @@ __global__ void mathematics(double half, double *out) {
   *out++ = norm3d(4 * half, 6 * half, 12 * half);
 }
 
+extern "C" __device__ _Float16 __ocml_cvtrtp_f16_f32(float);
+
 __global__ void halves(__half third, float *out) {
   __half2 pair = __hfma2(__floats2half2_rn(4, 9), __floats2half2_rn(1, 2), __floats2half2_rn(0, 7));
   pair = h2sqrt(pair);
   *out++ = __low2float(pair) * 10 + __high2float(pair);
   *out++ = __half2float(third);
   *out++ = __half2float(hexp2(__hadd(third, __hneg(third))));
-  *out++ = __half2float(__float2half_ru(1 + __half2float(third) / 4096));
+  *out++ = __ocml_cvtrtp_f16_f32(1 + __half2float(third) / 4096);
   *out++ = __hisnan(hlog(__hneg(third)));
 }
 
@@ -49,7 +51,7 @@ struct big {
   double values[300];
 };
 
-__device__ __noinline__ int triangle(int n) {
+__device__ __attribute__((noinline)) int triangle(int n) {
   volatile int kept = n;
   return n ? triangle(n - 1) + kept : 0;
 }

@@ -7,7 +7,7 @@
 using mask = unsigned long long;
 constexpr mask even = 0x5555555555555555, fourth = 0x1111111111111111;
 
-__device__ __noinline__ mask who_is_here() {
+__device__ __attribute__((noinline)) mask who_is_here() {
   return __ballot(1);
 }
 
@@ -20,12 +20,13 @@ __global__ void branches(mask *in_branch, mask *after) {
   after[lane] = who_is_here();
 }
 
-// Lane i makes i % 4 turns. In turn t, those with i % 4 == t + 1 skip the second vote.
-__global__ void loops(mask *first, mask *second, mask *after) {
+// Lane i makes i % 4 turns. In turn t, those with i % 4 == t + 1 skip the second vote. The 1
+// is an argument, or the optimiser would peel off each lane's last turn, for a GPU too.
+__global__ void loops(int one, mask *first, mask *second, mask *after) {
   int lane = threadIdx.x;
   for (int turn = 0; turn < lane % 4; ++turn) {
     first[turn * 64 + lane] = __ballot(1);
-    if (lane % 4 == turn + 1)
+    if (lane % 4 == turn + one)
       continue;
     second[turn * 64 + lane] = who_is_here();
   }
@@ -73,7 +74,7 @@ int main(int, char **argv) {
   for (int lane = 0; lane < size; ++lane)
     EXPECT(c[lane] == all);
 
-  loops<<<1, size>>>(a, b, c);
+  loops<<<1, size>>>(1, a, b, c);
   finish();
   EXPECT(a[3] == (~fourth & all) && b[3] == (fourth * 12 & all));
   EXPECT(a[64 + 3] == (fourth * 12 & all) && b[64 + 3] == (fourth * 8 & all));

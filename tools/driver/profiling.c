@@ -52,6 +52,8 @@ static void add_compile_flags(const request_t *request, additions_t *out) {
   add_host_flag(request, args, "-fno-omit-frame-pointer");
   add_host_flag(request, args, "-momit-leaf-frame-pointer");
   add_host_flag(request, args, "-fasynchronous-unwind-tables");
+  // For `advise`, where there is no compile_commands.json.
+  add_host_flag(request, &out->defaults, "-grecord-command-line");
 }
 
 // Objects that were compiled without =DIR still write there if the link asks for it.
