@@ -1,5 +1,5 @@
 add_library(gpu-memprof-driver OBJECT
-  args.c device.c device_choice.c profiling.c request.c toolchain.c)
+  args.c device.c device_choice.c hints.c mapped.c profiling.c request.c toolchain.c)
 target_compile_definitions(gpu-memprof-driver PRIVATE GPU_MEMPROF_LIBDIR="${GPU_MEMPROF_LIBDIR}"
   LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}" LLVM_MAJOR=${LLVM_VERSION_MAJOR})
 

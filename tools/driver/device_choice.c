@@ -1,53 +1,36 @@
 // Decides where a command's kernels run: by flag, by architecture, by its inputs or by the GPU present.
+#include "mapped.h"
 #include "steps.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // What the objects and archives of a link are built for.
 typedef struct {
   bool hip, cpu_code, amd_code, cuda;
 } evidence_t;
 
-static bool contains(const void *data, size_t size, const char *text) {
-  return memmem(data, size, text, strlen(text));
-}
-
-static void examine_bytes(const char *data, size_t size, evidence_t *found) {
+static void examine_bytes(mapped_t file, evidence_t *found) {
   enum { ELF_TYPE_OFFSET = 16, ELF_RELOCATABLE = 1 };
   // A shared library has been linked with its own GPU runtime already.
-  if (size <= ELF_TYPE_OFFSET ||
-      (memcmp(data, "\177ELF", 4) == 0 && data[ELF_TYPE_OFFSET] != ELF_RELOCATABLE))
+  if (file.size <= ELF_TYPE_OFFSET ||
+      (memcmp(file.data, "\177ELF", 4) == 0 && file.data[ELF_TYPE_OFFSET] != ELF_RELOCATABLE))
     return;
-  found->cuda |= contains(data, size, "__cudaRegisterFatBinary");
-  if (contains(data, size, "__hipRegisterFatBinary")) {
+  found->cuda |= contains(file, "__cudaRegisterFatBinary");
+  if (contains(file, "__hipRegisterFatBinary")) {
     found->hip = true;
-    found->cpu_code |= contains(data, size, "__cpu_device_module");
-    found->amd_code |= contains(data, size, "amdhsa.kernels");
+    found->cpu_code |= contains(file, "__cpu_device_module");
+    found->amd_code |= contains(file, "amdhsa.kernels");
   } else {
     // A HIP source with no kernel registers nothing.
-    found->hip |= contains(data, size, "__hip_cuid_");
+    found->hip |= contains(file, "__hip_cuid_");
   }
 }
 
 static void examine_file(const char *path, evidence_t *found) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return;
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
-    return;
-  void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-  close(fd);
-  if (data == MAP_FAILED)
-    return;
-  examine_bytes(data, status.st_size, found);
-  munmap(data, status.st_size);
+  mapped_t file = map_file(path);
+  examine_bytes(file, found);
+  unmap_file(file);
 }
 
 static evidence_t examine_link(const request_t *request) {

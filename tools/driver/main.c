@@ -3,7 +3,10 @@
 #include "toolchain.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,6 +20,19 @@ static _Noreturn void run_clang(bool cxx, const args_t *args) {
   if (errno == E2BIG)
     execl(command.items[0], command.items[0], args_to_response_file(args), NULL);
   fail("cannot run %s: %s", command.items[0], strerror(errno));
+}
+
+// Returns if clang succeeds, and else ends as it did.
+static void run_clang_and_wait(bool cxx, const args_t *args) {
+  int status;
+  signal(SIGCHLD, SIG_DFL);
+  pid_t child = fork();
+  if (child == 0)
+    run_clang(cxx, args);
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    fail("cannot run clang: %s", strerror(errno));
+  if (status != 0)
+    exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
 static void push_without_warnings(args_t *args, const args_t *added) {
@@ -78,6 +94,7 @@ int main(int argc, char **argv) {
   bool cxx = role == ROLE_LAUNCHER ? replace_compiler(&args) : role == ROLE_CXX;
 
   request_t request = parse_request(&args);
+  request.is_cxx = cxx;
   if (!request.has_our_flag)
     run_clang(cxx, &args);
 
@@ -85,8 +102,13 @@ int main(int argc, char **argv) {
   choose_device(&request);
   add_profiling_flags(&request, &added);
   add_device_flags(&request, &added);
+  add_hint_flags(&request, &added);
   if (request.print_flags)
     return print_flags(&added);
   args = assemble(&request, &added);
-  run_clang(cxx, &args);
+  if (!checks_hints_afterwards(&request))
+    run_clang(cxx, &args);
+  run_clang_and_wait(cxx, &args);
+  warn_if_unhinted(&request);
+  return 0;
 }

@@ -30,7 +30,7 @@ bool link_with_lld_for_lto(const request_t *request, additions_t *out) {
 }
 
 // Through -Xclang, because the assembler also gets a plain -mllvm and knows no such option.
-static void add_plugin_option(args_t *args, const char *option) {
+void add_llvm_option(args_t *args, const char *option) {
   ARGS_ADD(args, "-Xclang", "-mllvm", "-Xclang", option);
 }
 
@@ -42,13 +42,13 @@ static void add_compile_flags(const request_t *request, additions_t *out) {
   args_push(&out->defaults, "-D__GPU_MEMPROF__");
   add_line_tables(request, out);
   ARGS_ADD(args, formatted("-fplugin=%s", plugin), formatted("-fpass-plugin=%s", plugin));
-  add_plugin_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
+  add_llvm_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
   if (request->device == DEVICE_CPU && !request->exact_waves)
-    add_plugin_option(args, "-gpu-memprof-flush=unit");
+    add_llvm_option(args, "-gpu-memprof-flush=unit");
   if (request->lto != LTO_NONE && !request->fat_lto_objects)
-    add_plugin_option(args, "-gpu-memprof-at-link");
+    add_llvm_option(args, "-gpu-memprof-at-link");
   if (request->profile_directory)
-    add_plugin_option(args, formatted("-gpu-memprof-directory=%s", request->profile_directory));
+    add_llvm_option(args, formatted("-gpu-memprof-directory=%s", request->profile_directory));
   add_host_flag(request, args, "-fno-omit-frame-pointer");
   add_host_flag(request, args, "-momit-leaf-frame-pointer");
   add_host_flag(request, args, "-fasynchronous-unwind-tables");

@@ -30,6 +30,8 @@ typedef struct {
   input_t *inputs;
   size_t input_count;
 
+  bool is_cxx; // The command is clang++.
+
   // From our flags.
   bool has_our_flag;
   bool print_flags;

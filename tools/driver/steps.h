@@ -13,6 +13,12 @@ void add_profiling_flags(const request_t *request, additions_t *out);
 void add_device_flags(request_t *request, additions_t *out);
 void add_hint_flags(const request_t *request, additions_t *out);
 
+// Whether warn_if_unhinted should follow a command that succeeds.
+bool checks_hints_afterwards(const request_t *request);
+void warn_if_unhinted(const request_t *request);
+
+void add_llvm_option(args_t *args, const char *option);
+
 // Adds a compiler flag that must not reach the device side of a HIP or CUDA source.
 void add_host_flag(const request_t *request, args_t *args, const char *flag);
 

@@ -1,0 +1,4 @@
+// Cooperative groups for NVIDIA GPUs: CUDA has the same names.
+#pragma once
+
+#include <cooperative_groups.h>
