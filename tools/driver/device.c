@@ -170,6 +170,15 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
   args_push(&out->defaults, "-Wl,--push-state,--no-as-needed,-lcudart,--pop-state");
 }
 
+void answer_cmake(const request_t *request) {
+  const args_t *args = &request->args;
+  if (args->count != 2 || strcmp(args->items[0], "-v") != 0 || strcmp(args->items[1], "-print-targets") != 0)
+    return;
+  hip_t hip = find_hip(request);
+  if (hip.root && (hip.major == 5 || !file_exists(formatted("%s/lib/cmake/hip-lang", hip.root))))
+    fprintf(stderr, "Found HIP installation: %s, standing in for %s\n", our_file("rocm"), hip.root);
+}
+
 void add_device_flags(request_t *request, additions_t *out) {
   if (request->device == DEVICE_CPU)
     add_cpu_flags(request, out);

@@ -81,6 +81,10 @@ static bool replace_compiler(args_t *given) {
   if (i == given->count)
     fail("no compiler was named; use gpu-memprof-launcher [-fgpu-memprof...] COMPILER ARGUMENTS");
   const char *compiler = basename(given->items[i]);
+  if (after_prefix(compiler, "mpi"))
+    fail("%s adds flags of its own, so it cannot be replaced; set OMPI_CC and OMPI_CXX, or MPICH_CC and MPICH_CXX, to the gpu-memprof drivers", compiler);
+  if (strstr(compiler, "nvcc") || strstr(compiler, "fortran") || strstr(compiler, "flang"))
+    fail("clang cannot take the place of %s; use the launcher for C, C++ and HIP only", compiler);
   args_push_all(&args, given->items + i + 1);
   *given = args;
   return strstr(compiler, "++") || strstr(compiler, "hipcc");
@@ -95,8 +99,9 @@ int main(int argc, char **argv) {
 
   request_t request = parse_request(&args);
   request.is_cxx = cxx;
+  answer_cmake(&request);
   if (!request.has_our_flag)
-    run_clang(cxx, &args);
+ run_clang(cxx, &args);
 
   additions_t added = {0};
   choose_device(&request);

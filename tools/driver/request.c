@@ -59,7 +59,8 @@ static bool parse_our_flag(request_t *request, const char *arg) {
     request->mode = MODE_OFF;
     request->profile_directory = NULL;
   } else if ((value = after_prefix(arg, "-fgpu-memprof-device="))) {
-    request->device = parse_device(value);
+    if (strcmp(value, "auto") != 0)
+ request->device = parse_device(value);
   } else if ((value = nonempty_value(arg, "-fgpu-memprof-use=", "FILE"))) {
     request->hint_profile = value;
   } else if (strcmp(arg, "-fgpu-memprof-exact-waves") == 0) {

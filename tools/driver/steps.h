@@ -13,6 +13,10 @@ void add_profiling_flags(const request_t *request, additions_t *out);
 void add_device_flags(request_t *request, additions_t *out);
 void add_hint_flags(const request_t *request, additions_t *out);
 
+// CMake asks its HIP compiler where ROCm is, and gives up if it finds no package of its own there.
+// This leads it to ours in that case.
+void answer_cmake(const request_t *request);
+
 // Whether warn_if_unhinted should follow a command that succeeds.
 bool checks_hints_afterwards(const request_t *request);
 void warn_if_unhinted(const request_t *request);

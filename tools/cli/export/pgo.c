@@ -114,8 +114,8 @@ static void add_site(struct hints *hints, struct hint_site site) {
 static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
   // clang divides in single precision.
   const uint64_t most_blocks = 1 << 16;
-  double share = MIN(1.0, (double)most_blocks / mib->count);
-  struct hint_site site = {.blocks = MIN(mib->count, most_blocks), .bytes = mib->size.total,
+  double share = MIN(1.0, (double)most_blocks / mib->blocks);
+  struct hint_site site = {.blocks = MIN(mib->blocks, most_blocks), .bytes = mib->size.total,
                            .lifetime_ms = MIN(mib->lifetime_ms.total * share, 0x1p63),
                            .density = MIN(mib->lifetime_density.total * share, 0x1p63)};
   uint64_t long_ms = site.blocks * CLANG_COLD_LIFETIME_MS, dense = site.blocks * CLANG_COLD_DENSITY;
@@ -136,16 +136,16 @@ static bool comes_from_new(const struct context *context) {
 
 static void add_context(struct hints *hints, const struct context *context) {
   const struct prof_mib *mib = &context->totals.mib;
-  if (!comes_from_new(context) || !mib->count)
+  if (!comes_from_new(context) || !mib->blocks)
     return;
   const struct frame *caller = context->stack.frames[1];
   if (!caller->line || !caller->function_line) {
     hints->without_lines += !caller->in_library;
     return;
   }
-  double lifetime_ms = (double)mib->lifetime_ms.total / mib->count;
+  double lifetime_ms = (double)mib->lifetime_ms.total / mib->blocks;
   bool is_sparse = has_host_accesses(context) &&
-                   (double)mib->lifetime_density.total / mib->count / 100 < cold_density;
+                   (double)mib->lifetime_density.total / mib->blocks / 100 < cold_density;
   bool is_cold = is_sparse && lifetime_ms >= cold_lifetime_s * 1e3;
   if (is_sparse)
     hints->longest_sparse_ms = MAX(hints->longest_sparse_ms, lifetime_ms);
@@ -224,7 +224,7 @@ static void explain(const struct hints *hints) {
 static void write_pgo(const struct profile *profile, FILE *out) {
   if (!(cold_lifetime_s >= 0 && cold_density >= 0))
     fail("--cold-lifetime and --cold-density take numbers of 0 or more");
-  if (!profile_count_measured(profile, PROF_MEASURED_HOST_ACCESSES))
+  if (!profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     fail("the profile has no access counts, so nothing in it is known to be cold; build the "
          "program with -fgpu-memprof and run it again");
   g_autoptr(GHashTable) by_function = g_hash_table_new(g_int64_hash, g_int64_equal);
