@@ -170,12 +170,17 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
   args_push(&out->defaults, "-Wl,--push-state,--no-as-needed,-lcudart,--pop-state");
 }
 
-void answer_cmake(const request_t *request) {
+void answer_cmake(request_t *request) {
   const args_t *args = &request->args;
-  if (args->count != 2 || strcmp(args->items[0], "-v") != 0 || strcmp(args->items[1], "-print-targets") != 0)
+  bool asks_for_rocm = args->count == 2 && strcmp(args->items[0], "-v") == 0 &&
+                       strcmp(args->items[1], "-print-targets") == 0;
+  bool identifies = request->input_count == 1 &&
+                    strcmp(args->items[request->inputs[0].index], "CMakeHIPCompilerId.hip") == 0;
+  hip_t hip = asks_for_rocm || identifies ? find_hip(request) : (hip_t){0};
+  if (!hip.root || (hip.major != 5 && file_exists(formatted("%s/lib/cmake/hip-lang", hip.root))))
     return;
-  hip_t hip = find_hip(request);
-  if (hip.root && (hip.major == 5 || !file_exists(formatted("%s/lib/cmake/hip-lang", hip.root))))
+  request->has_our_flag |= identifies;
+  if (asks_for_rocm)
     fprintf(stderr, "Found HIP installation: %s, standing in for %s\n", our_file("rocm"), hip.root);
 }
 

@@ -13,9 +13,9 @@ void add_profiling_flags(const request_t *request, additions_t *out);
 void add_device_flags(request_t *request, additions_t *out);
 void add_hint_flags(const request_t *request, additions_t *out);
 
-// CMake asks its HIP compiler where ROCm is, and gives up if it finds no package of its own there.
-// This leads it to ours in that case.
-void answer_cmake(const request_t *request);
+// CMake tries its HIP compiler without flags, and then asks it where ROCm's CMake package is. With
+// Debian's HIP plain clang fails both, so this steps in for those two commands.
+void answer_cmake(request_t *request);
 
 // Whether warn_if_unhinted should follow a command that succeeds.
 bool checks_hints_afterwards(const request_t *request);
