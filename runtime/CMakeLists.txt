@@ -2,6 +2,39 @@ add_library(gpu-memprof-format STATIC format/record.c)
 target_include_directories(gpu-memprof-format PUBLIC .)
 set_target_properties(gpu-memprof-format PROPERTIES C_VISIBILITY_PRESET hidden)
 
+# sanitizer_common is packaged only inside other runtimes, of which `stats` adds the least. The names
+# that the runtime or the program defines are moved out of the way in a copy.
+execute_process(
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang -print-resource-dir
+  OUTPUT_VARIABLE clang_resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_file(SANITIZER_ARCHIVE NAMES libclang_rt.stats-x86_64.a libclang_rt.stats.a
+  PATHS ${clang_resources}/lib PATH_SUFFIXES linux ${LLVM_HOST_TRIPLE} NO_DEFAULT_PATH)
+if(NOT SANITIZER_ARCHIVE)
+  message(FATAL_ERROR "compiler-rt is missing: install libclang-rt-${LLVM_VERSION_MAJOR}-dev")
+endif()
+set(renames malloc_hook free_hook ignore_free_hook install_malloc_and_free_hooks
+            get_report_path set_report_path)
+list(TRANSFORM renames REPLACE "(.+)" "--redefine-sym=__sanitizer_\\1=unused_\\1")
+add_custom_command(OUTPUT sanitizer_common.a DEPENDS ${SANITIZER_ARCHIVE}
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${SANITIZER_ARCHIVE} sanitizer_common.a)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.c host/*.c host/*.S gpu/*.c)
+add_library(gpu-memprof-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
+set_target_properties(gpu-memprof-runtime PROPERTIES
+  OUTPUT_NAME gpu-memprof C_VISIBILITY_PRESET hidden)
+target_compile_definitions(gpu-memprof-runtime PRIVATE
+  GPU_MEMPROF_SYMBOLIZER="${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer")
+target_compile_options(gpu-memprof-runtime PRIVATE
+  -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-plt -U_FORTIFY_SOURCE)
+# These define libc's functions, which its headers and the compiler must then leave alone.
+file(GLOB libc_sources host/libc_*.c host/malloc.c)
+set_source_files_properties(${libc_sources} PROPERTIES COMPILE_OPTIONS "-fno-builtin;-D__NO_INLINE__")
+target_link_libraries(gpu-memprof-runtime PRIVATE
+  gpu-memprof-format ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
+target_link_options(gpu-memprof-runtime PRIVATE
+  LINKER:-z,nodelete,-z,now,-z,defs,--exclude-libs,ALL)
+install(TARGETS gpu-memprof-runtime DESTINATION ${GPU_MEMPROF_LIBDIR})
+
 add_subdirectory(cpu-device)
 add_subdirectory(hot-cold)
 

@@ -19,6 +19,9 @@
 
 enum { PAGE_BYTES = 4096, NS_PER_MS = 1000000 };
 
+// The kernel maps nothing from here on, unless a program asks it to.
+#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }

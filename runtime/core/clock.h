@@ -38,3 +38,5 @@ ALWAYS_INLINE struct moment moment_now(void) {
 
 // Time starts again at 0, in a forked child.
 void clock_restart(void);
+
+uint64_t thread_cpu_ns(void);

@@ -55,6 +55,7 @@ struct context *context_for(const struct stack *stack, enum prof_space space, co
       context->stack_id = identity >> 1;
       context->space = space;
       context->is_drivers = is_drivers;
+      context->is_loaders = stack->depth && is_loader_address(stack->returns[0]);
       context->api = stack->api;
       publish(context, frame_count, pool);
     } else {

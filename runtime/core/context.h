@@ -15,15 +15,24 @@ struct transfers {
   uint64_t freed_device_accesses;
 };
 
+// One thread's accesses to a context's blocks, from detail builds.
+struct detail {
+  struct prof_traffic traffic;
+  uint64_t heat[PROF_HEAT_BINS];
+  struct detail *next;
+};
+
 struct context {
   struct gauge gauge;
   uint64_t id, stack_id;
   enum prof_space space;
   bool is_drivers;
+  bool is_loaders; // The dynamic loader made it, and keeps its pointers where no scan finds them.
   _Atomic uint32_t flags; // prof_totals_flags
   _Atomic(struct tally *) tallies;
   _Atomic(struct context *) next; // In order of id.
   struct transfers *transfers;
+  _Atomic(struct detail *) details;
   const char *api;
   struct prof_frame *frames; // Kept only for print_text.
   size_t frame_count;
@@ -35,7 +44,8 @@ struct context {
 
   // For checkpoints.
   struct sum *sum;
-  uint64_t written_hashes[2], written_accesses;
+  uint64_t written_hashes[2], written_accesses, written_detail;
+  struct prof_leaks *leaks;
 };
 
 // Finds or makes the context. `pool` may be NULL. Returns NULL when there is no memory.

@@ -1,6 +1,10 @@
 // What each thread is in the middle of: the runtime, or a call into a driver.
 #include "core/guard.h"
 
+#include "core/unwind.h"
+
+#include <string.h>
+
 THREAD_LOCAL struct thread_state this_thread;
 
 void guard_defer(struct deferred *step) {
@@ -44,4 +48,13 @@ bool driver_enter(const struct site *site) {
 void driver_leave(void) {
   if (--this_thread.driver_depth == 0)
     this_thread.driver_site = NULL;
+}
+
+void driver_stack(struct stack *stack) {
+  const struct stack *started_by = this_thread.driver_thread;
+  if (started_by)
+    memcpy(stack, started_by,
+           offsetof(struct stack, returns) + started_by->depth * sizeof(uintptr_t));
+  else
+    unwind(this_thread.driver_site, stack);
 }

@@ -6,6 +6,8 @@
 
 #include "core/site.h"
 
+struct stack;
+
 struct deferred {
   struct deferred *next;
   void (*run)(struct deferred *step);
@@ -16,7 +18,7 @@ struct thread_state {
   _Atomic(struct deferred *) deferred;
   // Either makes allocations the driver's own, and libc calls no accesses.
   unsigned driver_depth;
-  bool driver_thread;
+  const struct stack *driver_thread; // Of the call in which a driver started this thread.
   const struct site *driver_site;
   bool own_work; // The runtime is calling libc for itself: record nothing.
 };
@@ -55,6 +57,9 @@ static inline void guarded_unlock(struct lock *lock) {
 ALWAYS_INLINE bool in_driver(void) {
   return this_thread.driver_depth || this_thread.driver_thread;
 }
+
+// In a driver: the stack of the call that set it to work.
+void driver_stack(struct stack *stack);
 
 // Pass the result to own_work_end.
 static inline bool own_work_begin(void) {

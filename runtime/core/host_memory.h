@@ -9,6 +9,7 @@ struct live_block {
   struct context *context; // NULL for one that is in no profile.
   uintptr_t address;
   uint64_t bytes;
+  bool is_handle;      // There are no bytes at its address.
   uint8_t *leak_state; // For the leak scan's use; 0 at first.
 
   // Only from a walk with `measure`.
@@ -32,12 +33,19 @@ void heap_resume_all(void);
 // From now on, freeing the block at `address` first calls blocks_close_in_heap_block.
 void heap_watch(uintptr_t address);
 
+enum { FINEST_TRACKED_BITS = 6 };
+
 // Makes counters fine enough to tell this range from what is around it, and returns the size of
-// their granule as a power of two.
+// their granule as a power of two; 0 if the range cannot be counted.
 unsigned shadow_track(uintptr_t address, uint64_t bytes);
 
 // The accesses so far to a tracked range. Only differences between two calls mean anything.
 uint64_t shadow_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
+
+void host_start(void);
+
+// Nothing of the parent's heap or counts is in a forked child's profile.
+void host_after_fork(void);
 
 // The prof_measured bits that describe the host.
 uint64_t host_measured(void);

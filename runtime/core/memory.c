@@ -37,6 +37,12 @@ enum map_result zone_map(uintptr_t address, size_t bytes, int extra_flags) {
   return result;
 }
 
+void zone_unmap(uintptr_t address, size_t bytes) {
+  int saved_errno = errno;
+  munmap((void *)address, bytes);
+  errno = saved_errno;
+}
+
 static bool advise(uintptr_t address, size_t bytes, int advice) {
   int saved_errno = errno;
   bool done = madvise((void *)address, bytes, advice) == 0;

@@ -37,6 +37,15 @@ bool is_runtime_address(uintptr_t address) {
   return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)_end;
 }
 
+uintptr_t module_key(uintptr_t address) {
+  struct dl_find_object object;
+  return _dl_find_object((void *)address, &object) == 0 ? (uintptr_t)object.dlfo_link_map : 0;
+}
+
+bool is_loader_address(uintptr_t address) {
+  return module_key(address) && module_key(address) == module_key(_r_debug.r_ldbase);
+}
+
 uint64_t hash_text(uint64_t hash, const char *text) {
   for (; *text; text++)
     hash = hash_step(hash, (uint8_t)*text);

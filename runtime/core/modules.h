@@ -26,5 +26,9 @@ void modules_after_fork(void);
 
 // Whether `address` is in the runtime's own library.
 bool is_runtime_address(uintptr_t address);
+bool is_loader_address(uintptr_t address);
+
+// Tells loaded modules apart. 0 for an address in none.
+uintptr_t module_key(uintptr_t address);
 
 uint64_t hash_text(uint64_t hash, const char *text);

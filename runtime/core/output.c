@@ -1,6 +1,7 @@
 // Reads and writes files, and prints warnings.
 #include "core/output.h"
 
+#include "core/guard.h"
 #include "core/profile.h"
 
 #include <errno.h>
@@ -52,6 +53,13 @@ void close_file(int fd) {
   errno = saved_errno;
 }
 
+bool has_spare_descriptor(void) {
+  int fd = open_file("/", O_PATH);
+  if (fd >= 0)
+    close_file(fd);
+  return fd >= 0;
+}
+
 bool read_file(const char *path, struct array *text) {
   int fd = open_file(path, O_RDONLY);
   if (fd < 0)
@@ -99,20 +107,33 @@ static void print_warning(const char *message) {
   output_finish(&out);
 }
 
-void warn(const char *format, ...) {
+static void tell(bool is_warning, const char *format, va_list arguments) {
   int saved_errno = errno;
+  bool before = own_work_begin();
   char message[WARNING_BYTES];
-  va_list arguments;
-  va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
-
   if (holding_warnings)
     memcpy(held_warning, message, sizeof message);
   else
     print_warning(message);
-  profile_add_note(message);
+  if (is_warning)
+    profile_add_note(message);
+  own_work_end(before);
   errno = saved_errno;
+}
+
+void warn(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  tell(true, format, arguments);
+  va_end(arguments);
+}
+
+void say(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  tell(false, format, arguments);
+  va_end(arguments);
 }
 
 void warnings_hold(void) {

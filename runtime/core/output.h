@@ -5,6 +5,7 @@
 
 struct output {
   int fd;
+  bool owns_fd;
   struct array buffer;
   int error; // The first errno.
 };
@@ -21,9 +22,13 @@ size_t write_fully(int fd, const void *data, size_t bytes);
 // Like open and close, but no cancellation points, and never inherited through exec.
 int open_file(const char *path, int flags);
 void close_file(int fd);
+bool has_spare_descriptor(void);
 
 // Reads a whole file and adds a NUL, which `text->count` leaves out.
 bool read_file(const char *path, struct array *text);
+
+// Prints like warn(), but keeps nothing in the profile.
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
 // Holds this thread's warnings back, for a thread that has no stderr.
 void warnings_hold(void);

@@ -21,3 +21,6 @@ struct profile_source {
   void (*after_fork)(bool in_child);
 };
 void profile_add_source(const struct profile_source *source);
+
+// Keeps a sentence on something that is missing from the profile.
+void profile_add_note(const char *text);

@@ -65,3 +65,9 @@ void clock_restart(void) {
   start_ns = 0;
   clock_cache = (struct clock_cache){0};
 }
+
+uint64_t thread_cpu_ns(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
+}

@@ -122,6 +122,24 @@ static void write_if_changed(struct context *context, const struct prof_totals *
   profile_add(&(struct prof_record){PROF_TOTALS, PROF_FIELDS(*totals)});
 }
 
+static void write_detail(struct context *context) {
+  struct prof_host_detail sum = {.context = context->id};
+  for (const struct detail *detail = context->details; detail; detail = detail->next) {
+    sum.traffic.reads += detail->traffic.reads;
+    sum.traffic.writes += detail->traffic.writes;
+    sum.traffic.bytes_read += detail->traffic.bytes_read;
+    sum.traffic.bytes_written += detail->traffic.bytes_written;
+    for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
+      sum.heat[bin] += detail->heat[bin];
+  }
+  if (sum.traffic.reads + sum.traffic.writes != context->written_detail)
+    profile_add(&(struct prof_record){PROF_HOST_DETAIL, PROF_FIELDS(sum)});
+  context->written_detail = sum.traffic.reads + sum.traffic.writes;
+}
+
 void totals_write(bool walk_live) {
+  for (struct context *context = first_context(); context; context = context->next)
+    if (context->details)
+      write_detail(context);
   totals_collect(walk_live, write_if_changed, &walk_live);
 }

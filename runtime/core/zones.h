@@ -20,6 +20,8 @@ enum map_result { MAP_DONE, MAP_TAKEN, MAP_NO_MEMORY };
 // Maps fresh memory at exactly `address`. Keeps errno.
 enum map_result zone_map(uintptr_t address, size_t bytes, int extra_flags);
 
+void zone_unmap(uintptr_t address, size_t bytes);
+
 // Gives the pages back to the kernel; they read as zero afterwards. Keeps errno.
 bool zone_discard(uintptr_t address, size_t bytes);
 

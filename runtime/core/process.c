@@ -1,0 +1,162 @@
+// Interposes the calls that end, replace or change the process.
+#include "core/checkpoint.h"
+#include "core/guard.h"
+#include "core/modules.h"
+#include "core/next.h"
+#include "core/owners.h"
+#include "core/signals.h"
+#include "core/tally.h"
+#include "core/writer.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <grp.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+EXPORT void _exit(int status) {
+  signals_wait_if_dying();
+  checkpoint_all(PROF_EXITED_AT_ONCE, 0);
+  for (;;)
+    syscall(SYS_exit_group, status);
+}
+
+EXPORT void _Exit(int status) {
+  _exit(status);
+}
+
+#define EXEC(name, parameters, ...)                                                                \
+  EXPORT int name parameters {                                                                     \
+    checkpoint_all(PROF_EXECED, 0);                                                                \
+    int result = NEXT(name)(__VA_ARGS__);                                                          \
+    checkpoint_all(PROF_RUNNING, 0);                                                               \
+    return result;                                                                                 \
+  }
+
+typedef char *const *strings;
+EXEC(execv, (const char *path, strings argv), path, argv)
+EXEC(execve, (const char *path, strings argv, strings envp), path, argv, envp)
+EXEC(execvp, (const char *file, strings argv), file, argv)
+EXEC(execvpe, (const char *file, strings argv, strings envp), file, argv, envp)
+EXEC(fexecve, (int fd, strings argv, strings envp), fd, argv, envp)
+EXEC(execveat, (int fd, const char *path, strings argv, strings envp, int flags), fd, path, argv,
+     envp, flags)
+
+static int exec_list(int (*exec)(const char *, strings, strings), const char *path,
+                     const char *first, va_list rest, bool has_environment) {
+  size_t count = 1;
+  va_list counting;
+  va_copy(counting, rest);
+  for (const char *argument = first; argument; argument = va_arg(counting, const char *))
+    count++;
+  va_end(counting);
+  char *argv[count];
+  argv[0] = (char *)first;
+  for (size_t i = 1; i < count; i++)
+    argv[i] = va_arg(rest, char *);
+  return exec(path, argv, has_environment ? va_arg(rest, strings) : environ);
+}
+
+#define EXEC_LIST(name, exec, has_environment)                                                     \
+  EXPORT int name(const char *path, const char *first, ...) {                                      \
+    va_list rest;                                                                                  \
+    va_start(rest, first);                                                                         \
+    int result = exec_list(exec, path, first, rest, has_environment);                              \
+    va_end(rest);                                                                                  \
+    return result;                                                                                 \
+  }
+
+EXEC_LIST(execl, execve, false)
+EXEC_LIST(execle, execve, true)
+EXEC_LIST(execlp, execvpe, false)
+
+// These refuse a process with a second thread, or would leave the writer its old rights.
+#define WITHOUT_WRITER(name, parameters, ...)                                                      \
+  EXPORT int name parameters {                                                                     \
+    bool had_writer = writer_stop();                                                               \
+    int result = NEXT(name)(__VA_ARGS__), error = errno;                                           \
+    if (had_writer)                                                                                \
+      writer_start();                                                                              \
+    errno = error;                                                                                 \
+    return result;                                                                                 \
+  }
+
+WITHOUT_WRITER(unshare, (int flags), flags)
+WITHOUT_WRITER(setns, (int fd, int type), fd, type)
+WITHOUT_WRITER(setuid, (uid_t user), user)
+WITHOUT_WRITER(seteuid, (uid_t user), user)
+WITHOUT_WRITER(setreuid, (uid_t real, uid_t effective), real, effective)
+WITHOUT_WRITER(setresuid, (uid_t real, uid_t effective, uid_t saved), real, effective, saved)
+WITHOUT_WRITER(setgid, (gid_t group), group)
+WITHOUT_WRITER(setegid, (gid_t group), group)
+WITHOUT_WRITER(setregid, (gid_t real, gid_t effective), real, effective)
+WITHOUT_WRITER(setresgid, (gid_t real, gid_t effective, gid_t saved), real, effective, saved)
+WITHOUT_WRITER(setgroups, (size_t count, const gid_t *groups), count, groups)
+
+// dlopen is left alone: it searches by who called it.
+EXPORT int dlclose(void *handle) {
+  int result = NEXT(dlclose)(handle);
+  unwind_forget();
+  if (modules_check_unloaded())
+    unload_count++;
+  return result;
+}
+
+struct driver_thread {
+  void *(*run)(void *);
+  void *argument;
+  struct stack started_by;
+};
+
+static void note_own_stack(bool is_drivers) {
+  pthread_attr_t attributes;
+  void *start;
+  size_t bytes;
+  bool before = own_work_begin();
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (pthread_attr_getstack(&attributes, &start, &bytes) == 0)
+      owners_note_mapping((uintptr_t)start, bytes, is_drivers);
+    pthread_attr_destroy(&attributes);
+  }
+  own_work_end(before);
+}
+
+static void *run_driver_thread(void *data) {
+  struct driver_thread thread = *(struct driver_thread *)data;
+  internal_free(data, sizeof thread);
+  this_thread.driver_thread = &thread.started_by;
+  owners_note_driver_code((uintptr_t)thread.run);
+  note_own_stack(true);
+  void *result = thread.run(thread.argument);
+  note_own_stack(false);
+  this_thread.driver_thread = NULL;
+  return result;
+}
+
+EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+  struct driver_thread *thread = in_driver() ? internal_alloc(sizeof *thread) : NULL;
+  if (!thread)
+    return NEXT(pthread_create)(id, attributes, run, argument);
+  thread->run = run;
+  thread->argument = argument;
+  driver_stack(&thread->started_by);
+  int error = NEXT(pthread_create)(id, attributes, run_driver_thread, thread);
+  if (error)
+    internal_free(thread, sizeof *thread);
+  return error;
+}
+
+EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset) {
+  void *start = NEXT(mmap)(address, bytes, protection, flags, fd, offset);
+  if (start != MAP_FAILED)
+    owners_note_mapping((uintptr_t)start, round_up(bytes, PAGE_BYTES), in_driver());
+  return start;
+}
+
+EXPORT void *mmap64(void *address, size_t bytes, int protection, int flags, int fd, off_t offset)
+    __attribute__((alias("mmap")));

@@ -1,0 +1,23 @@
+// Allocates and frees the program's blocks, and accounts for them.
+#pragma once
+
+#include "core/site.h"
+#include "host/chunk.h"
+
+// `alignment` is a power of two, or 0 for malloc's. A failure returns NULL and sets errno.
+void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool zeroed);
+
+// Takes any pointer that the program may pass to free.
+void deallocate(const struct site *site, void *pointer);
+
+// For a pointer into the heap's zones. A failure leaves the block as it was.
+void *reallocate(const struct site *site, void *pointer, uint64_t bytes);
+
+// Finds the live block that starts at `pointer`.
+bool find_block(const void *pointer, struct place *place);
+
+// Ends an allocation that cannot be met as the options say: with NULL, or with a report.
+void *refuse(const struct site *site, int error, const char *summary, uint64_t bytes);
+
+// The bytes of a live block on pages that nothing has touched.
+uint64_t untouched_bytes(struct place place);
