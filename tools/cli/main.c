@@ -37,7 +37,7 @@ static int parse_and_run(const struct command *command, int count, char **words)
   g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
   g_option_context_set_help_enabled(parser, false);
   g_option_context_set_strict_posix(parser, command->runs_a_program);
-  g_option_context_add_main_entries(parser, (GOptionEntry *)(void *)entries->data, NULL);
+  g_option_context_add_main_entries(parser, (GOptionEntry *)entries->data, NULL);
   g_autoptr(GError) error = NULL;
   if (!g_option_context_parse(parser, &count, &words, &error))
     fail("%s; see `gpu-memprof %s --help`", error->message, command->name);

@@ -49,7 +49,8 @@ def page(path):
     wait_for("#matrix-table", "#5 total")
     Select(element("#timeline-view")).select_by_value("stack")
     assert "mark 3: =1+1" in browser.execute_script(
-        "return Chart.getChart('timeline-chart').data.datasets.flatMap(s => s.data.map(p => p.text))")
+        "return Chart.getChart('timeline-chart').data.datasets"
+        "  .flatMap(series => series.data.map(point => point.text))")
 
     # The rows are "all", main, the function that makes the spare buffer, and hipMalloc.
     Select(element("#flame-space")).select_by_value("device")

@@ -83,7 +83,7 @@ struct profile *load_profiles(char **paths) {
          "gpu-memprof.<pid>.prof");
   g_autoptr(GError) error = NULL;
   struct profile *profile = try_load_profiles(paths, &error);
-  if (!profile)
+  if (error)
     fail("%s", error->message);
   return profile;
 }

@@ -63,7 +63,7 @@ static void add_timelines(struct profile *sum, const struct profile *more) {
 // Folds each tick's changes into the next mark, and forgets the buffers.
 static void keep_only_marks(GArray *snapshots) {
   g_autoptr(GArray) pending = NEW_ARRAY(struct prof_live);
-  struct snapshot *kept = (struct snapshot *)(void *)snapshots->data;
+  struct snapshot *kept = (struct snapshot *)snapshots->data;
   size_t count = 0;
   EACH (struct snapshot, snapshot, snapshots) {
     if (!snapshot->mark) {
@@ -113,7 +113,7 @@ static void add_dispatches(struct profile *sum, struct profile *more, const uint
   EACH (struct dispatch, dispatch, more->dispatches) {
     for (size_t i = 0; i < dispatch->buffer_count; i++)
       dispatch->buffers[i].context = new_ids[dispatch->buffers[i].context];
-    struct dispatch *all = (struct dispatch *)(void *)sum->dispatches->data;
+    struct dispatch *all = (struct dispatch *)sum->dispatches->data;
     while (at < known && compare_dispatches(&all[at], dispatch) < 0)
       at++;
     if (at < known && compare_dispatches(&all[at], dispatch) == 0) {

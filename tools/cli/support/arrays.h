@@ -6,7 +6,7 @@
 
 // Runs the next statement with `type *name` pointing at each element of a GArray of `type`.
 #define EACH(type, name, array)                                                                    \
-  for (type *name = (type *)(void *)(array)->data,                                                 \
+  for (type *name = (type *)(array)->data,                                                         \
             *name##_end = (array)->len ? name + (array)->len : name;                               \
        name != name##_end; name++)
 

@@ -5,7 +5,7 @@
 #include "format/record.h"
 #include "support/numbering.h"
 
-#define ARRAY_ROWS(type, array) PROF_ROWS((const type *)(void *)(array)->data, (array)->len)
+#define ARRAY_ROWS(type, array) PROF_ROWS((const type *)(array)->data, (array)->len)
 
 struct writer {
   FILE *out;

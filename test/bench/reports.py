@@ -1,0 +1,66 @@
+"""Measures the commands on 100,000 contexts, and merge's memory on 1,000 ranks.
+
+usage: reports.py BUILD_DIR
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from selenium.webdriver.common.by import By
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "export" / "Inputs"))
+
+
+def measure(*words: str) -> str:
+    child = subprocess.Popen(["gpu-memprof", *words], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"gpu-memprof {words[0]} failed")
+    return f"{usage.ru_utime + usage.ru_stime:5.2f} s CPU, {usage.ru_maxrss / 1024:4.0f} MiB"
+
+
+def profile(name: str, depth: int, **variables: str) -> None:
+    options = {"GPU_MEMPROF_OPTIONS": f"output={name}"}
+    subprocess.run(["./app", str(depth)], env=os.environ | options | variables, check=True)
+
+
+def measure_page(path: Path) -> None:
+    from browse import start_browser  # type: ignore[import]
+    with start_browser() as browser:
+        start = time.monotonic()
+        browser.get(path.as_uri())
+        browser.find_element(By.ID, "flame-canvas")
+        print(f"page of {path.stat().st_size >> 20} MiB opens in {time.monotonic() - start:.2f} s")
+        for name, script in [("search", "search('lower')"),
+                             ("zoom", "flame.focus = flame.boxes[7].node; drawFlame()")]:
+            ms = browser.execute_script(
+                f"const start = performance.now(); {script}; return performance.now() - start")
+            print(f"{name}: {ms:.0f} ms")
+
+
+def main() -> None:
+    os.environ["PATH"] = f"{Path(sys.argv[1]).resolve()}/bin:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        subprocess.run(["gpu-memprof-clang", "-fgpu-memprof", "-g", "-o", "app",
+                        HERE / "reports.c"], check=True)
+        profile("big.prof", 5)
+        for words in ["report", "leaks", "export -f json", "export -f html -o big.html"]:
+            print(f"{words:28} 100,000 contexts: {measure(*words.split(), 'big.prof')}")
+        ranks = [f"{rank}.prof" for rank in range(1000)]
+        for rank, name in enumerate(ranks):
+            profile(name, 3, PMI_RANK=str(rank))
+        for count in [2, 1000]:
+            figures = measure("merge", "-o", "job", *ranks[:count])
+            print(f"merge {count:4} ranks of 1,000 contexts: {figures}, "
+                  f"{os.path.getsize('job') >> 10} KiB written")
+        measure_page(Path("big.html").resolve())
+
+
+if __name__ == "__main__":
+    main()
