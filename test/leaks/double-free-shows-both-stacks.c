@@ -1,4 +1,4 @@
-// The C library ends the program at the second free, so there is no scan, but the fault is shown.
+// The second free is shown with its own line and with that of the allocation.
 // RUN: %clang_memprof %s -o %t && (%profile %t || true)
 // RUN: gpu-memprof leaks %t.prof | FileCheck %s
 // RUN: not gpu-memprof check --allow-incomplete -l errors=0 %t.prof

@@ -6,7 +6,7 @@
 // RUN: %python %S/Inputs/against_valgrind.py memcheck %t.prof %t
 // RUN: %python %S/Inputs/against_valgrind.py massif %t.prof %t
 
-// CHECK:      1. 32 bytes in 1 block definitely lost, 96 bytes in 3 blocks indirectly lost (host)
+// CHECK:      1. 128 bytes in 4 blocks: 1 definitely lost, 3 indirectly lost (host)
 // CHECK-NEXT:    calloc
 // CHECK-NEXT:    push {{.*}}.c:
 // CHECK-NEXT:    lose_all {{.*}}.c:

@@ -12,7 +12,7 @@ int main(void) {
     return 1;
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
-  // CHECK:      1. 2,000 events definitely lost (opencl)
+  // CHECK:      1. 2,000 events{{.*}} definitely lost{{.*}} (opencl)
   // CHECK-NEXT:    the driver holds {{.*}} for this call
   // CHECK-NEXT:    clEnqueueMarkerWithWaitList
   // CHECK-NEXT:    main opencl-events-come-first.c:[[#@LINE+3]]

@@ -17,21 +17,31 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void say_leak(const struct profile *profile, const struct leak *leak, size_t number) {
+// The whole comes first: a stale pointer often keeps the last of many lost blocks reachable.
+static void say_amounts(const struct leak *leak) {
   const struct context *context = leak->context;
-  const char *separator = "";
-  say(BOLD, "\n%3zu. ", number);
-  for (int kind = 0; kind < (reachable ? PROF_LEAK_KINDS : PROF_REACHABLE); kind++) {
-    struct amount amount = leak->own.kinds[kind];
-    if (!amount.blocks)
-      continue;
-    say(kind <= PROF_INDIRECTLY ? BAD : BOLD, "%s%s%s%s %s", separator,
-        amount.bytes ? exact_bytes(amount.bytes).text : "", amount.bytes ? " in " : "",
-        counted(amount.blocks, context_noun(context)).text, leak_kind_names[kind]);
-    separator = ", ";
+  struct amount all = {0};
+  for (int kind = 0; kind < PROF_LEAK_KINDS; kind++)
+    amount_add(&all, leak->own.kinds[kind]);
+  say(BAD, "%s%s%s", all.bytes ? exact_bytes(all.bytes).text : "", all.bytes ? " in " : "",
+      counted(all.blocks, context_noun(context)).text);
+  const char *separator = ":";
+  for (int kind = 0; kind < PROF_LEAK_KINDS; kind++) {
+    uint64_t blocks = leak->own.kinds[kind].blocks;
+    if (blocks == all.blocks)
+      say(PLAIN, " %s", leak_kind_names[kind]);
+    else if (blocks)
+      say(PLAIN, "%s %s %s", separator, grouped(blocks).text, leak_kind_names[kind]);
+    separator = blocks ? "," : separator;
   }
   say(PLAIN, " (%s%s)\n", space_text(context).text,
       context->in_driver ? ", inside the driver" : "");
+}
+
+static void say_leak(const struct profile *profile, const struct leak *leak, size_t number) {
+  const struct context *context = leak->context;
+  say(BOLD, "\n%3zu. ", number);
+  say_amounts(leak);
   if (leak->in_driver.blocks)
     say(PLAIN, "%*sthe driver holds %s in %s for this call\n", INDENT, "",
         exact_bytes(leak->in_driver.bytes).text, counted(leak->in_driver.blocks, "block").text);

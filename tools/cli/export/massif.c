@@ -34,11 +34,13 @@ static int compare_branches(const void *a, const void *b) {
   return COMPARE(((const struct branch *)b)->bytes, ((const struct branch *)a)->bytes);
 }
 
+// As in massif, stacks end at main.
 static GArray *split(const GArray *shares, size_t depth) {
   GArray *branches = NEW_ARRAY(struct branch);
   struct numbering places = numbering_new();
   EACH (struct share, share, shares) {
-    if (depth >= share->stack->depth)
+    if (depth >= share->stack->depth ||
+        g_str_equal(share->stack->frames[depth - 1]->function->linkage, "main"))
       continue;
     const struct frame *place = share->stack->frames[depth]->place;
     unsigned number = number_of(&places, place);

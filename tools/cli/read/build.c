@@ -152,12 +152,22 @@ static void add_history(struct builder *builder, record_ref record) {
     add_dispatch(builder, &view);
 }
 
+// The runtime dates a peak by a clock that lags a little, which can put it before its own cause.
+static uint64_t peak_time_ns(const GArray *timeline, const struct prof_peak *peak) {
+  enum { MAX_LAG_NS = 200000 };
+  EACH (struct prof_sample, sample, timeline)
+    if (sample->time_ns - peak->time_ns < MAX_LAG_NS &&
+        sample->live_bytes[peak->space] == peak->bytes)
+      return sample->time_ns;
+  return peak->time_ns;
+}
+
 static void add_peak(struct builder *builder, record_ref record) {
   struct prof_view view = record_view(record);
   struct prof_peak figures;
   prof_read_fields(&view, &figures, sizeof figures);
   struct peak *peak = &builder->profile->peaks[figures.space];
-  peak->time_ns = figures.time_ns;
+  peak->time_ns = peak_time_ns(builder->profile->timeline, &figures);
   peak->bytes = figures.bytes;
   read_buffers(builder, &view, peak->buffers);
 }

@@ -28,10 +28,16 @@ static void say_endings(const struct profile *profile) {
   }
 }
 
+// A long command loses the program's folder before it loses its arguments.
+static char *command_text(const char *command) {
+  const char *slash = memrchr(command, '/', strcspn(command, " "));
+  return shortened(slash && strlen(command) > COMMAND_WIDTH ? slash + 1 : command, COMMAND_WIDTH);
+}
+
 void say_heading(const struct profile *profile) {
   const struct process *first = profile_process(profile, 0);
   size_t count = profile->processes->len;
-  g_autofree char *command = shortened(first->command, COMMAND_WIDTH);
+  g_autofree char *command = command_text(first->command);
   say(BOLD, "%s", command);
   say(DIM, "  (%s, %s)\n", count == 1 ? process_text(first).text : counted(count, "process").text,
       human_duration(profile_duration_ns(profile)).text);

@@ -77,41 +77,41 @@ static void say_holders(const struct profile *profile, const GPtrArray *sites,
     say(DIM, "  and %s in %s\n", human_bytes(rest_bytes).text, counted(rest, "other site").text);
 }
 
-static bool is_cold(const struct context *sum) {
-  return has_accesses(sum) &&
-         context_accesses(sum) < sum->totals.bytes_allocated / COLD_BYTES_PER_ACCESS;
+static bool is_cold(const struct context *context) {
+  return has_accesses(context) &&
+         context_accesses(context) < context->totals.bytes_allocated / COLD_BYTES_PER_ACCESS;
 }
 
-static void say_use(const char *title, const GPtrArray *sites) {
-  if (!sites->len)
+static void say_use(const char *title, const GPtrArray *contexts) {
+  if (!contexts->len)
     return;
   say(BOLD, "\n%s\n", title);
   struct table *table = table_new(">accesses|>allocated|>per byte|space|@");
-  for (size_t i = 0; i < MIN(sites->len, row_limit(USUAL_ROWS)); i++) {
-    const struct site *site = sites->pdata[i];
-    const struct context *sum = &site->sum;
-    table_phrase(table, grouped(context_accesses(sum)));
-    table_phrase(table, human_bytes(sum->totals.bytes_allocated));
-    table_cell(table, "%.3g", (double)context_accesses(sum) / MAX(sum->totals.bytes_allocated, 1));
-    table_phrase(table, space_text(sum));
-    table_site(table, sum, site->members->len == 1);
+  for (size_t i = 0; i < MIN(contexts->len, row_limit(USUAL_ROWS)); i++) {
+    const struct context *context = contexts->pdata[i];
+    table_phrase(table, grouped(context_accesses(context)));
+    table_phrase(table, human_bytes(context->totals.bytes_allocated));
+    table_cell(table, "%.3g",
+               (double)context_accesses(context) / MAX(context->totals.bytes_allocated, 1));
+    table_phrase(table, space_text(context));
+    table_site(table, context, 1);
   }
   table_print(table);
 }
 
-static void say_hot_and_cold(const struct profile *profile, const GPtrArray *sites) {
+static void say_hot_and_cold(const struct profile *profile) {
   uint64_t highest_peak = 0;
   for (int space = 0; space < PROF_SPACES; space++)
     highest_peak = MAX(highest_peak, profile->peaks[space].bytes);
   g_autoptr(GPtrArray) hot = g_ptr_array_new();
   g_autoptr(GPtrArray) cold = g_ptr_array_new();
-  EACH_POINTER (struct site, site, sites) {
-    if (!is_cold(&site->sum) && measure_value(&measures[MEASURE_ACCESSES], &site->sum))
-      g_ptr_array_add(hot, site);
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (!is_cold(context) && measure_value(&measures[MEASURE_ACCESSES], context))
+      g_ptr_array_add(hot, context);
     // The accesses of a library that was not rebuilt are unseen, so its blocks only look cold.
-    if (is_cold(&site->sum) && !site->frame->in_library && !site->sum.backs_pool &&
-        site->sum.totals.peak_bytes >= negligible * highest_peak)
-      g_ptr_array_add(cold, site);
+    if (is_cold(context) && stack_user_frame(&context->stack) && !context->backs_pool &&
+        context->totals.peak_bytes >= negligible * highest_peak)
+      g_ptr_array_add(cold, context);
   }
   sort_contexts(hot, &measures[MEASURE_ACCESSES]);
   sort_contexts(cold, &measures[MEASURE_MAX]);
@@ -203,7 +203,7 @@ void say_overview(const struct profile *profile) {
   say_processes(profile);
   for (int space = 0; space < PROF_SPACES; space++)
     say_holders(profile, sites, space);
-  say_hot_and_cold(profile, sites);
+  say_hot_and_cold(profile);
   say(BOLD, "\nLeaks:    ");
   say_leak_line(profile);
   say_growth_line(profile);
