@@ -42,4 +42,14 @@ inline void setNvptxMaxGroupSize(llvm::Function &Kernel, unsigned WorkItems) {
 #endif
 }
 
+// The data layout is a parameter up to LLVM 21. A template, so that only its user pays for the header.
+template <typename Expander, typename Evolution>
+Expander makeExpander(Evolution &Analysis, [[maybe_unused]] const llvm::DataLayout &Layout) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Expander(Analysis, "memprof", /*PreserveLCSSA=*/false);
+#else
+  return Expander(Analysis, Layout, "memprof", /*PreserveLCSSA=*/false);
+#endif
+}
+
 } // namespace gpumemprof

@@ -2,6 +2,7 @@
 #include "Compat.h"
 #include "Mode.h"
 #include "device/Passes.h"
+#include "host/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -19,6 +20,9 @@ static cl::opt<Mode> CountingMode("gpu-memprof-mode", cl::init(Mode::Merged),
 static cl::opt<bool> AtLink("gpu-memprof-at-link",
                             cl::desc("Only mark host functions; LTO instruments them"));
 
+static cl::opt<std::string> Directory("gpu-memprof-directory",
+                                      cl::desc("Where the program writes its profiles"));
+
 static cl::opt<device::Flush>
     Flushing("gpu-memprof-flush", cl::init(device::Flush::Wave),
              cl::desc("How a kernel's counts leave its registers"),
@@ -28,10 +32,24 @@ static cl::opt<device::Flush>
 static void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(device::PreparePass({CountingMode, Flushing}));
+    Passes.addPass(host::MarkPass(CountingMode, Directory));
   });
-  // The parameters after the first differ between versions.
-  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes, auto...) {
-    Passes.addPass(device::CountPass({CountingMode, Flushing}));
+  // The parameters after the second differ between versions.
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+        Passes.addPass(device::CountPass({CountingMode, Flushing}));
+        // LTO leaves -O0 code as it is, and at -O0 it runs no plugin.
+        if (!AtLink || Level == OptimizationLevel::O0)
+          Passes.addPass(host::CountPass());
+      });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(host::CountPass()); });
+  Builder.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, auto) {
+    if (Name != "gpu-memprof-host")
+      return false;
+    Passes.addPass(host::MarkPass(CountingMode, Directory));
+    Passes.addPass(host::CountPass());
+    return true;
   });
 }
 

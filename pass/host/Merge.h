@@ -1,0 +1,23 @@
+// Merges the accesses to each object into as few adds as can be made before it may be freed.
+#pragma once
+
+#include "host/Accesses.h"
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace gpumemprof::host {
+
+// Adds `Count` to the object's counters just before `Before`.
+struct Add {
+  llvm::Instruction *Before;
+  llvm::Value *Address; // Really accessed by then: an object's base may lie outside it.
+  llvm::WeakTrackingVH Count;
+  llvm::Value *Object; // Null if the add has nothing in common with others.
+};
+
+// It may add blocks, and leaves the function's analyses invalid.
+llvm::SmallVector<Add> mergeAccesses(llvm::Function &F, llvm::ArrayRef<Access> Accesses,
+                                     llvm::FunctionAnalysisManager &Analyses);
+
+} // namespace gpumemprof::host
