@@ -12,6 +12,9 @@ config.excludes = ["Inputs", "bench", "examples"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 config.available_features.update(["linux", "x86_64-target-arch", f"llvm-{config.llvm_major}"])
+# Slow tests that do not depend on the LLVM version run with the newest only.
+if config.llvm_major == 22:
+    config.available_features.add("full-suite")
 
 bin_dir = os.path.join(config.build_dir, "bin")
 lib_dir = os.path.join(config.build_dir, "lib", "gpu-memprof")

@@ -46,7 +46,7 @@ int main() {
 // CHECK:      Cold
 // CHECK:        0 4.00 MiB 0 host wrapper {{.*}}.cpp:19 < main {{.*}}.cpp:28
 // CHECK-NEXT:   0 2.00 MiB 0 host app::Table::Table
-// CHECK:      Leaks: 64 B in 1 block definitely lost
+// CHECK:      Leaks: 64 B lost in 1 block
 // CHECK:      What to do next
 // CHECK:        leak lose {{.*}}.cpp:23
 

@@ -1,7 +1,7 @@
 // For 1.5 s, one site takes 1,000 bytes for each millisecond on the clock, 1,000,000 a second,
 // and another holds steady. Ticks may come late on a busy machine, so the bounds are wide.
 // RUN: gcc -g %s -o %t && gpu-memprof run -q -o %t.prof %t && %expect %t.prof
-// RUN: gpu-memprof growth %t.prof | grep 'Memory grows by .* per second, from 1 stack'
+// RUN: gpu-memprof growth %t.prof | grep 'Growth in host memory: .* per second'
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>

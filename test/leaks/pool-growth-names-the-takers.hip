@@ -34,7 +34,7 @@ int main() {
   }
 }
 
-// CHECK:      Memory grows by 15,000,000 bytes (14.3 MiB) in 4 buffers per iteration, from 2 stacks
+// CHECK:      Growth in pool memory: 15,000,000 bytes (14.3 MiB) in 4 buffers per iteration
 // CHECK:      1. 9,000,000 bytes (8.58 MiB) in 1 buffer per iteration (pool textures)
 // CHECK:         main {{.*}}.hip:30
 // CHECK:      2. 6,000,000 bytes (5.72 MiB) in 3 buffers per iteration (pool textures)

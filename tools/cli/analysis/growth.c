@@ -5,6 +5,8 @@
 // there; it counts if the steps came regularly all through the run.
 #include "analysis/growth.h"
 
+#include <stdlib.h>
+
 enum measure { BYTES, BLOCKS };
 
 // A context's live memory from this step until its next point. A step is a mark or a tick.
@@ -131,11 +133,19 @@ uint64_t measure_growth(struct profile *profile) {
   return 1 << unit;
 }
 
-static int compare_rates(const void *left, const void *right, void *unit_pointer) {
-  enum prof_growth_unit unit = *(enum prof_growth_unit *)unit_pointer;
-  const struct prof_growth *a = &(*(struct context *const *)left)->summary.growth[unit];
-  const struct prof_growth *b = &(*(struct context *const *)right)->summary.growth[unit];
+static int compare_rates(const struct prof_growth *a, const struct prof_growth *b) {
   return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : COMPARE(b->blocks, a->blocks);
+}
+
+static int compare_contexts(const void *a, const void *b, void *unit_pointer) {
+  enum prof_growth_unit unit = *(enum prof_growth_unit *)unit_pointer;
+  return compare_rates(&(*(struct context *const *)a)->summary.growth[unit],
+                       &(*(struct context *const *)b)->summary.growth[unit]);
+}
+
+static int compare_spaces(const void *a, const void *b, void *totals) {
+  const struct prof_growth *rates = totals;
+  return compare_rates(&rates[*(const enum prof_space *)a], &rates[*(const enum prof_space *)b]);
 }
 
 struct growth find_growth(const struct profile *profile) {
@@ -155,7 +165,7 @@ struct growth find_growth(const struct profile *profile) {
     if (context->space == PROF_POOL)
       g_hash_table_add(growing_pools, (char *)context->pool);
   }
-  g_ptr_array_sort_with_data(growing, compare_rates, &growth.unit);
+  g_ptr_array_sort_with_data(growing, compare_contexts, &growth.unit);
 
   GPtrArray *followers = g_ptr_array_new();
   EACH_POINTER (struct context, context, growing) {
@@ -164,11 +174,14 @@ struct growth find_growth(const struct profile *profile) {
       continue;
     }
     g_ptr_array_add(growth.contexts, context);
-    growth.total.bytes += context->summary.growth[growth.unit].bytes;
-    growth.total.blocks += context->summary.growth[growth.unit].blocks;
+    growth.totals[context->space].bytes += context->summary.growth[growth.unit].bytes;
+    growth.totals[context->space].blocks += context->summary.growth[growth.unit].blocks;
   }
   growth.leading = growth.contexts->len;
   g_ptr_array_extend_and_steal(growth.contexts, followers);
+  for (int space = 0; space < PROF_SPACES; space++)
+    growth.spaces[space] = space;
+  qsort_r(growth.spaces, PROF_SPACES, sizeof *growth.spaces, compare_spaces, growth.totals);
   return growth;
 }
 

@@ -12,9 +12,11 @@ uint64_t measure_growth(struct profile *profile);
 struct growth {
   bool measured;
   enum prof_growth_unit unit;
-  GPtrArray *contexts;      // Those that grow, fastest first, and then those that only follow.
-  size_t leading;           // How many come before the followers.
-  struct prof_growth total; // Of the leading ones, so that no byte counts twice.
+  GPtrArray *contexts; // Those that grow, fastest first, and then those that only follow.
+  size_t leading;      // How many come before the followers.
+  // Of the leading ones in each space, so that no byte counts twice.
+  struct prof_growth totals[PROF_SPACES];
+  enum prof_space spaces[PROF_SPACES]; // The fastest first.
 };
 
 // A follower holds the memory of a pool whose sub-blocks grow.

@@ -48,7 +48,7 @@ static bool check_limit(const struct profile *profile, const struct limit *limit
   say(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
       amount_text(limit, figure.value).text, amount_text(limit, limit->most).text);
   if (!kept && figure.culprit) {
-    g_autofree char *site = context_text(figure.culprit);
+    g_autofree char *site = context_trail(figure.culprit, 1);
     say(PLAIN, "      most of all at ");
     say(PLACE, "%s\n", site);
   }

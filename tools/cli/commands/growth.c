@@ -5,7 +5,7 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
-enum { USUAL_STACKS = 5, INDENT = 5 };
+enum { USUAL_STACKS = 5, USUAL_LATER_STACKS = 2, INDENT = 5 };
 
 static void say_rate(const struct prof_growth *rate, const char *noun, enum prof_growth_unit unit) {
   say(BAD, "%s bytes", grouped_real(rate->bytes).text);
@@ -25,17 +25,27 @@ static void say_growing(const struct profile *profile, const struct context *con
   say_stack(&context->stack, INDENT);
 }
 
-static void say_total(const GPtrArray *contexts, enum prof_growth_unit unit) {
+static void say_space(const struct profile *profile, const struct growth *growth,
+                      enum prof_space space, size_t *shown) {
+  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   struct prof_growth total = {0};
-  const char *noun = context_noun(contexts->pdata[0]);
-  EACH_POINTER (struct context, context, contexts) {
-    total.bytes += context->summary.growth[unit].bytes;
-    total.blocks += context->summary.growth[unit].blocks;
-    noun = g_str_equal(noun, context_noun(context)) ? noun : "block";
+  for (size_t i = 0; i < growth->leading; i++) {
+    struct context *context = growth->contexts->pdata[i];
+    if (context->space != space || !is_selected(context))
+      continue;
+    g_ptr_array_add(contexts, context);
+    total.bytes += context->summary.growth[growth->unit].bytes;
+    total.blocks += context->summary.growth[growth->unit].blocks;
   }
-  say(BOLD, "\nMemory grows by ");
-  say_rate(&total, noun, unit);
-  say(PLAIN, ", from %s\n", counted(contexts->len, "stack").text);
+  if (!contexts->len)
+    return;
+  say(BOLD, "\nGrowth in %s memory: ", space_names[space]);
+  say_rate(&total, space_noun(space), growth->unit);
+  say(PLAIN, "\n");
+  size_t limit = row_limit(*shown ? USUAL_LATER_STACKS : USUAL_STACKS);
+  for (size_t i = 0; i < MIN(contexts->len, limit); i++)
+    say_growing(profile, contexts->pdata[i], growth->unit, ++*shown);
+  say_rest(contexts->len, limit, "stack");
 }
 
 static void say_followers(const struct growth *growth) {
@@ -43,7 +53,7 @@ static void say_followers(const struct growth *growth) {
     const struct context *context = growth->contexts->pdata[i];
     if (!is_selected(context))
       continue;
-    g_autofree char *site = context_text(context);
+    g_autofree char *site = context_trail(context, 1);
     if (i == growth->leading)
       say(DIM, "\nThe same bytes, as the pool takes them:\n");
     say(DIM, "  %s per %s of %s memory for pool %s, at %s\n",
@@ -53,18 +63,11 @@ static void say_followers(const struct growth *growth) {
 }
 
 static void say_growth(const struct profile *profile, const struct growth *growth) {
-  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
-  for (size_t i = 0; i < growth->leading; i++)
-    if (is_selected(growth->contexts->pdata[i]))
-      g_ptr_array_add(contexts, growth->contexts->pdata[i]);
-  if (contexts->len)
-    say_total(contexts, growth->unit);
-  else if (!has_filter() || growth->leading == growth->contexts->len)
+  size_t shown = 0;
+  for (int i = 0; i < PROF_SPACES; i++)
+    say_space(profile, growth, growth->spaces[i], &shown);
+  if (!shown && growth->leading == growth->contexts->len)
     say(GOOD, "\nNothing grows steadily.\n");
-  size_t limit = row_limit(USUAL_STACKS);
-  for (size_t i = 0; i < MIN(contexts->len, limit); i++)
-    say_growing(profile, contexts->pdata[i], growth->unit, i + 1);
-  say_rest(contexts->len, limit, "stack");
   say_followers(growth);
   if (growth->unit == PROF_PER_SECOND)
     say(DIM, "\nFor figures per iteration, call gpu_memprof_mark at the end of each.\n");

@@ -46,11 +46,7 @@ static void say_totals(const struct profile *profile, const struct moment *momen
     amount_add(&spaces[context->space], moment->live[context->id]);
   for (int space = 0; space < PROF_SPACES; space++)
     if (spaces[space].blocks && space != PROF_POOL)
-      say_amount(space_names[space], spaces[space],
-                 space == PROF_HOST     ? "block"
-                 : space == PROF_OPENCL ? "object"
-                                        : "buffer",
-                 "");
+      say_amount(space_names[space], spaces[space], space_noun(space), "");
   g_autoptr(GArray) pools = pools_at(profile, moment);
   EACH (struct pool_use, pool, pools) {
     say(BOLD, "\nPool %s\n", pool->name);

@@ -45,7 +45,7 @@ static json_t *launch_arguments(const struct profile *profile, const struct disp
   json_object_set_new(arguments, "workgroup", json_counts(dispatch->launch.workgroup, 3));
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
-    g_autofree char *site = context_text(profile_context(profile, buffer->context));
+    g_autofree char *site = context_trail(profile_context(profile, buffer->context), 1);
     json_array_append_new(buffers,
                           json_pack("{ss so so}", "site", site, "bytes_read",
                                     json_count(buffer->traffic.bytes_read), "bytes_written",

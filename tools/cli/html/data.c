@@ -153,8 +153,9 @@ static void write_summary(struct json_stream *stream, const struct profile *prof
   struct growth growth = find_growth(profile);
   if (growth.measured)
     stream_member(stream, "growth",
-                  json_pack("{so ss}", "bytes", json_number(growth.total.bytes), "unit",
-                            growth_unit_text(growth.unit)));
+                  json_pack("{so ss ss}", "bytes",
+                            json_number(growth.totals[growth.spaces[0]].bytes), "space",
+                            space_names[growth.spaces[0]], "unit", growth_unit_text(growth.unit)));
   growth_clear(&growth);
 }
 

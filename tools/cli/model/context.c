@@ -161,6 +161,24 @@ char *context_text(const struct context *context) {
   return context->variable ? g_strconcat(site, " ", context->variable, NULL) : g_strdup(site);
 }
 
+char *context_trail(const struct context *context, size_t callers) {
+  g_autofree char *site = context_text(context);
+  GString *text = g_string_new(site);
+  size_t seen = 0;
+  for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
+    if (context->stack.frames[i]->in_library || !seen++)
+      continue;
+    g_autofree char *caller = frame_text(context->stack.frames[i]);
+    g_string_append_printf(text, " < %s", caller);
+  }
+  return g_string_free(g_string_append(text, context->in_driver ? " (inside the driver)" : ""),
+                       false);
+}
+
+const char *space_noun(enum prof_space space) {
+  return space == PROF_HOST ? "block" : space == PROF_OPENCL ? "object" : "buffer";
+}
+
 static const char *opencl_noun(const char *api) {
   static const struct {
     const char *in_name, *noun;
@@ -177,5 +195,5 @@ static const char *opencl_noun(const char *api) {
 const char *context_noun(const struct context *context) {
   if (context->space == PROF_OPENCL)
     return opencl_noun(context->stack.frames[0]->function->brief);
-  return context->space == PROF_HOST ? "block" : "buffer";
+  return space_noun(context->space);
 }

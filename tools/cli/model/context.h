@@ -66,5 +66,8 @@ uint64_t lost_blocks(const struct context *context);
 const struct frame *context_site(const struct context *context);
 // A new string: the site, then the variable if it is known.
 char *context_text(const struct context *context);
+// The same, followed by at most `callers` of the user's frames: "grab a.c:3 < main a.c:9".
+char *context_trail(const struct context *context, size_t callers);
+const char *space_noun(enum prof_space space);
 // What to call one of its blocks: "block", "buffer", "event" and so on.
 const char *context_noun(const struct context *context);

@@ -95,6 +95,9 @@ const struct name *intern_name(const char *linkage) {
   name = g_new(struct name, 1);
   name->linkage = linkage;
   name->full = full ? intern(full) : linkage;
+  // The runtime writes the names of the allocating operators out in full.
+  if (!qualified && g_str_has_prefix(linkage, "operator new"))
+    qualified = strndup(linkage, strcspn(linkage, "("));
   name->brief = qualified ? brief_name(qualified) : name->full;
   free(full);
   free(qualified);

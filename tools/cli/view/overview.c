@@ -53,7 +53,8 @@ static void say_holders(const struct profile *profile, const GPtrArray *sites,
                         enum prof_space space) {
   uint64_t peak_bytes = profile->peaks[space].bytes, rest_bytes = 0;
   size_t shown = 0, rest = 0;
-  if (!peak_bytes)
+  uint64_t largest_bytes = profile->peaks[profile_largest_space(profile)].bytes;
+  if (!peak_bytes || (peak_bytes < negligible * largest_bytes && !row_limit(0)))
     return;
   say(BOLD, "\nWho held the %s peak\n", space_names[space]);
   struct table *table = table_new(">|>|>|@");
@@ -100,9 +101,7 @@ static void say_use(const char *title, const GPtrArray *contexts) {
 }
 
 static void say_hot_and_cold(const struct profile *profile) {
-  uint64_t highest_peak = 0;
-  for (int space = 0; space < PROF_SPACES; space++)
-    highest_peak = MAX(highest_peak, profile->peaks[space].bytes);
+  uint64_t highest_peak = profile->peaks[profile_largest_space(profile)].bytes;
   g_autoptr(GPtrArray) hot = g_ptr_array_new();
   g_autoptr(GPtrArray) cold = g_ptr_array_new();
   EACH_POINTER (struct context, context, profile->contexts) {
@@ -124,26 +123,36 @@ static void say_leak_line(const struct profile *profile) {
     say(PLAIN, "not scanned: %s\n", no_scan_reason(profile));
     return;
   }
-  struct leak_totals totals = leak_totals(profile);
-  const char *separator = "";
-  for (int kind = 0; kind < PROF_REACHABLE; kind++) {
-    struct amount amount = totals.kinds[kind];
-    if (!amount.blocks)
-      continue;
-    say(kind == PROF_POSSIBLY ? PLAIN : BAD, "%s%s in %s %s", separator,
-        human_bytes(amount.bytes).text, counted(amount.blocks, "block").text,
-        leak_kind_names[kind]);
-    separator = ", ";
-  }
-  say(GOOD, "%s\n", *separator ? "" : "none");
+  struct amount own = {0}, possibly = {0}, others = {0};
+  g_autoptr(GArray) leaks = find_leaks(profile, false);
+  EACH (struct leak, leak, leaks)
+    for (int kind = 0; kind < PROF_REACHABLE; kind++)
+      amount_add(!leak->is_users         ? &others
+                 : kind == PROF_POSSIBLY ? &possibly
+                                         : &own,
+                 leak->own.kinds[kind]);
+  if (own.blocks)
+    say(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
+  else
+    say(GOOD, "none%s", possibly.blocks || others.blocks ? " for certain in your code" : "");
+  if (possibly.blocks)
+    say(PLAIN, "; %s possibly lost", human_bytes(possibly.bytes).text);
+  if (others.blocks)
+    say(DIM, "; %s in drivers and libraries", human_bytes(others.bytes).text);
+  say(PLAIN, "\n");
 }
 
 static void say_growth_line(const struct profile *profile) {
   struct growth growth = find_growth(profile);
-  if (growth.leading) {
-    say(BOLD, "Growth:   ");
-    say(BAD, "%s in %s per %s\n", human_bytes(growth.total.bytes).text,
-        counted_real(growth.total.blocks, "block").text, growth_unit_text(growth.unit));
+  for (int i = 0; i < PROF_SPACES; i++) {
+    enum prof_space space = growth.spaces[i];
+    const struct prof_growth *rate = &growth.totals[space];
+    if (rate->bytes <= 0 && rate->blocks <= 0)
+      continue;
+    say(BOLD, "%-10s", i ? "" : "Growth:");
+    say(BAD, "%s in %s per %s (%s)\n", human_bytes(rate->bytes).text,
+        counted_real(rate->blocks, space_noun(space)).text, growth_unit_text(growth.unit),
+        space_names[space]);
   }
   growth_clear(&growth);
 }
@@ -169,7 +178,7 @@ static void say_kernel_line(const struct profile *profile) {
 }
 
 static void say_finding(const struct profile *profile, const struct finding *finding) {
-  g_autofree char *site = context_text(finding->context);
+  g_autofree char *site = context_trail(finding->context, 1);
   say(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
   say(PLACE, " %s", site);
   say(PLAIN, ": %s", finding->evidence);

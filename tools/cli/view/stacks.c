@@ -20,9 +20,9 @@ static void say_library_run(const struct stack *stack, size_t first, size_t end,
   g_autofree char *outer = frame_function_text(stack->frames[end - 1]);
   g_autofree char *name = shortened(outer, NAME_WIDTH);
   say(DIM, "%*s%s", indent, "", name);
-  if (first == 0 && end > 1)
+  if (first == 0 && !g_str_equal(outer, stack->frames[0]->function->brief))
     say(DIM, " ... %s", stack->frames[0]->function->brief);
-  else if (end - first > 1)
+  else if (first > 0 && end - first > 1)
     say(DIM, " (and %s)", counted(end - first - 1, "library frame").text);
   say(PLAIN, "\n");
 }
@@ -60,16 +60,6 @@ struct phrase space_text(const struct context *context) {
 }
 
 void table_site(struct table *table, const struct context *context, size_t callers) {
-  g_autofree char *site = context_text(context);
-  g_autoptr(GString) text = g_string_new(site);
-  size_t seen = 0;
-  for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
-    if (context->stack.frames[i]->in_library || !seen++)
-      continue;
-    g_autofree char *caller = frame_text(context->stack.frames[i]);
-    g_string_append_printf(text, " < %s", caller);
-  }
-  if (context->in_driver)
-    g_string_append(text, " (inside the driver)");
-  table_cell(table, "%s", text->str);
+  g_autofree char *text = context_trail(context, callers);
+  table_cell(table, "%s", text);
 }

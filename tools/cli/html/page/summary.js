@@ -17,7 +17,8 @@ function showCards() {
   else
     cards.push(card("lost", "unknown", "there was no leak scan"));
   if (data.growth)
-    cards.push(card("growth", bytesText(data.growth.bytes), `per ${data.growth.unit}`,
+    cards.push(card(data.growth.bytes ? `${data.growth.space} growth` : "growth",
+                    bytesText(data.growth.bytes), `per ${data.growth.unit}`,
                     data.growth.bytes && "var(--bad)"));
   const launches = sumOf(data.kernels, kernel => kernel.launches);
   if (launches)
