@@ -156,7 +156,7 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
     args_push(&out->defaults, formatted("--cuda-path=%s", root));
   ARGS_ADD(&out->defaults, "-Wno-unknown-cuda-version", "-D__HIP_PLATFORM_NVIDIA__=", "-isystem",
            our_file("include/nvidia"));
-  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root));
+  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root), "-idirafter", formatted("%s/include/cccl", root));
   if (!request->offload_arch)
     args_push(&out->defaults,
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
@@ -164,7 +164,7 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
     return;
   drop_amd_runtime(request);
   const char *libraries = formatted("%s/lib64", root);
-  ARGS_ADD(&out->overrides, formatted("-L%s", libraries), "-Xlinker", "-rpath", "-Xlinker",
+  ARGS_ADD(&out->overrides, formatted("-L%s", libraries), formatted("-L%s/stubs", libraries), "-Xlinker", "-rpath", "-Xlinker",
            libraries);
   // First, so that a later -lcudart_static adds nothing: calls into that could not be intercepted.
   args_push(&out->defaults, "-Wl,--push-state,--no-as-needed,-lcudart,--pop-state");

@@ -32,6 +32,11 @@
    : (order) == __memory_order_release ? __HIP5_FENCE(__ATOMIC_RELEASE, scope)                     \
                                        : __HIP5_FENCE(__ATOMIC_SEQ_CST, scope))
 
+// The device libraries read this, and later clangs no longer link the file that defines it.
+#if defined(__HIP_DEVICE_COMPILE__) && __clang_major__ > 19
+extern "C" __attribute__((weak, used, visibility("protected"))) __constant__ const bool __oclc_daz_opt = false;
+#endif
+
 #define __llvm_amdgcn_rcp_f16(x) ((_Float16)(1.0f / (float)(x)))
 #define __llvm_amdgcn_rcp_2f16(x) __hip5_reciprocal(x)
 typedef _Float16 __hip5_half2 __attribute__((ext_vector_type(2)));

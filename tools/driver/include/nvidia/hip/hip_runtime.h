@@ -36,9 +36,14 @@
 #define __shfl_up(...) __shfl_up_sync(~0u, __VA_ARGS__)
 #define __shfl_down(...) __shfl_down_sync(~0u, __VA_ARGS__)
 #define __shfl_xor(...) __shfl_xor_sync(~0u, __VA_ARGS__)
-#define __ballot(condition) __ballot_sync(__activemask(), condition)
-#define __all(condition) __all_sync(__activemask(), condition)
-#define __any(condition) __any_sync(__activemask(), condition)
+#define __HIP_VOTE(type, name) __device__ inline type __hip_##name(int condition) { return __##name##_sync(__activemask(), condition); }
+__HIP_VOTE(unsigned long long, ballot)
+__HIP_VOTE(int, all)
+__HIP_VOTE(int, any)
+// Without parameters, since C++ libraries have types of these names.
+#define __ballot __hip_ballot
+#define __all __hip_all
+#define __any __hip_any
 #define __lane_id() ((unsigned)__nvvm_read_ptx_sreg_laneid())
 
 #endif

@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 #include <stdio.h>
 
+#include "cuda_driver.h"
 #include "cuda_names.h"
 
 #define HIP_SYMBOL(name) name
