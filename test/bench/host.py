@@ -1,0 +1,175 @@
+"""Measures what profiling costs on the host, for gpu-memprof and its peers, as ratios to native.
+
+The runs of a workload are interleaved, and each tool keeps its least CPU time (user plus system, of
+all its processes). Every run must print what the native one does.
+"""
+
+import argparse
+import math
+import resource
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+SOURCES = Path(__file__).parent / "host"
+
+
+@dataclass
+class Workload:
+    source: str
+    rounds: int
+    flags: tuple[str, ...] = ()
+
+
+WORKLOADS = {
+    "duktape": Workload("interpreter.c", 16,
+                        ("-I/usr/share/duktape", "/usr/share/duktape/duktape.c")),
+    "json": Workload("json.cpp", 20),
+    "stb_image": Workload("stb_image.c", 6),
+    "eigen": Workload("eigen.cpp", 60, ("-I/usr/include/eigen3", "-DNDEBUG")),
+    "churn": Workload("churn.cpp", 20),
+    "stencil": Workload("stencil.c", 40),
+    "sparse": Workload("sparse.c", 70),
+    "shared": Workload("threads.c", 40, ("-DSHARED",)),
+    "private": Workload("threads.c", 40),
+}
+
+# How each build is made, and which build each tool runs under which command.
+BUILDS = {
+    "native": (),
+    "ours": ("-fgpu-memprof",),
+    "memprof": ("-fmemory-profile",),
+    "detail": ("-fgpu-memprof-detail",),
+}
+TOOLS = {
+    "native": ("native", ()),
+    "ours": ("ours", ()),
+    "memprof": ("memprof", ()),
+    "run": ("native", ("env", "LD_PRELOAD={runtime}")),
+    "heaptrack": ("native", ("heaptrack", "-o", "heaptrack")),
+    "detail": ("detail", ()),
+    "dhat": ("native", ("valgrind", "-q", "--tool=dhat")),
+}
+RUN_ONCE = {"dhat"}
+
+
+@dataclass
+class Cost:
+    seconds: float
+    peak_kib: int
+    output: str
+
+
+def measure(command: list[str], folder: Path) -> Cost:
+    """GNU time starts the command, because a child of Python would inherit Python's peak RSS."""
+    report = folder / "time.txt"
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", "-o", str(report), *command], cwd=folder,
+                          capture_output=True, text=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    seconds = after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
+    return Cost(seconds, int(report.read_text()), done.stdout)
+
+
+def code_bytes(llvm: Path, program: Path) -> int:
+    """Of the workload alone: MemProf links its runtime into the executable."""
+    sizes = subprocess.check_output([llvm / "bin/llvm-size", "-A", *program.parent.glob("*.o")],
+                                    text=True)
+    return sum(int(line.split()[1]) for line in sizes.splitlines() if line.startswith(".text"))
+
+
+def build(options: argparse.Namespace, workload: Workload, kind: str, folder: Path) -> float:
+    """Builds folder/program, and returns the CPU time of compiling it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    driver = "gpu-memprof-clang++" if workload.source.endswith(".cpp") else "gpu-memprof-clang"
+    compiler = [str(options.build / "bin" / driver), *BUILDS[kind], "-pthread"]
+    cost = measure([*compiler, "-O2", "-gdwarf-4", "-c", str(SOURCES / workload.source),
+                    *workload.flags], folder)
+    measure([*compiler, *map(str, folder.glob("*.o")), "-lm", "-o", "program"], folder)
+    return cost.seconds
+
+
+def run(options: argparse.Namespace, name: str, folder: Path) -> dict[str, Cost]:
+    runtime = options.build / "lib/gpu-memprof/libgpu-memprof.so"
+    best: dict[str, Cost] = {}
+    for repeat in range(options.repeats):
+        for tool in options.tools:
+            if repeat and tool in RUN_ONCE:
+                continue
+            kind, prefix = TOOLS[tool]
+            command = [word.format(runtime=runtime) for word in prefix]
+            command += [str(folder / kind / "program"), str(WORKLOADS[name].rounds)]
+            with tempfile.TemporaryDirectory() as scratch:
+                cost = measure(command, Path(scratch))
+            if tool not in best or cost.seconds < best[tool].seconds:
+                best[tool] = cost
+            if best["native"].output not in cost.output:
+                sys.exit(f"{name} printed {cost.output!r} under {tool}")
+    return best
+
+
+def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
+    columns = [column for column in next(iter(rows.values())) if column != "native"]
+    ratios = {name: [row[column] / row["native"] for column in columns]
+              for name, row in rows.items()}
+    ratios["geometric mean"] = [math.prod(column) ** (1 / len(column))
+                                for column in zip(*ratios.values())]
+    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for name, values in ratios.items():
+        print(f"| {name} | {' | '.join(f'{value:.2f}' for value in values)} |")
+
+
+def print_scaling(options: argparse.Namespace, folder: Path) -> None:
+    build(options, Workload("scale.c", 0), "ours", folder)
+
+    def seconds(blocks: int, contexts: int) -> float:
+        command = [str(folder / "program"), str(blocks), str(contexts)]
+        return min(measure(command, folder).seconds for _ in range(options.repeats))
+
+    print(f"\n10,000,000 live blocks against 1,000,000: "
+          f"{seconds(10**7, 100) / seconds(10**6, 100):.1f} times the CPU time")
+    print(f"500,000 contexts against 50,000: "
+          f"{seconds(500000, 500000) / seconds(50000, 50000):.1f} times the CPU time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--llvm", type=Path, required=True)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--tools", type=lambda text: ["native", *text.split(",")],
+                        default=list(TOOLS), help=f"some of {','.join(list(TOOLS)[1:])}")
+    parser.add_argument("workloads", nargs="*", help=f"some of {' '.join(WORKLOADS)} scaling")
+    options = parser.parse_args()
+    names = options.workloads or [*WORKLOADS, "scaling"]
+    for unknown in set(names) - {*WORKLOADS, "scaling"} | set(options.tools) - set(TOOLS):
+        parser.error(f"there is no workload or tool named {unknown}")
+    kinds = list(dict.fromkeys(TOOLS[tool][0] for tool in options.tools))
+
+    tables: dict[str, dict[str, dict[str, float]]] = {}
+    for name in filter(WORKLOADS.__contains__, names):
+        print(f"measuring {name}", file=sys.stderr)
+        folder = options.build / "bench" / name
+        compiling = {kind: build(options, WORKLOADS[name], kind, folder / kind) for kind in kinds}
+        costs = run(options, name, folder)
+        figures: dict[str, dict[str, float]] = {
+            "CPU time": {tool: cost.seconds for tool, cost in costs.items()},
+            "Peak RSS": {tool: cost.peak_kib for tool, cost in costs.items()},
+            "Compile time": compiling,
+            "Code size": {kind: code_bytes(options.llvm, folder / kind / "program")
+                          for kind in kinds},
+        }
+        for title, row in figures.items():
+            tables.setdefault(title, {})[name] = row
+    for title, rows in tables.items():
+        print_table(title, rows)
+    if "scaling" in names:
+        print_scaling(options, options.build / "bench" / "scaling")
+
+
+if __name__ == "__main__":
+    main()
