@@ -8,7 +8,8 @@
 // clang's own thresholds. A density is in hundredths of an access per byte and second.
 enum { CLANG_COLD_LIFETIME_MS = 200000, CLANG_COLD_DENSITY = 5 };
 
-static double cold_lifetime_s = CLANG_COLD_LIFETIME_MS / 1e3, cold_density = CLANG_COLD_DENSITY / 1e2;
+static double cold_lifetime_s = CLANG_COLD_LIFETIME_MS / 1e3,
+              cold_density = CLANG_COLD_DENSITY / 1e2;
 static gboolean as_yaml;
 
 static const GOptionEntry options[] = {
@@ -31,7 +32,8 @@ struct hints {
 uint64_t hint_stack_id(struct hint_stack stack) {
   uint64_t id = 0;
   for (const struct hint_frame *frame = stack.frames; frame < stack.frames + stack.depth; frame++) {
-    const uint64_t words[] = {frame->guid, (uint64_t)frame->line_offset << 32 | frame->column, frame->inlined};
+    const uint64_t words[] = {frame->guid, (uint64_t)frame->line_offset << 32 | frame->column,
+                              frame->inlined};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
       id = (id ^ words[i]) * 0x9e3779b97f4a7c15;
       id ^= id >> 29;
@@ -45,7 +47,8 @@ static unsigned hash_call(const void *call) {
 }
 
 static int compare_calls(const void *a, const void *b) {
-  return COMPARE(hint_stack_id(*(const struct hint_stack *)a), hint_stack_id(*(const struct hint_stack *)b));
+  return COMPARE(hint_stack_id(*(const struct hint_stack *)a),
+                 hint_stack_id(*(const struct hint_stack *)b));
 }
 
 static gboolean same_call(const void *a, const void *b) {
@@ -115,7 +118,8 @@ static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
   // clang divides in single precision.
   const uint64_t most_blocks = 1 << 16;
   double share = MIN(1.0, (double)most_blocks / mib->blocks);
-  struct hint_site site = {.blocks = MIN(mib->blocks, most_blocks), .bytes = mib->size.total,
+  struct hint_site site = {.blocks = MIN(mib->blocks, most_blocks),
+                           .bytes = mib->size.total,
                            .lifetime_ms = MIN(mib->lifetime_ms.total * share, 0x1p63),
                            .density = MIN(mib->lifetime_density.total * share, 0x1p63)};
   uint64_t long_ms = site.blocks * CLANG_COLD_LIFETIME_MS, dense = site.blocks * CLANG_COLD_DENSITY;
@@ -129,9 +133,9 @@ static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
 }
 
 static bool comes_from_new(const struct context *context) {
-  const char *allocator = context->stack.frames[0]->function->linkage;
+  const char *allocator = context->stack.frames[0]->function->full;
   return context->space == PROF_HOST && !context->in_driver && context->stack.depth > 1 &&
-         (g_str_has_prefix(allocator, "_Znw") || g_str_has_prefix(allocator, "_Zna"));
+         g_str_has_prefix(allocator, "operator new");
 }
 
 static void add_context(struct hints *hints, const struct context *context) {
@@ -184,13 +188,14 @@ static void print_stack(const char *key, struct hint_stack stack, FILE *out) {
 
 static void write_yaml(const GPtrArray *records, FILE *out) {
   fprintf(out, "---\nHeapProfileRecords:%s\n", records->len ? "" : " []");
-  EACH_POINTER(const struct hint_record, record, records) {
+  EACH_POINTER (const struct hint_record, record, records) {
     fputs("  - GUID: ", out);
     print_name(record->frame, out);
     fprintf(out, "\n    AllocSites:%s\n", record->sites->len ? "" : " []");
-    EACH(struct hint_site, site, record->sites) {
+    EACH (struct hint_site, site, record->sites) {
       print_stack("Callstack", site->stack, out);
-      fprintf(out, "        MemInfoBlock: { AllocCount: %" PRIu64 ", TotalSize: %" PRIu64
+      fprintf(out,
+              "        MemInfoBlock: { AllocCount: %" PRIu64 ", TotalSize: %" PRIu64
               ", TotalLifetime: %" PRIu64 ", TotalLifetimeAccessDensity: %" PRIu64 " }\n",
               site->blocks, site->bytes, site->lifetime_ms, site->density);
     }
@@ -207,18 +212,22 @@ static void explain(const struct hints *hints) {
     warn("left out %s whose caller of operator new has no line table; build it with -fgpu-memprof",
          counted(hints->without_lines, "context").text);
   say_to(stderr);
-  say(PLAIN, "Cold: %s of %s, %s of %s allocated with operator new.\n", grouped(hints->cold_contexts).text,
-      counted(hints->contexts, "context").text, human_bytes(hints->cold_bytes).text,
-      human_bytes(hints->bytes).text);
+  say(PLAIN, "Cold: %s of %s, %s of %s allocated with operator new.\n",
+      grouped(hints->cold_contexts).text, counted(hints->contexts, "context").text,
+      human_bytes(hints->cold_bytes).text, human_bytes(hints->bytes).text);
   if (hints->cold_contexts)
     return;
   if (!hints->contexts)
-    say(PLAIN, "The compiler can hint only calls of operator new, and not malloc or device memory.\n");
+    say(PLAIN,
+        "The compiler can hint only calls of operator new, and not malloc or device memory.\n");
   else if (hints->longest_sparse_ms < 0)
-    say(PLAIN, "Every context has %g or more accesses per byte and second; raise --cold-density.\n", cold_density);
+    say(PLAIN, "Every context has %g or more accesses per byte and second; raise --cold-density.\n",
+        cold_density);
   else
-    say(PLAIN, "No rarely used blocks live for %g s on average. Profile a longer run, or pass "
-        "--cold-lifetime %g or less.\n", cold_lifetime_s, floor(hints->longest_sparse_ms) / 1e3);
+    say(PLAIN,
+        "No rarely used blocks live for %g s on average. Profile a longer run, or pass "
+        "--cold-lifetime %g or less.\n",
+        cold_lifetime_s, floor(hints->longest_sparse_ms) / 1e3);
 }
 
 static void write_pgo(const struct profile *profile, FILE *out) {
@@ -230,8 +239,9 @@ static void write_pgo(const struct profile *profile, FILE *out) {
   g_autoptr(GHashTable) by_function = g_hash_table_new(g_int64_hash, g_int64_equal);
   g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(free_record);
   g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
-  struct hints hints = {.by_function = by_function, .records = records, .frames = frames, .longest_sparse_ms = -1};
-  EACH_POINTER(const struct context, context, profile->contexts)
+  struct hints hints = {
+      .by_function = by_function, .records = records, .frames = frames, .longest_sparse_ms = -1};
+  EACH_POINTER (const struct context, context, profile->contexts)
     add_context(&hints, context);
   (as_yaml ? write_yaml : write_indexed_hints)(records, out);
   explain(&hints);
