@@ -1,3 +1,4 @@
 add_subdirectory(driver)
 add_subdirectory(cli)
+add_subdirectory(source)
 add_subdirectory(package)

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf zlib)
+pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf libdw zlib)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS */*.c */*.cpp */*.S)
 add_library(gpu-memprof-cli STATIC ${CLI_SOURCES})

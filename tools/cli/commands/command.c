@@ -2,14 +2,16 @@
 #include "commands/command.h"
 
 #include "commands/input.h"
+#include "source/sources.h"
 
 extern const struct command run_command, report_command, leaks_command, growth_command,
-    live_command, dispatches_command, diff_command, check_command, merge_command, export_command;
+    live_command, dispatches_command, advise_command, diff_command, check_command, merge_command,
+    export_command;
 
 const struct command *const commands[] = {
-    &run_command,   &report_command,     &leaks_command, &growth_command,
-    &live_command,  &dispatches_command, &diff_command,  &check_command,
-    &merge_command, &export_command,     NULL,
+    &run_command,   &report_command,     &leaks_command,  &growth_command,
+    &live_command,  &dispatches_command, &advise_command, &diff_command,
+    &check_command, &merge_command,      &export_command, NULL,
 };
 
 void append_options(GArray *entries, const GOptionEntry *options) {
@@ -24,7 +26,10 @@ GArray *command_options(const struct command *command) {
     append_options(entries, command->shared_options[i]);
   if (command->add_options)
     command->add_options(entries);
-  if (!command->runs_a_program)
+  if (!command->runs_a_program) {
     append_options(entries, input_options);
+    append_options(entries, source_options);
+    append_options(entries, finding_options);
+  }
   return entries;
 }

@@ -4,11 +4,12 @@
 #include "support/message.h"
 
 extern const struct exporter html_exporter, json_exporter, terse_exporter, csv_exporter,
-    massif_exporter, dhat_exporter, pprof_exporter, perfetto_exporter, pgo_exporter;
+    massif_exporter, dhat_exporter, pprof_exporter, perfetto_exporter, sarif_exporter, pgo_exporter;
 
 const struct exporter *const exporters[] = {
-    &html_exporter, &json_exporter,  &terse_exporter,    &csv_exporter, &massif_exporter,
-    &dhat_exporter, &pprof_exporter, &perfetto_exporter, &pgo_exporter, NULL,
+    &html_exporter, &json_exporter,  &terse_exporter,    &csv_exporter,   &massif_exporter,
+    &dhat_exporter, &pprof_exporter, &perfetto_exporter, &sarif_exporter, &pgo_exporter,
+    NULL,
 };
 
 static char *space;

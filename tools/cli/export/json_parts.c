@@ -233,6 +233,11 @@ json_t *json_of_finding(const struct finding *finding) {
   put_text(object, "kind", finding->kind->name);
   put_count(object, "context", finding->context->id);
   put_count(object, "bytes", finding->bytes);
+  if (finding->peak_saving)
+    put_count(object, finding->is_upper_bound ? "peak_saving_at_most" : "peak_saving",
+              finding->peak_saving);
+  if (finding->traffic_saving)
+    put_count(object, "traffic_saving", finding->traffic_saving);
   put_text(object, "evidence", finding->evidence);
   put_text(object, "advice", finding->advice);
   const struct fault *fault = finding->fault;

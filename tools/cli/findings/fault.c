@@ -1,6 +1,8 @@
 // Turns the bad frees and accesses that the runtime caught into findings.
 #include "findings/kinds.h"
 
+#include <string.h>
+
 static const struct {
   const char *kind, *deed, *advice;
 } faults[] = {
@@ -15,6 +17,20 @@ char *fault_place_text(const struct fault *fault) {
     return g_strdup(*fault->place ? fault->place : "an unknown place");
   const struct frame *frame = stack_user_frame(&fault->stack);
   return frame_text(frame ? frame : fault->stack.frames[0]);
+}
+
+bool fault_frame(const struct fault *fault, struct frame *frame) {
+  if (fault->stack.depth) {
+    *frame = *(stack_user_frame(&fault->stack) ?: fault->stack.frames[0]);
+    return true;
+  }
+  const char *colon = strrchr(fault->place, ':');
+  guint64 line;
+  if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
+    return false;
+  g_autofree char *file = g_strndup(fault->place, colon - fault->place);
+  *frame = (struct frame){.file = intern(file), .line = line};
+  return true;
 }
 
 static char *evidence_of(const struct fault *fault) {

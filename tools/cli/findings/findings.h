@@ -53,6 +53,10 @@ extern const GOptionEntry finding_options[];
 char *fault_place_text(const struct fault *fault);
 char *finding_saving_text(const struct finding *finding);
 
+// Where the bad access or free happened. In device code the frame has only a file and a line.
+// Returns false if not even that is known.
+bool fault_frame(const struct fault *fault, struct frame *frame);
+
 // Why findings about the use of memory may be missing, as a sentence, or NULL.
 const char *findings_caveat(const struct profile *profile);
 

@@ -13,12 +13,16 @@ char *find_llvm_tool(const char *name) {
   return path;
 }
 
-char *find_installed(const char *name) {
+char *installed_path(const char *name) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
   if (!self)
     fail("cannot read /proc/self/exe to find %s; mount /proc", name);
   g_autofree char *relative = g_build_filename("..", "..", GPU_MEMPROF_LIBDIR, name, NULL);
-  char *path = g_canonicalize_filename(relative, self);
+  return g_canonicalize_filename(relative, self);
+}
+
+char *find_installed(const char *name) {
+  char *path = installed_path(name);
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
     fail("%s is missing; build or install gpu-memprof again", path);
   return path;

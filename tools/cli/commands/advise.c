@@ -1,0 +1,251 @@
+// `gpu-memprof advise`: the findings as a compiler's diagnostics, with fix-its.
+#include "commands/command.h"
+#include "commands/input.h"
+#include "source/sources.h"
+#include "support/output.h"
+#include "view/parts.h"
+#include "view/selection.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum { USUAL_FINDINGS = 20, SHOWN_CALLERS = 2, MAX_LINE_BYTES = 400, TAB_WIDTH = 8 };
+
+static char *fixes_path;
+
+static const GOptionEntry options[] = {
+    {"export-fixes", 0, 0, G_OPTION_ARG_FILENAME, &fixes_path,
+     "Write the fix-its to FILE, which should end in .yaml, for clang-apply-replacements.", "FILE"},
+    {0},
+};
+
+// A new string, or NULL.
+static char *read_line(const struct profile *profile, const char *file, uint32_t number) {
+  FILE *stream = number && is_as_it_ran(profile, file) ? fopen(file, "re") : NULL;
+  char *line = NULL;
+  size_t capacity = 0;
+  while (stream && number && getline(&line, &capacity, stream) >= 0)
+    number--;
+  char *copy = stream && !number ? g_strchomp(g_strndup(line, MAX_LINE_BYTES)) : NULL;
+  free(line);
+  if (stream)
+    fclose(stream);
+  return copy;
+}
+
+// Returns the column of the caret on the screen, or -1 if the line cannot be shown.
+static int say_source_line(const struct profile *profile, const char *file, uint32_t number,
+                           uint32_t column) {
+  g_autofree char *line = read_line(profile, file, number);
+  if (!line)
+    return -1;
+  g_autoptr(GString) shown = g_string_new(NULL);
+  int width = 0, caret = strspn(line, " ");
+  for (const char *c = line; *c; c++) {
+    caret = c - line + 1 == column ? width : caret;
+    do {
+      g_string_append_c(shown, *c == '\t' ? ' ' : *c);
+      width += (*c & 0xc0) != 0x80;
+    } while (*c == '\t' && width % TAB_WIDTH);
+  }
+  say(PLAIN, "%5u | %s\n", number, shown->str);
+  say(PLAIN, "      | %*s", caret, "");
+  say(GOOD, "^\n");
+  return caret;
+}
+
+static void say_place(const struct frame *frame) {
+  g_autofree char *text = frame->line ? NULL : frame_text(frame);
+  if (text)
+    say(BOLD, "%s: ", text);
+  else if (frame->column)
+    say(BOLD, "%s:%u:%u: ", frame->file, frame->line, frame->column);
+  else
+    say(BOLD, "%s:%u: ", frame->file, frame->line);
+}
+
+static void say_note(const struct profile *profile, const struct frame *frame, const char *text) {
+  say_place(frame);
+  say(PLACE, "note: ");
+  say(PLAIN, "%s\n", text);
+  say_source_line(profile, frame->file, frame->line, frame->column);
+}
+
+static void say_fix(const struct profile *profile, const struct fix *fix) {
+  say(BOLD, "%s:%u:%u: ", fix->file, fix->line, fix->column);
+  say(PLACE, "note: ");
+  say(PLAIN, "fix-it: %s\n", fix->message);
+  int caret = say_source_line(profile, fix->file, fix->line, fix->column);
+  g_auto(GStrv) lines = g_strsplit(fix->edits[fix->edit_count - 1].text, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    if (!*g_strstrip(*line))
+      continue;
+    say(PLAIN, "      | %*s", MAX(caret, 0), "");
+    say(GOOD, "%s\n", *line);
+  }
+}
+
+// One line of source can stand for many contexts, which only their callers tell apart.
+static void say_callers(const struct stack *stack, const struct frame *frame) {
+  size_t i = 0, shown = 0;
+  while (i < stack->depth && stack->frames[i] != frame)
+    i++;
+  while (++i < stack->depth && shown < SHOWN_CALLERS) {
+    g_autofree char *text = stack->frames[i]->in_library ? NULL : frame_text(stack->frames[i]);
+    if (text)
+      say(DIM, "%s%s", shown++ ? " < " : "      = called from ", text);
+  }
+  if (shown)
+    say(PLAIN, "\n");
+}
+
+static void say_finding(const struct profile *profile, const struct advice *advice, size_t index) {
+  const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
+  const struct context *context = finding->context;
+  const struct frame *frame = advice_frame(advice, context);
+  say(PLAIN, "\n");
+  say_place(frame);
+  say(BAD, "%s: ", finding->kind->severity == SEVERITY_ERROR ? "error" : "warning");
+  if (context->variable)
+    say(BOLD, "%s: ", context->variable);
+  say(BOLD, "%s", finding->evidence);
+  say(PLAIN, " [%s]\n", finding->kind->name);
+  say_source_line(profile, frame->file, frame->line, frame->column);
+  if (wants_full_stacks())
+    say_stack(&context->stack, 8);
+  else
+    say_callers(&context->stack, frame);
+  g_autofree char *saving = finding_saving_text(finding);
+  say(PLAIN, "      = %s\n", finding->advice);
+  if (saving)
+    say(GOOD, "      = %s\n", saving);
+
+  struct frame place;
+  if (finding->fault && fault_frame(finding->fault, &place))
+    say_note(profile, &place, "it happened here");
+  if (finding->other)
+    say_note(profile, advice_frame(advice, finding->other), "that buffer is allocated here");
+  if (advice->fixes[index].edit_count)
+    say_fix(profile, &advice->fixes[index]);
+}
+
+static void say_predictions(const struct profile *profile, const struct advice *advice,
+                            const bool *chosen) {
+  g_autofree bool *fixed = g_new(bool, advice->findings->len);
+  for (size_t i = 0; i < advice->findings->len; i++)
+    fixed[i] = chosen[i] && advice->fixes[i].edit_count;
+  for (int space = 0; space < PROF_SPACES; space++) {
+    uint64_t now = profile->peaks[space].bytes, with_all, with_fixes;
+    if (!predict_peak(profile, space, advice->findings, chosen, &with_all) || with_all >= now)
+      continue;
+    say(PLAIN, "All of this advice lowers the %s peak from %s to ", space_names[space],
+        human_bytes(now).text);
+    say(GOOD, "%s", human_bytes(with_all).text);
+    if (predict_peak(profile, space, advice->findings, fixed, &with_fixes) && with_fixes < now)
+      say(PLAIN, "; the fix-its alone, to %s", human_bytes(with_fixes).text);
+    say(PLAIN, ".\n");
+  }
+}
+
+struct file_edit {
+  const char *file;
+  struct edit edit;
+};
+
+// At one place, what is inserted comes before what is replaced.
+static int compare_edits(const void *left, const void *right) {
+  const struct file_edit *a = left, *b = right;
+  return strcmp(a->file, b->file) ?: COMPARE(a->edit.offset, b->edit.offset) ?:
+         COMPARE(a->edit.length, b->edit.length) ?: strcmp(a->edit.text, b->edit.text);
+}
+
+// Edits that touch become one, since clang-apply-replacements takes them for a conflict. An
+// insertion before a statement that is removed with its line goes where that line was.
+static json_t *replacements_of(GArray *edits) {
+  g_array_sort(edits, compare_edits);
+  json_t *list = json_array();
+  const struct file_edit *all = (const void *)edits->data;
+  for (size_t first = 0, next; first < edits->len; first = next) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    uint64_t start = all[first].edit.offset, end = start;
+    for (next = first;
+         next < edits->len && all[next].file == all[first].file && all[next].edit.offset <= end;
+         next++) {
+      if (next == first || compare_edits(&all[next - 1], &all[next]))
+        g_string_append(text, all[next].edit.text);
+      end = MAX(end, all[next].edit.offset + all[next].edit.length);
+    }
+    json_array_append_new(list, json_pack("{ss sI sI ss}", "FilePath", all[first].file, "Offset",
+                                          (json_int_t)start, "Length", (json_int_t)(end - start),
+                                          "ReplacementText", text->str));
+  }
+  return list;
+}
+
+// JSON is YAML too.
+static void export_fixes(const struct advice *advice, const bool *chosen) {
+  g_autoptr(GArray) edits = NEW_ARRAY(struct file_edit);
+  for (size_t i = 0; i < advice->findings->len; i++) {
+    for (size_t j = 0; chosen[i] && j < advice->fixes[i].edit_count; j++) {
+      struct file_edit edit = {advice->fixes[i].file, advice->fixes[i].edits[j]};
+      g_array_append_val(edits, edit);
+    }
+  }
+  json_auto_t *document =
+      json_pack("{ss so}", "MainSourceFile", "", "Replacements", replacements_of(edits));
+  FILE *out = output_open(fixes_path);
+  json_dumpf(document, out, JSON_INDENT(2));
+  fputc('\n', out);
+  output_close(out);
+}
+
+static int run_advise(char **paths) {
+  protect_inputs(fixes_path, paths);
+  struct profile *profile = load_profiles(paths);
+  struct advice advice = read_advice(profile);
+  say_heading(profile);
+  g_autofree bool *chosen = g_new(bool, advice.findings->len);
+  size_t count = 0, fix_count = 0, limit = row_limit(USUAL_FINDINGS);
+  for (size_t i = 0; i < advice.findings->len; i++) {
+    chosen[i] = is_selected(g_array_index(advice.findings, struct finding, i).context);
+    fix_count += chosen[i] && advice.fixes[i].edit_count;
+    if (chosen[i] && count++ < limit)
+      say_finding(profile, &advice, i);
+  }
+  say_rest(count, limit, "finding");
+  say(BOLD, "\n%s", count ? counted(count, "finding").text : "No findings");
+  if (fix_count)
+    say(PLAIN, ", %zu with a fix-it%s", fix_count, fixes_path ? "" : " (--export-fixes FILE)");
+  say(PLAIN, ".\n");
+  say_predictions(profile, &advice, chosen);
+  if (findings_caveat(profile))
+    say(DIM, "%s\n", findings_caveat(profile));
+  if (fixes_path)
+    export_fixes(&advice, chosen);
+  advice_clear(&advice);
+  profile_free(profile);
+  return 0;
+}
+
+static char *list_kinds(void) {
+  GString *list = g_string_new(NULL);
+  for (size_t i = 0; i < finding_kind_count; i++)
+    g_string_append_printf(list, "%s\t%s\n", finding_kinds[i].name, finding_kinds[i].meaning);
+  return g_string_free(list, false);
+}
+
+const struct command advise_command = {
+    .name = "advise",
+    .operands = "PROFILE...",
+    .summary = "What should change, at which line, and what does it save?",
+    .details = "Prints the findings as a compiler would, errors first and then by what they save. "
+               "It reads the sources for each allocation's variable and type, and for edits that "
+               "are safe. The kinds of finding are:",
+    .options = options,
+    .shared_options = {selection_options, stack_options},
+    .more_details = list_kinds,
+    .examples = {{"app.prof", "What to change first"},
+                 {"-p build --space device app.prof", "On the GPU, with the build's own flags"},
+                 {"--export-fixes fixes/app.yaml app.prof", "For clang-apply-replacements fixes"}},
+    .run = run_advise,
+};

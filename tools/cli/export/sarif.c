@@ -1,0 +1,133 @@
+// Writes the findings as SARIF 2.1.0, which code hosts and editors show beside the source.
+#include "export/export.h"
+#include "export/json_stream.h"
+#include "source/sources.h"
+
+static const char *const levels[] = {
+    [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};
+
+// In a message, these would start a link or a placeholder.
+static json_t *message_of(const char *text) {
+  g_autoptr(GString) escaped = g_string_new(NULL);
+  for (; *text; text++) {
+    if (*text == '[' || *text == ']' || *text == '\\')
+      g_string_append_c(escaped, '\\');
+    else if (*text == '{' || *text == '}')
+      g_string_append_c(escaped, *text);
+    g_string_append_c(escaped, *text);
+  }
+  return json_pack("{ss}", "text", escaped->str);
+}
+
+// Files under the current folder are relative, as code hosts expect.
+static json_t *artifact_of(const char *file) {
+  g_autofree char *here = g_get_current_dir();
+  g_autofree char *root = g_strconcat(here, "/", NULL);
+  bool is_below = g_str_has_prefix(file, root);
+  g_autofree char *path = g_uri_escape_string(file + (is_below ? strlen(root) : 0), "/", false);
+  if (is_below || *file != '/')
+    return json_pack("{ss ss}", "uri", path, "uriBaseId", "SRCROOT");
+  return json_pack("{ss+}", "uri", "file://", path);
+}
+
+static json_t *location_of(const struct frame *frame, const char *message) {
+  json_t *location = json_object();
+  if (frame->line) {
+    json_t *region = json_pack("{si}", "startLine", frame->line);
+    if (frame->column)
+      put_count(region, "startColumn", frame->column);
+    json_object_set_new(
+        location, "physicalLocation",
+        json_pack("{so so}", "artifactLocation", artifact_of(frame->file), "region", region));
+  }
+  if (frame->function) {
+    g_autofree char *function = frame_function_text(frame);
+    json_object_set_new(location, "logicalLocations",
+                        json_pack("[{ss ss}]", "name", function, "kind", "function"));
+  }
+  if (message)
+    json_object_set_new(location, "message", message_of(message));
+  return location;
+}
+
+static json_t *stack_of(const struct stack *stack) {
+  json_t *frames = json_array();
+  for (size_t i = 0; i < stack->depth; i++)
+    json_array_append_new(frames,
+                          json_pack("{so}", "location", location_of(stack->frames[i], NULL)));
+  return json_pack("{so so}", "message", message_of("allocated by"), "frames", frames);
+}
+
+static json_t *fix_of(const struct fix *fix) {
+  json_t *replacements = json_array();
+  for (const struct edit *edit = fix->edits; edit < fix->edits + fix->edit_count; edit++)
+    json_array_append_new(replacements, json_pack("{s{sI sI} s{ss}}", "deletedRegion", "byteOffset",
+                                                  (json_int_t)edit->offset, "byteLength",
+                                                  (json_int_t)edit->length, "insertedContent",
+                                                  "text", edit->text));
+  return json_pack("{so s[{so so}]}", "description", message_of(fix->message), "artifactChanges",
+                   "artifactLocation", artifact_of(fix->file), "replacements", replacements);
+}
+
+static json_t *result_of(const struct advice *advice, size_t index) {
+  const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
+  const struct context *context = finding->context;
+  g_autofree char *saving = finding_saving_text(finding);
+  g_autofree char *text =
+      g_strdup_printf("%s%s%s; %s%s%s.", context->variable ?: "", context->variable ? ": " : "",
+                      finding->evidence, finding->advice, saving ? "; " : "", saving ?: "");
+  json_t *properties = json_pack("{ss}", "space", space_names[context->space]);
+  put_count(properties, "bytes", finding->bytes);
+  put_count(properties, "peakSaving", finding->peak_saving);
+  put_count(properties, "trafficSaving", finding->traffic_saving);
+  json_t *result = json_pack("{ss si ss so s[o] s[o] so}", "ruleId", finding->kind->name,
+                             "ruleIndex", (int)(finding->kind - finding_kinds), "level",
+                             levels[finding->kind->severity], "message", message_of(text),
+                             "locations", location_of(advice_frame(advice, context), NULL),
+                             "stacks", stack_of(&context->stack), "properties", properties);
+
+  struct frame place;
+  json_t *related = NULL;
+  if (finding->fault && fault_frame(finding->fault, &place))
+    related = location_of(&place, "it happened here");
+  else if (finding->other)
+    related = location_of(advice_frame(advice, finding->other), "that buffer is allocated here");
+  if (related)
+    json_object_set_new(result, "relatedLocations", json_pack("[o]", related));
+  if (advice->fixes[index].edit_count)
+    json_object_set_new(result, "fixes", json_pack("[o]", fix_of(&advice->fixes[index])));
+  return result;
+}
+
+static json_t *rules(void) {
+  json_t *list = json_array();
+  for (const struct finding_kind *kind = finding_kinds; kind < finding_kinds + finding_kind_count;
+       kind++)
+    json_array_append_new(list, json_pack("{ss so s{ss}}", "id", kind->name, "shortDescription",
+                                          message_of(kind->meaning), "defaultConfiguration",
+                                          "level", levels[kind->severity]));
+  return list;
+}
+
+static void write_sarif(const struct profile *profile, FILE *out) {
+  struct advice advice = read_advice(profile);
+  json_t *results = json_array();
+  for (size_t i = 0; i < advice.findings->len; i++)
+    json_array_append_new(results, result_of(&advice, i));
+  g_autofree char *here = g_get_current_dir();
+  g_autofree char *root = g_uri_escape_string(here, "/", false);
+  json_auto_t *log = json_pack(
+      "{ss ss s[{s{s{ss ss so}} s{s{ss++}} so}]}", "$schema",
+      "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool", "driver",
+      "name", "gpu-memprof", "version", GPU_MEMPROF_VERSION, "rules", rules(), "originalUriBaseIds",
+      "SRCROOT", "uri", "file://", root, root[1] ? "/" : "", "results", results);
+  json_dumpf(log, out, JSON_INDENT(1));
+  fputc('\n', out);
+  advice_clear(&advice);
+}
+
+const struct exporter sarif_exporter = {
+    .name = "sarif",
+    .description = "The findings, with fix-its, for code scanning and editors",
+    .write = write_sarif,
+};

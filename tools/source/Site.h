@@ -1,0 +1,41 @@
+// A call that a profile's stack passes through, as found in the syntax tree.
+#pragma once
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "llvm/Support/JSON.h"
+
+namespace gpumemprof::source {
+
+// A statement and those around it, outermost first.
+using Path = llvm::SmallVector<const clang::Stmt *, 16>;
+
+struct Site {
+  const clang::NamedDecl *Owner = nullptr; // The function, or the global variable.
+  const clang::FieldDecl *Field = nullptr; // In a constructor's list, the member that it sets.
+  Path Where = {};
+
+  const clang::Expr *call() const { return llvm::cast<clang::Expr>(Where.back()); }
+  const clang::FunctionDecl *function() const { return llvm::dyn_cast<clang::FunctionDecl>(Owner); }
+};
+
+// Calls `Visit` with the path to `Root` and to each statement inside it.
+void walk(const clang::Stmt *Root, llvm::function_ref<void(const Path &)> Visit);
+
+// "" for anything but a direct call.
+llvm::StringRef calleeName(const clang::Stmt *Call);
+
+// The expression as it is written, or "" if that is hidden in a macro.
+std::string textOf(const clang::Expr *E, const clang::ASTContext &Context);
+
+// The expression that a call like hipMalloc(&p, n) assigns to, or null.
+const clang::Expr *outputOf(const clang::Expr *Call);
+
+// {"name", "role", "type", "element", "element_bytes"}, each where it is known. Main.cpp says more.
+llvm::json::Object describeVariable(const Site &Found);
+
+// By kind of finding: {"message", "line", "edits": [{"offset", "length", "text"}]}.
+llvm::json::Object findFixes(const Site &Found);
+
+} // namespace gpumemprof::source

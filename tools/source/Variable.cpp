@@ -1,0 +1,208 @@
+// Works out which variable gets the memory that a call allocates, and its type.
+#include "Site.h"
+
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace gpumemprof::source {
+
+std::string textOf(const Expr *E, const ASTContext &Context) {
+  StringRef Text = Lexer::getSourceText(CharSourceRange::getTokenRange(E->getSourceRange()),
+                                        Context.getSourceManager(), Context.getLangOpts());
+  if (auto *Reference = dyn_cast<DeclRefExpr>(E); Reference && Text.empty())
+    return Reference->getDecl()->getNameAsString();
+  return Text.contains('\n') ? "" : json::fixUTF8(Text);
+}
+
+const Expr *outputOf(const Expr *Call) {
+  auto *Direct = dyn_cast<CallExpr>(Call);
+  if (!Direct || isa<CXXOperatorCallExpr>(Direct) || !Direct->getNumArgs() ||
+      Direct->getType()->isPointerType() || Direct->getType()->isRecordType())
+    return nullptr;
+  const Expr *First = Direct->getArg(0), *Bare = First->IgnoreParenCasts();
+  if (First->isLValue() && First->getType()->isPointerType() &&
+      !First->getType().isConstQualified())
+    return Bare; // Passed by reference.
+  QualType Target = Bare->getType()->getPointeeType();
+  if (Target.isNull() || !Target->isPointerType())
+    return nullptr;
+  auto *Address = dyn_cast<UnaryOperator>(Bare);
+  return Address && Address->getOpcode() == UO_AddrOf ? Address->getSubExpr()->IgnoreParens()
+                                                      : Bare;
+}
+
+namespace {
+
+class Describer {
+public:
+  explicit Describer(const Site &Found) : Found(Found), Context(Found.Owner->getASTContext()) {}
+
+  json::Object describe() {
+    const Expr *Call = Found.call();
+    if (const Expr *Output = outputOf(Call))
+      takeExpression(Output);
+    else if (!(Call->getType()->isPointerType() || Call->getType()->isRecordType()) ||
+             isa<CXXOperatorCallExpr>(Call) || !followValue())
+      takeObject();
+    if (auto *New = dyn_cast<CXXNewExpr>(Call))
+      setElement(New->getAllocatedType());
+    if (isa<CXXConstructExpr>(Call) && Answer.get("name"))
+      Answer.try_emplace("role", "object");
+    return std::move(Answer);
+  }
+
+private:
+  std::string typeText(QualType Type) const {
+    PrintingPolicy Policy = Context.getPrintingPolicy();
+    Policy.AnonymousTagLocations = false;
+    Policy.SuppressUnwrittenScope = true;
+    return json::fixUTF8(Type.getUnqualifiedType().getAsString(Policy));
+  }
+
+  void setElement(QualType Element) {
+    if (Element.isNull() || Element->isIncompleteType() || !Element->isObjectType() ||
+        Element->isDependentType())
+      return;
+    Answer["element"] = typeText(Element);
+    Answer["element_bytes"] = Context.getTypeSizeInChars(Element).getQuantity();
+  }
+
+  // The type of the elements, for a container whose allocation is just an array of them.
+  QualType elementOf(QualType Type) const {
+    static const StringRef Containers[] = {"vector", "valarray", "unique_ptr", "device_vector",
+                                           "host_vector"};
+    auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(Type->getAsCXXRecordDecl());
+    if (!Class || !is_contained(Containers, Class->getName()) ||
+        Class->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
+      return {};
+    QualType Element = Class->getTemplateArgs()[0].getAsType();
+    if (Element->isIncompleteArrayType())
+      return Context.getAsArrayType(Element)->getElementType();
+    return Element->isBooleanType() ? QualType() : Element;
+  }
+
+  void setType(QualType Type) {
+    Type = Type.getNonReferenceType();
+    Answer["type"] = typeText(Type);
+    setElement(Type->isPointerType() ? Type->getPointeeType() : elementOf(Type));
+  }
+
+  bool isReturned(const ValueDecl *Variable) const {
+    bool Returned = false;
+    walk(Found.function() ? Found.function()->getBody() : nullptr, [&](const Path &Where) {
+      auto *Return = dyn_cast<ReturnStmt>(Where.back());
+      if (!Return || !Return->getRetValue())
+        return;
+      const Expr *Value = Return->getRetValue()->IgnoreUnlessSpelledInSource()->IgnoreParenCasts();
+      auto *Reference = dyn_cast<DeclRefExpr>(Value);
+      Returned |= Reference && Reference->getDecl() == Variable;
+    });
+    return Returned;
+  }
+
+  void takeVariable(const ValueDecl *Variable) {
+    Answer["name"] = Variable->getNameAsString();
+    setType(Variable->getType());
+    if (isa<FieldDecl>(Variable))
+      Answer["role"] = "member";
+    else if (isReturned(Variable))
+      Answer["role"] = "result";
+  }
+
+  void takeExpression(const Expr *Target) {
+    if (auto *Member = dyn_cast<MemberExpr>(Target);
+        Member && isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+      return takeVariable(Member->getMemberDecl());
+    if (std::string Text = textOf(Target, Context); !Text.empty())
+      Answer["name"] = Text;
+
+    auto *Through = dyn_cast<UnaryOperator>(Target);
+    auto *Reference = dyn_cast<DeclRefExpr>(Through && Through->getOpcode() == UO_Deref
+                                                ? Through->getSubExpr()->IgnoreParenCasts()
+                                                : Target);
+    auto *Parameter = Reference ? dyn_cast<ParmVarDecl>(Reference->getDecl()) : nullptr;
+    bool IsHandedOn = Target == outputOf(Found.call()) && isAddressItself(Target);
+    setType(IsHandedOn ? Target->getType()->getPointeeType() : Target->getType());
+    if (Parameter ? Through || IsHandedOn || Parameter->getType()->isReferenceType()
+                  : Reference && isReturned(Reference->getDecl()))
+      Answer["role"] = "result";
+  }
+
+  // As in hipMalloc(out, n), where `out` already is the address of a pointer.
+  bool isAddressItself(const Expr *Output) const {
+    const Expr *First = cast<CallExpr>(Found.call())->getArg(0);
+    return Output == First->IgnoreParenCasts() && !First->isLValue();
+  }
+
+  void takeObject() {
+    const Expr *Object = nullptr;
+    if (auto *Method = dyn_cast<CXXMemberCallExpr>(Found.call()))
+      Object = Method->getImplicitObjectArgument();
+    else if (auto *Operator = dyn_cast<CXXOperatorCallExpr>(Found.call()))
+      Object = Operator->getArg(0);
+    if (!Object || !isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CXXOperatorCallExpr>(
+                       Object->IgnoreParenImpCasts()))
+      return;
+    Object = Object->IgnoreParenImpCasts();
+    takeExpression(Object);
+    if (Object->getType()->isPointerType()) {
+      Answer.erase("element");
+      Answer.erase("element_bytes");
+    }
+    Answer.try_emplace("role", "object");
+  }
+
+  static bool passesValueOn(const Stmt *Outer) {
+    if (auto *Construct = dyn_cast<CXXConstructExpr>(Outer))
+      return Construct->getNumArgs() == 1;
+    if (auto *List = dyn_cast<InitListExpr>(Outer))
+      return List->getNumInits() == 1 && List->getType()->isPointerType();
+    return isa<CastExpr, ParenExpr, FullExpr, MaterializeTemporaryExpr, CXXBindTemporaryExpr,
+               ConditionalOperator>(Outer);
+  }
+
+  bool takeDestination(const Stmt *Outer, const Stmt *Value) {
+    if (auto *Declarations = dyn_cast<DeclStmt>(Outer)) {
+      for (const Decl *D : Declarations->decls())
+        if (auto *Variable = dyn_cast<VarDecl>(D); Variable && Variable->getInit() == Value)
+          takeVariable(Variable);
+    } else if (auto *Assign = dyn_cast<BinaryOperator>(Outer); Assign && Assign->isAssignmentOp()) {
+      takeExpression(Assign->getLHS()->IgnoreParens());
+    } else if (auto *Operator = dyn_cast<CXXOperatorCallExpr>(Outer);
+               Operator && Operator->getOperator() == OO_Equal) {
+      takeExpression(Operator->getArg(0)->IgnoreParenImpCasts());
+    } else if (isa<ReturnStmt>(Outer)) {
+      setType(cast<Expr>(Value)->getType());
+      Answer["role"] = "result";
+    }
+    return !Answer.empty();
+  }
+
+  bool followValue() {
+    ArrayRef<const Stmt *> Where = Found.Where;
+    while (Where.size() > 1 && passesValueOn(Where.drop_back().back()))
+      Where = Where.drop_back();
+    if (Where.size() > 1)
+      return takeDestination(Where.drop_back().back(), Where.back());
+    if (Found.Field)
+      takeVariable(Found.Field);
+    else if (auto *Global = dyn_cast<VarDecl>(Found.Owner))
+      takeVariable(Global);
+    return !Answer.empty();
+  }
+
+  const Site &Found;
+  const ASTContext &Context;
+  json::Object Answer;
+};
+
+} // namespace
+
+json::Object describeVariable(const Site &Found) {
+  return Describer(Found).describe();
+}
+
+} // namespace gpumemprof::source
