@@ -63,7 +63,7 @@ void roots_close(void) {
 
 // A page that is neither present nor swapped was never written; reading it would only cost time.
 static void scan_used_pages(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit) {
-  const uint64_t present_or_swapped = UINT64_C(3) << 62;
+  const uint64_t present = UINT64_C(1) << 63, swapped = UINT64_C(1) << 62;
   uint64_t entries[PAGE_BATCH];
   start = round_up(start, WORD);
   while (start + WORD <= end) {
@@ -73,7 +73,8 @@ static void scan_used_pages(uintptr_t start, uintptr_t end, bool is_drivers, wor
         syscall(SYS_pread64, pagemap, entries, count * WORD, first * WORD) == (long)(count * WORD);
     for (size_t i = 0; i < count; i++) {
       uintptr_t stop = min_u64((first + i + 1) * PAGE_BYTES, end);
-      if (is_known ? entries[i] & present_or_swapped : page_is_readable(start))
+      uint64_t entry = is_known ? entries[i] : swapped; // A guard region looks swapped too.
+      if ((entry & present) || ((entry & swapped) && page_is_readable(start)))
         visit((const uintptr_t *)start, (stop - start) / WORD, is_drivers);
       start = stop;
     }
