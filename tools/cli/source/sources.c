@@ -66,7 +66,8 @@ static struct batch *batch_for(struct inquiry *inquiry, const struct unit *unit)
   if (!unit || inquiry->batches->len == inquiry->max_units)
     return NULL;
   struct batch batch = {unit, g_ptr_array_new(), json_array()};
-  return LAST(struct batch, g_array_append_val(inquiry->batches, batch));
+  g_array_append_val(inquiry->batches, batch);
+  return LAST(struct batch, inquiry->batches);
 }
 
 static void add_question(struct inquiry *inquiry, const struct frame *frame,
