@@ -154,6 +154,13 @@ private:
       return fromWord(
           B.CreateLShr(meetWave("ballot", B.getTrue()), Register == "exec_hi" ? 32 : 0));
     }
+    if (Name == "canonicalize")
+      return arg(0);
+    if (Name == "global_atomic_fadd" || Name == "flat_atomic_fadd" || Name == "ds_fadd")
+      return B.CreateAtomicRMW(AtomicRMWInst::FAdd, arg(0), arg(1), MaybeAlign(), AtomicOrdering::Monotonic);
+    // Newer cards split a barrier in two, and waiting is the half that matters.
+    if (Name == "s_barrier_signal")
+      return nothing();
     if (Name == "fdot2") {
       auto *Wide = FixedVectorType::get(B.getFloatTy(), 2);
       Value *Products = B.CreateFMul(B.CreateFPExt(arg(0), Wide), B.CreateFPExt(arg(1), Wide));
@@ -165,7 +172,8 @@ private:
     Name = StringSwitch<std::string>(Name)
                .Case("readcyclecounter", "s_memtime")
                .Case("readsteadycounter", "s_memrealtime")
-               .Case("steadyctr_u64", "s_memrealtime")
+               .Case("s_barrier_wait", "s_barrier")
+.Case("steadyctr_u64", "s_memrealtime")
                .Case("debugtrap", "trap")
                .Case("ubsantrap", "trap")
                .Default(Name);
@@ -266,7 +274,7 @@ static bool needsLowering(const CallInst &Call) {
   static constexpr Intrinsic::ID TargetDependent[] = {
       Intrinsic::trap,          Intrinsic::debugtrap,        Intrinsic::ubsantrap,
       Intrinsic::read_register, Intrinsic::readcyclecounter, Intrinsic::readsteadycounter,
-      Intrinsic::vastart};
+      Intrinsic::vastart, Intrinsic::canonicalize};
   return !Callee->isIntrinsic() || Callee->getName().starts_with("llvm.amdgcn.") ||
          is_contained(TargetDependent, Callee->getIntrinsicID());
 }

@@ -33,6 +33,19 @@ BUILTIN(uint32_t, mul24_i32)(uint32_t a, uint32_t b) {
   return field(a, 0, 24, true) * field(b, 0, 24, true);
 }
 
+static uint32_t extract(uint32_t word, uint32_t offset, uint32_t width, bool is_signed) {
+  offset %= 32;
+  return width % 32 ? field(word, offset, smaller(width % 32, 32 - offset), is_signed) : 0;
+}
+
+BUILTIN(uint32_t, ubfe)(uint32_t word, uint32_t offset, uint32_t width) {
+  return extract(word, offset, width, false);
+}
+
+BUILTIN(uint32_t, sbfe)(uint32_t word, uint32_t offset, uint32_t width) {
+  return extract(word, offset, width, true);
+}
+
 BUILTIN(uint32_t, mul_hi_u32)(uint32_t a, uint32_t b) {
   return (uint64_t)a * b >> 32;
 }

@@ -150,6 +150,18 @@ WAVE(mov_dpp, uint64_t value, uint64_t control, uint64_t rows, uint64_t banks,
   return __cpu_device_wave_update_dpp(place, 0, value, control, rows, banks, zero_if_no_source);
 }
 
+// Each lane's four bits of high:low name a lane of its own row, or of the other in its pair.
+static uint64_t permute_row(uint64_t place, uint64_t old, uint64_t value, uint64_t selectors, int row_flip, bool reads_inactive, bool zero_if_inactive) {
+  const meeting_t *meeting = meet_wave(place, value);
+  int lane = this_item()->lane;
+  int source = ((lane & -ROW_LANES) ^ row_flip) | (selectors >> 4 * (lane % ROW_LANES) & 15);
+  return reads_inactive ? meeting->values[source] : value_of(meeting, source, zero_if_inactive ? 0 : old);
+}
+
+#define PERMUTE_ROW(name, row_flip) WAVE(name, uint64_t old, uint64_t value, uint64_t low, uint64_t high, uint64_t reads_inactive, uint64_t zero_if_inactive) { return permute_row(place, old, value, high << 32 | low, row_flip, reads_inactive, zero_if_inactive); }
+PERMUTE_ROW(permlane16, 0)
+PERMUTE_ROW(permlanex16, ROW_LANES)
+
 EXPORT void GROUP(s_barrier)(void) {
   meet_group(0);
 }
