@@ -29,6 +29,8 @@ target_compile_options(gpu-memprof-runtime PRIVATE
 # These define libc's functions, which its headers and the compiler must then leave alone.
 file(GLOB libc_sources host/libc_*.c host/malloc.c)
 set_source_files_properties(${libc_sources} PROPERTIES COMPILE_OPTIONS "-fno-builtin;-D__NO_INLINE__")
+# Where these call an allocation function, the program's own must be able to take the call.
+set_property(SOURCE host/malloc.c host/new.c APPEND PROPERTY COMPILE_OPTIONS -fsemantic-interposition)
 target_link_libraries(gpu-memprof-runtime PRIVATE
   gpu-memprof-format ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
 target_link_options(gpu-memprof-runtime PRIVATE

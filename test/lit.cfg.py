@@ -29,6 +29,8 @@ if "sanitized" in globals()["lit_config"].params:
 
 # In order: a name comes before any that is a prefix of it.
 config.substitutions += [
+    # A C test of the runtime: every call stays a call, and check.h is at hand.
+    ("%build_c", "%clang_memprof -fno-builtin -pthread -I%inputs"),
     ("%clangxx_memprof", "gpu-memprof-clang++ -fgpu-memprof -g"),
     ("%clang_memprof", "gpu-memprof-clang -fgpu-memprof -g"),
     ("%hip_memprof", "gpu-memprof-clang++ -fgpu-memprof -fgpu-memprof-device=cpu -g"),

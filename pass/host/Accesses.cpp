@@ -41,15 +41,25 @@ public:
       visitCopy(*Copy);
     else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
       visitIntrinsic(*Intrinsic);
-    else if (auto *Call = dyn_cast<CallBase>(&I);
-             Call && Call->getCalledFunction() &&
-             is_contained({"memcmp", "bcmp", "mempcpy"}, Call->getCalledFunction()->getName()))
-      Call->addFnAttr(Attribute::NoBuiltin);
+    else if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledFunction())
+      keepAsCall(*Call);
   }
 
   SmallVector<Access> Found;
 
 private:
+  // The code generator expands these where it can; a checked one whose check is void even against
+  // the attribute.
+  static void keepAsCall(CallInst &Call) {
+    StringRef Name = Call.getCalledFunction()->getName();
+    if (is_contained({"memcmp", "bcmp", "mempcpy"}, Name))
+      Call.addFnAttr(Attribute::NoBuiltin);
+    if (!Name.starts_with("__mem") || !Name.ends_with("_chk") || Call.arg_size() != 4)
+      return;
+    if (auto *Room = dyn_cast<ConstantInt>(Call.getArgOperand(3)); Room && Room->isMinusOne())
+      Call.setArgOperand(3, ConstantInt::get(Room->getType(), INT64_MAX));
+  }
+
   bool mayBeOnHeap(Value *Address) const {
     if (Address->getType()->getPointerAddressSpace() != 0 || Address->isSwiftError())
       return false;

@@ -283,19 +283,24 @@ bool blocks_find_stopped(uintptr_t address, struct live_block *block) {
   return true;
 }
 
-void blocks_count_access(uintptr_t address, uint64_t count, block_visitor visit, void *data) {
+static void count_in(struct range *set, uintptr_t start, uintptr_t end, access_counter count,
+                     const void *data) {
+  for (struct entry *entry; start < end && (entry = entry_at(ranges_find(set, start, end)));
+       start = entry->range.end) {
+    count_in(entry->range.left, start, entry->range.start, count, data);
+    count_in(entry->children, start, end, count, data);
+    if (counts_host(entry)) {
+      struct live_block block = describe(entry);
+      entry->detail_accesses += count(&block, data);
+    }
+  }
+}
+
+void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data) {
   if (guard_is_held())
     return;
   guarded_lock(&registry.ledger.lock);
-  struct range *set = registry.outermost;
-  for (struct entry *entry; (entry = entry_at(ranges_find(set, address, address + 1)));) {
-    if (counts_host(entry)) {
-      struct live_block block = describe(entry);
-      entry->detail_accesses += count;
-      visit(&block, data);
-    }
-    set = entry->children;
-  }
+  count_in(registry.outermost, start, end, count, data);
   guarded_unlock(&registry.ledger.lock);
 }
 

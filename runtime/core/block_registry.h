@@ -16,9 +16,9 @@ bool blocks_find_stopped(uintptr_t address, struct live_block *block);
 // Closes the sub-blocks of a heap block that is being freed.
 void blocks_close_in_heap_block(uintptr_t address);
 
-// For detail builds: adds `count` accesses to each host-visible block that holds `address`, and
-// passes it to `visit`.
-void blocks_count_access(uintptr_t address, uint64_t count, block_visitor visit, void *data);
+// For detail builds: asks `count` how many accesses each host-visible block in a range got.
+typedef uint64_t (*access_counter)(const struct live_block *block, const void *data);
+void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data);
 
 void blocks_write_peak(enum prof_space space);
 void blocks_after_fork(void);

@@ -23,7 +23,7 @@ static struct {
   struct lock lock;
   pid_t pid;
   bool is_child;
-  enum prof_ending ending;
+  _Atomic enum prof_ending ending;
   uint64_t next_walk_ns;
   uint64_t written_peaks[PROF_SPACES];
 } state;
@@ -103,6 +103,11 @@ static void checkpoint(enum prof_ending ending, int signal, void (*first)(void))
 
 void checkpoint_all(enum prof_ending ending, int signal) {
   checkpoint(ending, signal, NULL);
+}
+
+void checkpoint_resume(void) {
+  if (checkpoint_is_ours())
+    state.ending = PROF_RUNNING;
 }
 
 void checkpoint_settled(enum prof_ending ending, void (*and_then)(void)) {

@@ -11,6 +11,9 @@ void checkpoint_routine(void);
 // call with PROF_RUNNING. Safe in a signal handler, and in any state of the calling thread.
 void checkpoint_all(enum prof_ending ending, int signal);
 
+// Lets the writer go on after an ending, but leaves the profile as it is for now.
+void checkpoint_resume(void);
+
 // The steps that only a program in good health gets: drivers' last counts, then `and_then`, which
 // runs with no other checkpoint under way.
 void checkpoint_settled(enum prof_ending ending, void (*and_then)(void));

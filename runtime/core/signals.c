@@ -119,9 +119,11 @@ static void around_programs_handler(int number, siginfo_t *info, void *context) 
     on_fatal_signal(number, info, context);
   else if (action.sa_handler != SIG_IGN)
     action.sa_sigaction(number, info, context);
-  // If the program lives on, the writer's next round says so.
-  if (number == SIGABRT)
-    checkpoint_all(PROF_RUNNING, number);
+  // If abort() did not send it, the program lives on, and the writer's next round says so.
+  if (number == SIGABRT) {
+    checkpoint_all(PROF_SIGNALLED, number);
+    checkpoint_resume();
+  }
 }
 
 static int install(int number, const struct sigaction *action) {

@@ -56,8 +56,12 @@ void shadow_add_run(struct run run) {
 }
 
 void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t bytes, unsigned kinds) {
-  struct run run = {address, (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES, RANGE_WORD_BYTES,
-                    bytes, kinds};
+  struct run run = {address,
+                    (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES,
+                    RANGE_WORD_BYTES,
+                    RANGE_WORD_BYTES,
+                    bytes,
+                    kinds};
   if (counting_modes & ABI_DETAIL)
     detail_add_run(frame, run);
   else

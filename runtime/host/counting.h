@@ -33,10 +33,10 @@ ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds
   __asm__ volatile("");
 }
 
-// `count` accesses, `stride` bytes apart, that together take `bytes`.
+// `count` accesses, `stride` bytes apart, of `each` bytes but for the last: together they take `bytes`.
 struct run {
   uintptr_t address;
-  uint64_t count, stride, bytes;
+  uint64_t count, stride, each, bytes;
   unsigned kinds;
 };
 

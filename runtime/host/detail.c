@@ -52,8 +52,7 @@ ALWAYS_INLINE void add_traffic(struct detail *detail, uint64_t count, uint64_t b
 }
 
 // The run must start inside the block. What goes past the block's end counts for its last bin.
-static void add_to_block(const struct live_block *block, void *data) {
-  const struct run *run = data;
+static void add_to_block(const struct live_block *block, const struct run *run) {
   struct detail *detail = known_detail(block->context->id);
   detail = detail ? detail : add_detail(block->context);
   add_traffic(detail, run->count, run->bytes, run->kinds);
@@ -66,6 +65,22 @@ static void add_to_block(const struct live_block *block, void *data) {
                 : left;
     counter_add(&detail->heat[bin], count);
   }
+}
+
+// Takes the accesses of a run that start inside the block.
+static uint64_t add_part_to_block(const struct live_block *block, const void *data) {
+  struct run run = *(const struct run *)data;
+  uint64_t step = max_u64(run.stride, 1);
+  uint64_t first = block->address > run.address ? (block->address - run.address - 1) / step + 1 : 0;
+  uint64_t end = (block->address + block->bytes - run.address - 1) / step + 1;
+  end = run.stride ? min_u64(end, run.count) : run.count;
+  if (first >= end)
+    return 0;
+  run.address += first * run.stride;
+  run.bytes = min_u64(run.bytes, end * run.each) - first * run.each;
+  run.count = end - first;
+  add_to_block(block, &run);
+  return run.count;
 }
 
 static void report(const uintptr_t *frame, struct place place, struct run run) {
@@ -101,14 +116,6 @@ static bool nearest_place(uintptr_t address, struct place *place) {
   return true;
 }
 
-static uint64_t last_access_bytes(struct run run) {
-  uint64_t each = (run.bytes + run.count - 1) / run.count;
-  return run.stride == RANGE_WORD_BYTES && run.bytes < run.count * RANGE_WORD_BYTES &&
-                 run.bytes > (run.count - 1) * RANGE_WORD_BYTES
-             ? run.bytes - (run.count - 1) * RANGE_WORD_BYTES
-             : each;
-}
-
 NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
   const struct chunk *chunk = counted_chunk_at(run.address);
   struct place place;
@@ -116,7 +123,7 @@ NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
     return;
   if (nearest_place(run.address, &place)) {
     uint64_t offset = run.address - place.address, bytes = place_bytes(place);
-    uint64_t extent = (run.count - 1) * run.stride + last_access_bytes(run);
+    uint64_t extent = (run.count - 1) * (run.stride - run.each) + run.bytes;
     if (!(place.slot->flags & SLOT_LIVE) || offset >= bytes || extent > bytes - offset) {
       report(frame, place, run);
       return;
@@ -129,7 +136,8 @@ NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
   }
   shadow_add_run(run);
   if (chunk->is_tracked)
-    blocks_count_access(run.address, run.count, add_to_block, &run);
+    blocks_count_accesses(run.address, run.address + (run.count - 1) * run.stride + 1,
+                          add_part_to_block, &run);
 }
 
 // One access of a detail build.
@@ -153,6 +161,6 @@ EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape) {
       return;
     }
   }
-  detail_add_run(__builtin_frame_address(0), (struct run){address, 1, 0, bytes, kinds});
+  detail_add_run(__builtin_frame_address(0), (struct run){address, 1, 0, bytes, bytes, kinds});
   __asm__ volatile("");
 }
