@@ -27,6 +27,7 @@ struct pending {
 static struct {
   bool is_done, has_failed;
   struct array pending, threads;
+  struct array first_lost;   // A live_block for each context id.
   uintptr_t lowest, highest; // Of the blocks outside the host heap.
   enum state giving;         // What a pointer to a block's start makes of it.
   const uint8_t *leader;     // The lost block whose dependants are being marked.
@@ -141,6 +142,29 @@ static void walk_all(block_visitor visit) {
   blocks_walk(visit, NULL, false);
 }
 
+static void note_if_first_lost(const struct live_block *block, void *unused) {
+  (void)unused;
+  if (*block->leak_state != UNREACHED || !block->context)
+    return;
+  size_t id = block->context->id, count = scan.first_lost.count;
+  if (id >= count && !array_grow(&scan.first_lost, sizeof *block, id + 1 - count))
+    return;
+  struct live_block *first = (struct live_block *)scan.first_lost.items + id;
+  if (!first->context)
+    *first = *block;
+}
+
+// Of a lost cycle, the block that is met first is the definitely lost one. Going by the age of the
+// contexts makes that the oldest, as a rule its owner, which is also the one that Memcheck picks.
+static void mark_lost(void) {
+  walk_all(note_if_first_lost);
+  const struct live_block *firsts = scan.first_lost.items;
+  for (size_t id = 0; id < scan.first_lost.count; id++)
+    if (firsts[id].context)
+      mark_dependants(&firsts[id], NULL);
+  walk_all(mark_dependants);
+}
+
 static void classify(bool knows_all_threads) {
   scan.has_failed = !roots_open();
   scan.lowest = UINTPTR_MAX;
@@ -149,7 +173,7 @@ static void classify(bool knows_all_threads) {
   roots_scan(scan.threads.items, scan.threads.count, knows_all_threads, visit_words);
   heap_walk(reach_if_loaders, NULL, false);
   drain();
-  walk_all(mark_dependants);
+  mark_lost();
   walk_all(add_to_context);
   roots_close();
   scan.is_done = true;

@@ -49,7 +49,7 @@ struct prof_growth {
 enum prof_summary_flags { PROF_SUPPRESSED = 1, PROF_NO_HOST_DETAIL = 2, PROF_BACKS_POOL = 4 };
 
 // What was worked out for a context in each process, and then summed. It follows the context.
-// String: with PROF_BACKS_POOL, the pool that carves up its blocks.
+// Strings: with PROF_BACKS_POOL, the pool that carves up its blocks; its variable, or "".
 struct prof_summary {
   uint64_t context, flags, members;
   struct prof_growth growth[PROF_GROWTH_UNITS];

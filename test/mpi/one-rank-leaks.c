@@ -22,7 +22,7 @@ static void *volatile sink;
 // CHECK-NEXT:    exchange one-rank-leaks.c:[[#@LINE+6]]
 // REPORT:      min mean max outlier
 // REPORT-NEXT: host peak {{.*}} rank 2 on {{.*}} (max)
-// REPORT:      lost {{.*}} 10.0 MiB 40.0 MiB rank 2 on
+// REPORT:      lost {{.*}} 10.{{.}} MiB 40.{{.}} MiB rank 2 on
 // REPORT:      leak exchange {{.*}} most in rank 2
 static void exchange(int rank) {
   sink = malloc(8 << 20);

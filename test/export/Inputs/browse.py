@@ -19,6 +19,8 @@ def start_browser():
     for flag in ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
                  "--window-size=1400,2400", "--host-resolver-rules=MAP * ~NOTFOUND"]:
         options.add_argument(flag)
+    # The setting on chrome://chrome-urls that chrome://tracing asks for.
+    options.add_experimental_option("localState", {"internal_only_uis_enabled": True})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
 
@@ -28,7 +30,7 @@ def element(selector):
 
 
 def wait_for(selector, text):
-    WebDriverWait(browser, 60, 0.1).until(lambda _: text in element(selector).text,
+    WebDriverWait(browser, 30, 0.1).until(lambda _: text in element(selector).text,
                                           f"no {text!r} in {selector}")
 
 
@@ -81,7 +83,7 @@ def dhat(path):
 
 def trace(path):
     browser.get("chrome://tracing")
-    WebDriverWait(browser, 60, 0.1).until(lambda _: browser.execute_script("return !!window.tr"))
+    WebDriverWait(browser, 30, 0.1).until(lambda _: browser.execute_script("return !!window.tr"))
     found = browser.execute_script("""
         const model = new tr.Model();
         new tr.importer.Import(model).importTraces([arguments[0]]);

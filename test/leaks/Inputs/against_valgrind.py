@@ -20,7 +20,7 @@ def export(format):
 def valgrind(*options):
     # Without these, Valgrind has the C and C++ libraries free their own blocks at exit.
     subprocess.run(["valgrind", f"--tool={tool}", "--run-libc-freeres=no", "--run-cxx-freeres=no",
-                    *options, *command], check=True, stdout=subprocess.DEVNULL)
+                    *options, *command], check=True, capture_output=True)
     return theirs_path.read_text()
 
 

@@ -63,36 +63,67 @@ static int equal_stacks(const void *a, const void *b) {
   return stack_equal(a, b);
 }
 
-static bool add_leak(GArray *leaks, const struct context *context, enum prof_leak_kind last) {
+// The stack from the call by which the user's code entered a shared library such as MPI, or else
+// the whole stack.
+static struct stack blamed_stack(const struct stack *stack) {
+  size_t user = 0;
+  while (user < stack->depth && stack->frames[user]->in_library)
+    user++;
+  if (user < 2 || user == stack->depth)
+    return *stack;
+  const char *module = stack->frames[user - 1]->module;
+  if (!is_system_module(module) || is_language_runtime(module))
+    return *stack;
+  return (struct stack){stack->frames + user, stack->depth - user};
+}
+
+// `numbers` finds the leak that a stack is blamed on.
+static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *context,
+                     enum prof_leak_kind last) {
   struct leak leak = {.context = context,
+                      .stacks = 1,
                       .is_users = !context->in_driver && stack_user_frame(&context->stack)};
   leak_totals_add(&leak.own, context);
   if (!sum_up_to(&leak.own, last).blocks)
-    return false;
+    return;
+  struct stack blamed = blamed_stack(&context->stack);
+  unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &blamed));
+  struct leak *same = number ? &g_array_index(leaks, struct leak, number - 1) : NULL;
+  if (same && same->context->space == context->space && same->is_users == leak.is_users) {
+    leak_totals_add(&same->own, context);
+    same->stacks++;
+    if (lost_bytes(context) > lost_bytes(same->context))
+      same->context = context;
+    return;
+  }
   g_array_append_val(leaks, leak);
-  return true;
+  if (!context->in_driver)
+    g_hash_table_insert(numbers, g_memdup2(&blamed, sizeof blamed), GUINT_TO_POINTER(leaks->len));
+}
+
+struct amount leak_lost(const struct leak *leak) {
+  return sum_up_to(&leak->own, PROF_INDIRECTLY);
 }
 
 GArray *find_leaks(const struct profile *profile, bool with_reachable) {
   enum prof_leak_kind last = with_reachable ? PROF_REACHABLE : PROF_POSSIBLY;
   GArray *leaks = NEW_ARRAY(struct leak);
-  g_autoptr(GHashTable) numbers = g_hash_table_new(hash_stack, equal_stacks);
+  g_autoptr(GHashTable) numbers = g_hash_table_new_full(hash_stack, equal_stacks, g_free, NULL);
   EACH_POINTER (struct context, context, profile->contexts)
-    if (!context->in_driver && add_leak(leaks, context, last))
-      g_hash_table_insert(numbers, &context->stack, GUINT_TO_POINTER(leaks->len));
+    if (!context->in_driver)
+      add_leak(leaks, numbers, context, last);
 
   // All that a driver holds for a leaked handle is the handle's cost, reachable or not.
   EACH_POINTER (struct context, context, profile->contexts) {
     if (!context->in_driver)
       continue;
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
-    if (!number) {
-      add_leak(leaks, context, last);
-      continue;
-    }
-    struct leak *leak = &g_array_index(leaks, struct leak, number - 1);
-    leak->in_driver.bytes += context->totals.live_bytes;
-    leak->in_driver.blocks += context->totals.live_blocks;
+    struct stack blamed = blamed_stack(&context->stack);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &blamed));
+    if (number)
+      amount_add(&g_array_index(leaks, struct leak, number - 1).in_driver,
+                 (struct amount){context->totals.live_bytes, context->totals.live_blocks});
+    else
+      add_leak(leaks, numbers, context, last);
   }
   g_array_sort(leaks, compare_leaks);
   return leaks;

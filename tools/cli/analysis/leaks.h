@@ -16,13 +16,17 @@ void leak_totals_add(struct leak_totals *sum, const struct context *context);
 struct leak_totals leak_totals(const struct profile *profile);
 bool has_leak_scan(const struct profile *profile);
 
-// The contexts of one stack: what the call returned, and what a driver allocated inside it.
+// What one call left behind: what it returned, and what a driver or library allocated inside it.
 struct leak {
-  const struct context *context; // The driver's, if the call itself left nothing.
+  const struct context *context; // The largest part. The driver's, if the call itself left nothing.
+  size_t stacks;                 // How many contexts `own` sums.
   struct leak_totals own;
   struct amount in_driver;
   bool is_users; // The user's code made the call and did not free what it returned.
 };
+
+// Definitely and indirectly.
+struct amount leak_lost(const struct leak *leak);
 
 // Returns a new array of struct leak: the user's first, and then the worst first.
 GArray *find_leaks(const struct profile *profile, bool with_reachable);

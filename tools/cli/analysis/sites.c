@@ -35,8 +35,7 @@ static GPtrArray *group_at(const GPtrArray *contexts, size_t level, const struct
     struct site like = {.sum = {.id = context->id,
                                 .space = context->space,
                                 .in_driver = context->in_driver,
-                                .pool = context->pool,
-                                .variable = context->variable},
+                                .pool = context->pool},
                         .frame = frame_at(context, level)};
     struct site *site = like.frame ? g_hash_table_lookup(known, &like) : NULL;
     if (like.frame && !site) {
@@ -49,6 +48,7 @@ static GPtrArray *group_at(const GPtrArray *contexts, size_t level, const struct
     if (site) {
       context_add(&site->sum, context, 0);
       g_ptr_array_add(site->members, context);
+      site->sum.variable = site->members->len == 1 ? context->variable : NULL;
     }
   }
   sort_contexts(sites, measure);

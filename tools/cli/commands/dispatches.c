@@ -1,6 +1,7 @@
 // `gpu-memprof dispatches`: which kernel launch read and wrote how much of which buffer.
 #include "commands/command.h"
 #include "commands/input.h"
+#include "source/sources.h"
 #include "view/parts.h"
 #include "view/selection.h"
 
@@ -125,6 +126,7 @@ static void list_launches(const struct profile *profile, GArray *launches) {
 
 static int run_dispatches(char **paths) {
   struct profile *profile = load_profiles(paths);
+  name_variables(profile);
   g_autoptr(GArray) launches = NEW_ARRAY(struct launches);
   EACH (struct dispatch, dispatch, profile->dispatches) {
     struct launches one = {dispatch, 1, dispatch->launch.state != PROF_MEASURED,

@@ -2,6 +2,7 @@
 #include "analysis/live.h"
 #include "commands/command.h"
 #include "commands/input.h"
+#include "source/sources.h"
 #include "view/parts.h"
 #include "view/selection.h"
 
@@ -124,6 +125,7 @@ static void list_stacks(const struct profile *profile, const struct moment *mome
 
 static int run_live(char **paths) {
   struct profile *profile = load_profiles(paths);
+  name_variables(profile);
   const struct snapshot *snapshot = mark ? find_mark(profile) : NULL;
   enum prof_space space =
       selected_space() < PROF_SPACES ? selected_space() : profile_largest_space(profile);

@@ -1,6 +1,7 @@
 // `gpu-memprof merge`: one symbolised profile from many.
 #include "commands/command.h"
 #include "commands/input.h"
+#include "source/sources.h"
 #include "support/output.h"
 #include "write/merged.h"
 
@@ -17,6 +18,7 @@ static int run_merge(char **paths) {
     fail("merge needs a file to write; pass -o FILE");
   protect_inputs(output, paths);
   struct profile *profile = load_profiles(paths);
+  name_variables(profile);
   FILE *out = output_open(output);
   write_merged(profile, out);
   output_close(out);

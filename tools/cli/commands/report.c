@@ -2,6 +2,7 @@
 #include "analysis/sites.h"
 #include "commands/command.h"
 #include "commands/input.h"
+#include "source/sources.h"
 #include "view/overview.h"
 #include "view/parts.h"
 #include "view/selection.h"
@@ -85,6 +86,7 @@ static void list_stacks(const struct profile *profile, GPtrArray *contexts,
 static int run_report(char **paths) {
   const struct measure *measure = sort ? choose_measure(sort) : &measures[MEASURE_PEAK];
   struct profile *profile = load_profiles(paths);
+  name_variables(profile);
   g_autoptr(GPtrArray) contexts = selected_contexts(profile);
   bool by_stack = stacks || wants_full_stacks() || measure == &measures[MEASURE_MAX];
   say_heading(profile);

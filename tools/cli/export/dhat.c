@@ -43,7 +43,8 @@ static bool has_bytes(const struct context *context) {
 static json_t *point_of(const struct context *context, struct frame_table *table, bool with_bytes) {
   const struct prof_totals *totals = &context->totals;
   json_t *point = json_object();
-  put_count(point, "tb", totals->bytes_allocated);
+  // DHAT counts a block of no bytes as one of 1.
+  put_count(point, "tb", totals->bytes_allocated ? totals->bytes_allocated : totals->allocs);
   put_count(point, "tbk", totals->allocs);
   put_count(point, "tl", totals->mib.lifetime_ms.total * US_PER_MS);
   put_count(point, "mb", totals->peak_bytes);

@@ -1,18 +1,11 @@
 // Exports one web page that needs no network: the files in html/page, and the profile's data.
 #include "export/export.h"
 #include "html/data.h"
+#include "source/sources.h"
 
 #include <string.h>
 
 extern const char html_page[], html_style[], html_script[];
-
-static gboolean no_source;
-
-static const GOptionEntry options[] = {
-    {"no-source", 0, 0, G_OPTION_ARG_NONE, &no_source,
-     "For html: put no lines of source code in the page.", NULL},
-    {0},
-};
 
 // Writes the page up to `marker`, and returns what follows it.
 static const char *write_up_to(const char *page, const char *marker, FILE *out) {
@@ -22,10 +15,11 @@ static const char *write_up_to(const char *page, const char *marker, FILE *out) 
 }
 
 static void write_html(const struct profile *profile, FILE *out) {
+  name_variables(profile);
   const char *rest = write_up_to(html_page, "@STYLE@", out);
   fputs(html_style, out);
   rest = write_up_to(rest, "@DATA@", out);
-  write_page_data(profile, !no_source, out);
+  write_page_data(profile, may_read_sources(), out);
   rest = write_up_to(rest, "@SCRIPT@", out);
   fputs(html_script, out);
   fputs(rest, out);
@@ -34,5 +28,4 @@ static void write_html(const struct profile *profile, FILE *out) {
 const struct exporter html_exporter = {
     .name = "html",
     .description = "one offline page: timeline, flame graph, kernels, findings",
-    .write = write_html,
-    .options = options};
+    .write = write_html};

@@ -2,8 +2,12 @@
 #include "analysis/leaks.h"
 #include "findings/kinds.h"
 
-static const char *advice_for(const struct context *context) {
-  if (!context->leaks->blocks[PROF_DEFINITELY])
+static const char *advice_for(const struct leak *leak) {
+  const struct context *context = leak->context;
+  if (leak->stacks > 1)
+    return "a library allocated them in this call: release what it returned, or suppress the "
+           "library";
+  if (!leak->own.kinds[PROF_DEFINITELY].blocks)
     return "only other lost blocks point to them: free them along with those";
   if (context->space == PROF_OPENCL && g_str_equal(context_noun(context), "event"))
     return "call clReleaseEvent on each, or pass NULL for the event";
@@ -18,8 +22,9 @@ void detect_leaks(const struct profile *profile, const struct finding_kind *kind
     const struct context *context = leak->context;
     if (!leak->is_users || !lost_blocks(context))
       continue;
-    uint64_t bytes = lost_bytes(context) ? lost_bytes(context) : leak->in_driver.bytes;
-    struct phrase blocks = counted(lost_blocks(context), context_noun(context));
+    struct amount lost = leak_lost(leak);
+    uint64_t bytes = lost.bytes ? lost.bytes : leak->in_driver.bytes;
+    struct phrase blocks = counted(lost.blocks, context_noun(context));
     struct finding finding = {
         .kind = kind,
         .context = context,
@@ -27,7 +32,7 @@ void detect_leaks(const struct profile *profile, const struct finding_kind *kind
         .evidence =
             bytes ? g_strdup_printf("%s lost, holding %s", blocks.text, human_bytes(bytes).text)
                   : g_strdup_printf("%s lost", blocks.text),
-        .advice = g_strdup(advice_for(context)),
+        .advice = g_strdup(advice_for(leak)),
     };
     g_array_append_val(findings, finding);
   }

@@ -3,6 +3,7 @@
 
 #include "analysis/growth.h"
 #include "export/json_parts.h"
+#include "source/sources.h"
 #include "support/lines.h"
 #include "support/numbering.h"
 
@@ -85,13 +86,15 @@ static void write_findings(struct page *page, const struct profile *profile) {
   for (size_t i = 0; i < MIN(findings->len, MAX_FINDINGS); i++) {
     const struct finding *finding = &g_array_index(findings, struct finding, i);
     const struct frame *fault = finding->fault ? stack_user_frame(&finding->fault->stack) : NULL;
+    want_excerpt(page, context_caller(finding->context));
     want_excerpt(page, context_site(finding->context));
     want_excerpt(page, fault);
+    g_autofree char *saving = finding_saving_text(finding);
     stream_element(&page->stream,
-                   json_pack("{ss si so ss? ss? so*}", "kind", finding->kind->name, "severity",
+                   json_pack("{ss si so ss? ss? ss? so*}", "kind", finding->kind->name, "severity",
                              finding->kind->severity, "context", json_count(finding->context->id),
-                             "evidence", finding->evidence, "advice", finding->advice, "fault",
-                             fault ? frame_index(page, fault) : NULL));
+                             "evidence", finding->evidence, "advice", finding->advice, "saving",
+                             saving, "fault", fault ? frame_index(page, fault) : NULL));
   }
   stream_end_array(&page->stream);
 }
@@ -100,17 +103,18 @@ static void free_lines(void *lines) {
   g_strfreev(lines);
 }
 
-static char **source_lines(GHashTable *files, const char *path) {
+static char **source_lines(const struct profile *profile, GHashTable *files, const char *path) {
   if (!g_hash_table_contains(files, path))
-    g_hash_table_insert(files, (char *)path, read_source_lines(path));
+    g_hash_table_insert(files, (char *)path,
+                        is_as_it_ran(profile, path) ? read_source_lines(path) : NULL);
   return g_hash_table_lookup(files, path);
 }
 
-static void write_excerpts(struct page *page) {
+static void write_excerpts(struct page *page, const struct profile *profile) {
   g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, free_lines);
   stream_begin_array(&page->stream, "excerpts");
   EACH_POINTER (const struct frame, frame, page->excerpts.items) {
-    char **lines = source_lines(files, frame->file);
+    char **lines = source_lines(profile, files, frame->file);
     size_t count = lines ? g_strv_length(lines) : 0;
     if (frame->line > count)
       continue;
@@ -170,7 +174,7 @@ void write_page_data(const struct profile *profile, bool with_source, FILE *out)
   write_page_history(&page.stream, profile);
   write_page_traffic(&page.stream, profile);
   if (with_source)
-    write_excerpts(&page);
+    write_excerpts(&page, profile);
   write_frames(&page);
   stream_end(&page.stream);
   numbering_clear(&page.frames);

@@ -94,6 +94,8 @@ void context_add(struct context *sum, const struct context *more, uint64_t first
   summary_add(&sum->summary, &more->summary, first_member);
   if (!sum->backs_pool)
     sum->backs_pool = more->backs_pool;
+  if (!sum->variable)
+    sum->variable = more->variable;
   for (size_t i = 0; i < context_part_count; i++) {
     const void *record = context_part(more, &context_parts[i]);
     if (record)
@@ -156,14 +158,22 @@ const struct frame *context_site(const struct context *context) {
   return frame ? frame : context->stack.frames[context->stack.depth > 1];
 }
 
+const struct frame *context_caller(const struct context *context) {
+  size_t seen = 0;
+  for (size_t i = 0; i < context->stack.depth; i++)
+    if (!context->stack.frames[i]->in_library && seen++)
+      return context->stack.frames[i];
+  return NULL;
+}
+
 char *context_text(const struct context *context) {
-  g_autofree char *site = frame_text(context_site(context));
-  return context->variable ? g_strconcat(site, " ", context->variable, NULL) : g_strdup(site);
+  return context_trail(context, 0);
 }
 
 char *context_trail(const struct context *context, size_t callers) {
-  g_autofree char *site = context_text(context);
-  GString *text = g_string_new(site);
+  GString *text = g_string_new(NULL);
+  g_autofree char *site = frame_text(context_site(context));
+  g_string_append(text, site);
   size_t seen = 0;
   for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
     if (context->stack.frames[i]->in_library || !seen++)
@@ -171,6 +181,8 @@ char *context_trail(const struct context *context, size_t callers) {
     g_autofree char *caller = frame_text(context->stack.frames[i]);
     g_string_append_printf(text, " < %s", caller);
   }
+  if (context->variable)
+    g_string_append_printf(text, " %s", context->variable);
   return g_string_free(g_string_append(text, context->in_driver ? " (inside the driver)" : ""),
                        false);
 }

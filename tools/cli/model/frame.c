@@ -126,6 +126,12 @@ static bool is_system_source(const char *path) {
          strstr(path, "/lib/clang/") || strstr(path, "/lib/gpu-memprof/");
 }
 
+bool is_language_runtime(const char *path) {
+  static const char *const names[] = {"libc.so", "libc-",          "libstdc++.",
+                                      "libc++",  "libgpu-memprof", NULL};
+  return starts_with_any(basename(path), names);
+}
+
 static bool is_in_library(const struct frame *frame) {
   const char *function = frame->function->brief;
   return !*frame->module || is_system_module(frame->module) || is_system_source(frame->file) ||

@@ -33,6 +33,8 @@ struct frame {
 const struct frame *intern_frame(const struct frame *frame);
 
 bool is_system_module(const char *path);
+// The C and C++ libraries, which as a rule allocate on their caller's behalf.
+bool is_language_runtime(const char *path);
 
 // New strings: "main a.cpp:31", or "main (app+0x1234)" when there is no line.
 char *frame_text(const struct frame *frame);

@@ -71,6 +71,7 @@ static void add_context(struct builder *builder, struct raw_context *raw) {
     struct prof_view view = record_view(raw->summary);
     prof_read_fields(&view, &context->summary, sizeof context->summary);
     context->backs_pool = context->summary.flags & PROF_BACKS_POOL ? intern(view.strings[0]) : NULL;
+    context->variable = *view.strings[1] ? intern(view.strings[1]) : NULL;
   }
   for (size_t i = 0; i < context_part_count; i++) {
     if (!raw->parts[i])

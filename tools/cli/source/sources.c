@@ -28,7 +28,7 @@ const GOptionEntry source_options[] = {
      "recorded.",
      "DIR"},
     {"no-sources", 0, 0, G_OPTION_ARG_NONE, &no_sources,
-     "Do not parse the sources for variables' names and types.", NULL},
+     "Do not read the sources, for variables' names or for a page's excerpts.", NULL},
     {0},
 };
 
@@ -47,6 +47,10 @@ struct inquiry {
   GArray *batches;
   GHashTable *answers; // By frame: a JSON object, or NULL.
 };
+
+bool may_read_sources(void) {
+  return !no_sources;
+}
 
 bool is_as_it_ran(const struct profile *profile, const char *file) {
   struct stat status;
@@ -188,7 +192,7 @@ static const struct frame *name_context(struct inquiry *inquiry, struct context 
   g_autofree char *type = home ? type_text(context, named, typed) : NULL;
   if (type)
     g_string_append_printf(name, " (%s)", type);
-  context->variable = home ? intern(name->str) : NULL;
+  context->variable = home ? intern(name->str) : context->variable;
   return home;
 }
 

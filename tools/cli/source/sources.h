@@ -4,6 +4,7 @@
 #include "findings/findings.h"
 
 extern const GOptionEntry source_options[];
+bool may_read_sources(void);
 
 struct edit {
   uint64_t offset, length; // In bytes.

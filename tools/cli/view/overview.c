@@ -45,7 +45,8 @@ static void add_callers(struct table *table, const struct site *site, uint64_t p
       break;
     g_autofree char *text = frame_text(caller->frame);
     add_holding(table, &caller->sum, peak_bytes);
-    table_cell(table, "  of that, via %s", text);
+    table_cell(table, "  of that, via %s%s%s", text, caller->sum.variable ? " " : "",
+               caller->sum.variable ? caller->sum.variable : "");
   }
 }
 
@@ -190,20 +191,26 @@ static void say_finding(const struct profile *profile, const struct finding *fin
 
 static void say_next_steps(const struct profile *profile) {
   g_autoptr(GArray) findings = find_findings(profile);
-  size_t limit = row_limit(USUAL_ROWS);
+  g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); // One finding for each context.
   say(BOLD, "\nWhat to do next\n");
-  for (size_t i = 0; i < MIN(findings->len, limit); i++) {
-    const struct finding *finding = &g_array_index(findings, struct finding, i);
-    say(PLAIN, "  %zu. ", i + 1);
+  EACH (struct finding, finding, findings) {
+    if (g_hash_table_size(shown) == row_limit(USUAL_ROWS) ||
+        !g_hash_table_add(shown, (void *)finding->context))
+      continue;
+    g_autofree char *saving = finding_saving_text(finding);
+    say(PLAIN, "  %u. ", g_hash_table_size(shown));
     say_finding(profile, finding);
-    say(PLAIN, "     %s\n", finding->advice);
+    say(PLAIN, "     %s", finding->advice);
+    say(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
   }
-  if (findings->len > limit)
+  if (findings->len > g_hash_table_size(shown))
     say(DIM, "  `gpu-memprof advise` explains all %s.\n", counted(findings->len, "finding").text);
   if (!findings->len)
     say(PLAIN, "  No findings. Add --stacks for the call stacks behind the peak.\n");
   if (!profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     say(PLAIN, "  Accesses were not counted: rebuild with -fgpu-memprof to see what is used.\n");
+  else if (findings_caveat(profile))
+    say(DIM, "  %s\n", findings_caveat(profile));
 }
 
 void say_overview(const struct profile *profile) {

@@ -37,10 +37,10 @@ static void put_frames(struct writer *writer, const struct stack *stack, size_t 
 }
 
 static void put_of_context(struct writer *writer, uint64_t type, const struct context *context,
-                           const void *fields, size_t bytes, const char *text) {
+                           const void *fields, size_t bytes) {
   g_autofree uint64_t *copy = g_memdup2(fields, bytes);
   copy[0] = context->id;
-  put(writer, (struct prof_record){type, .fields = copy, .fields_bytes = bytes, .strings = {text}});
+  put(writer, (struct prof_record){type, .fields = copy, .fields_bytes = bytes});
 }
 
 static void put_context(struct writer *writer, const struct context *context) {
@@ -50,14 +50,17 @@ static void put_context(struct writer *writer, const struct context *context) {
   put(writer, (struct prof_record){
                   PROF_CONTEXT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_frame, writer->callers),
                   .strings = {context->stack.frames[0]->function->linkage, context->pool}});
-  put_of_context(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals, NULL);
+  put_of_context(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals);
   struct prof_summary summary = context->summary;
   summary.flags |= context->backs_pool ? PROF_BACKS_POOL : 0;
-  put_of_context(writer, PROF_SUMMARY, context, &summary, sizeof summary, context->backs_pool);
+  summary.context = context->id;
+  put(writer, (struct prof_record){
+                  PROF_SUMMARY, PROF_FIELDS(summary),
+                  .strings = {context->backs_pool ? context->backs_pool : "", context->variable}});
   for (size_t i = 0; i < context_part_count; i++) {
     const struct context_part *part = &context_parts[i];
     if (context_part(context, part))
-      put_of_context(writer, part->type, context, context_part(context, part), part->bytes, NULL);
+      put_of_context(writer, part->type, context, context_part(context, part), part->bytes);
   }
 }
 

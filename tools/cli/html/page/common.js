@@ -65,16 +65,16 @@ const processText = process =>
   "rank" in process ? `rank ${process.rank} on ${process.host}` : `pid ${process.pid}`;
 const cssColour = name => getComputedStyle(document.body).getPropertyValue(name).trim();
 
+// The user's frames outside the site.
+const callersOf = context => context.stack.filter(frame => !frame.inLibrary).slice(1);
+
 function siteText(context) {
   const {variable, driver} = context.extras;
-  return context.site.text + (variable ? ` ${variable}` : "") + (driver ? " (inside the driver)" : "");
+  return (variable ? `${variable} at ` : "") + context.site.text + (driver ? " (inside the driver)" : "");
 }
 
-// The user's frames outside the site, as " < caller < caller".
-function callersText(context, count) {
-  const own = context.stack.filter(frame => !frame.inLibrary);
-  return own.slice(1, 1 + count).map(frame => ` < ${frame.text}`).join("");
-}
+const callersText = (context, count) =>
+  callersOf(context).slice(0, count).map(frame => ` < ${frame.text}`).join("");
 
 // make("td.left.code", {onclick}, "text", child). Keys that start with -- are CSS variables.
 function make(selector, properties, ...children) {
@@ -116,10 +116,11 @@ function showTooltip(event, text) {
   tooltip.style.top = `${below + tooltip.offsetHeight < innerHeight ? below : above}px`;
 }
 
-function excerptOf(frame) {
-  if (!frame.excerpt)
+function excerptOf(frame, linesAround = Infinity) {
+  if (!frame?.excerpt)
     return null;
-  const {first, lines} = frame.excerpt;
+  const first = Math.max(frame.excerpt.first, frame.line - linesAround);
+  const lines = frame.excerpt.lines.slice(first - frame.excerpt.first).slice(0, 2 * linesAround + 1);
   const indent = Math.min(...lines.filter(text => text.trim()).map(text => text.search(/\S/)));
   return make("pre", {title: frame.file}, ...lines.map((text, i) =>
     make(first + i === frame.line ? "span.here" : "span", {},

@@ -52,8 +52,10 @@ function findingElement(finding) {
       make("span.code.link", {onclick: () => showDetails(context)},
            siteText(context) + callersText(context, 1)),
       make("p", {}, finding.evidence, leaker && `, most in ${processText(leaker)}`),
-      finding.advice && make("p.dim", {}, `→ ${finding.advice}`)),
-    make("div", {}, excerptOf(context.site), "fault" in finding && excerptOf(frames[finding.fault])));
+      finding.advice && make("p.dim", {}, `→ ${finding.advice}`),
+      finding.saving && make("p.saving", {}, finding.saving)),
+    make("div", {}, excerptOf(context.site),
+         excerptOf("fault" in finding ? frames[finding.fault] : callersOf(context)[0], 0)));
 }
 
 function showFindings() {
