@@ -1,5 +1,5 @@
 // A HIP source and a CUDA source compile for sm_90, and link together against CUDA's runtime.
-// REQUIRES: cuda-toolkit
+// REQUIRES: cuda-toolkit, full-suite
 // RUN: gpu-memprof-clang++ -fgpu-memprof -fgpu-memprof-device=nvidia -Werror -O1 -c %s -o %t.hip.o
 // RUN: gpu-memprof-clang++ -fgpu-memprof --offload-arch=sm_90 -Werror -O1 -x cuda -DPLAIN_CUDA -c %s -o %t.cu.o
 // RUN: gpu-memprof-clang++ -fgpu-memprof %t.hip.o %t.cu.o -lcudart_static -o %t

@@ -10,12 +10,13 @@
 // RUN: %clangxx -c %S/Inputs/hints.cpp -o %t.allocator.o
 // RUN: %clangxx -g -O2 -flto=thin -fuse-ld=lld -fmemory-profile-use=%t.hints %s %t.allocator.o -o %t.stock \
 // RUN:   -Wl,-mllvm,-enable-memprof-context-disambiguation,-mllvm,-supports-hot-cold-new,-mllvm,-optimize-hot-cold-new
-// RUN: %t.stock cold hot | FileCheck %s
+// RUN: %t.stock cold hot | %check_hints
 // DEFINE: %{use} = gpu-memprof-clang++ -O2 -fgpu-memprof-use=%t.hints %s %t.allocator.o -o %t.ours
-// RUN: %{use} -flto=thin && %t.ours cold hot | FileCheck %s
-// RUN: %{use} -flto && %t.ours cold hot | FileCheck %s
+// RUN: %{use} -flto=thin && %t.ours cold hot | %check_hints
+// RUN: %{use} -flto && %t.ours cold hot | %check_hints
 // CHECK: 4000 bytes: hint 1{{$}}
-// CHECK: 100 bytes: hint 128
+// CHECK-NOT: hint 1{{$}}
+// NOT-COLD: 100 bytes: hint 128
 //
 // RUN: %{export} -o %t.none 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: Cold: 0 of 2 contexts

@@ -5,9 +5,10 @@
 // RUN: %clangxx_memprof -O2 %s ./libsite.so && gpu-memprof run -o run.prof -- ./a.out
 // RUN: gpu-memprof export --format pgo --cold-lifetime 0 -o hints run.prof
 // RUN: gpu-memprof-clang++ -O2 -fgpu-memprof-use=hints -DLIBRARY -shared -fPIC %s -o libsite.so 2>&1 | count 0
-// RUN: %clangxx %s %S/Inputs/hints.cpp ./libsite.so && ./a.out | FileCheck %s
+// RUN: %clangxx %s %S/Inputs/hints.cpp ./libsite.so && ./a.out | %check_hints
 // CHECK: 4000 bytes: hint 1{{$}}
-// CHECK: 100 bytes: hint 128
+// CHECK-NOT: hint 1{{$}}
+// NOT-COLD: 100 bytes: hint 128
 //
 // With no allocator that takes hints it still runs, in a static program too.
 // RUN: %clangxx %s ./libsite.so && ./a.out

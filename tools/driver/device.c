@@ -19,6 +19,19 @@ static const char *first_holding(const char *file, const char *const *folders, s
   return NULL;
 }
 
+// Returns the number on the line of a header that starts with `definition`, or 0.
+static long defined_number(const char *header, const char *definition) {
+  FILE *file = fopen(header, "re");
+  if (!file)
+    return 0;
+  const char *value = NULL;
+  char line[256];
+  while (!value && fgets(line, sizeof line, file))
+    value = after_prefix(line, definition);
+  fclose(file);
+  return value ? strtol(value, NULL, 10) : 0;
+}
+
 static hip_t find_hip(const request_t *request) {
   const char *roots[] = {request->rocm_path, getenv("HIP_PATH"), getenv("ROCM_PATH"), "/opt/rocm",
                          "/usr"};
@@ -29,20 +42,21 @@ static hip_t find_hip(const request_t *request) {
     fail(
         "no HIP headers in %s; install libamdhip64-dev, or give ROCm's folder with --rocm-path=DIR",
         request->rocm_path ? request->rocm_path : "/opt/rocm or /usr");
-  FILE *file = hip.root ? fopen(formatted("%s/%s", hip.root, header), "re") : NULL;
-  if (!file)
-    return hip;
-  for (char line[256]; !hip.major && fgets(line, sizeof line, file);) {
-    const char *value = after_prefix(line, "#define HIP_VERSION_MAJOR ");
-    hip.major = value ? strtol(value, NULL, 10) : 0;
-  }
-  fclose(file);
+  if (hip.root)
+    hip.major = defined_number(formatted("%s/%s", hip.root, header), "#define HIP_VERSION_MAJOR ");
   return hip;
 }
 
 static int wave_size(const request_t *request) {
   const char *arch = request->offload_arch;
   return arch && after_prefix(arch, "gfx1") && !request->wave64 ? 32 : 64;
+}
+
+static void require_hip_tools(const request_t *request) {
+  if (!has_input(request, INPUT_HIP) || request->stop == STOP_AT_TEXT)
+    return;
+  llvm_tool("lld", "lld");
+  llvm_tool("clang-offload-bundler", "clang-tools");
 }
 
 static void add_hip_headers(const request_t *request, const hip_t *hip, additions_t *out) {
@@ -81,6 +95,7 @@ static void add_cpu_flags(request_t *request, additions_t *out) {
   const char *arch = request->offload_arch;
   ARGS_ADD(&out->overrides, "--no-offload-arch=all",
            formatted("--offload-arch=%s", arch && after_prefix(arch, "gfx") ? arch : "gfx90a"));
+  require_hip_tools(request);
   our_file("cpu-device/lld");
   ARGS_ADD(&out->defaults, formatted("-B%s", our_file("cpu-device")), "-nogpulib", "-no-hip-rt");
   args_push(&out->overrides, "--no-offload-new-driver");
@@ -122,7 +137,7 @@ static void add_amd_flags(const request_t *request, additions_t *out) {
   hip_t hip = find_hip(request);
   add_hip_headers(request, &hip, out);
   if (has_input(request, INPUT_HIP)) {
-    llvm_tool("lld", "lld");
+    require_hip_tools(request);
     add_amd_device_libraries(request, &hip, out);
     if (!request->offload_arch)
       args_push(&out->defaults,
@@ -152,11 +167,17 @@ static const char *find_cuda(const request_t *request) {
 
 static void add_nvidia_flags(request_t *request, additions_t *out) {
   const char *root = find_cuda(request);
+  if (LLVM_MAJOR < 21 && has_input(request, INPUT_CUDA) && !request->without_gpu_headers &&
+      defined_number(formatted("%s/include/cuda.h", root), "#define CUDA_VERSION ") >= 13000)
+    fail("clang %d cannot use CUDA 13; give a CUDA 12 with --cuda-path=DIR, or build gpu-memprof "
+         "with LLVM 22",
+         LLVM_MAJOR);
   if (!request->cuda_path && strcmp(root, "/usr") != 0)
     args_push(&out->defaults, formatted("--cuda-path=%s", root));
   ARGS_ADD(&out->defaults, "-Wno-unknown-cuda-version", "-D__HIP_PLATFORM_NVIDIA__=", "-isystem",
            our_file("include/nvidia"));
-  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root), "-idirafter", formatted("%s/include/cccl", root));
+  ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root), "-idirafter",
+           formatted("%s/include/cccl", root));
   if (!request->offload_arch)
     args_push(&out->defaults,
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
@@ -164,8 +185,8 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
     return;
   drop_amd_runtime(request);
   const char *libraries = formatted("%s/lib64", root);
-  ARGS_ADD(&out->overrides, formatted("-L%s", libraries), formatted("-L%s/stubs", libraries), "-Xlinker", "-rpath", "-Xlinker",
-           libraries);
+  ARGS_ADD(&out->overrides, formatted("-L%s", libraries), formatted("-L%s/stubs", libraries),
+           "-Xlinker", "-rpath", "-Xlinker", libraries);
   // First, so that a later -lcudart_static adds nothing: calls into that could not be intercepted.
   args_push(&out->defaults, "-Wl,--push-state,--no-as-needed,-lcudart,--pop-state");
 }

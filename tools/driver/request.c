@@ -60,7 +60,7 @@ static bool parse_our_flag(request_t *request, const char *arg) {
     request->profile_directory = NULL;
   } else if ((value = after_prefix(arg, "-fgpu-memprof-device="))) {
     if (strcmp(value, "auto") != 0)
- request->device = parse_device(value);
+      request->device = parse_device(value);
   } else if ((value = nonempty_value(arg, "-fgpu-memprof-use=", "FILE"))) {
     request->hint_profile = value;
   } else if (strcmp(arg, "-fgpu-memprof-exact-waves") == 0) {
@@ -88,7 +88,8 @@ static void note_steps(request_t *request, const char *arg) {
   if (IS_ONE_OF(arg, "-c", "--compile"))
     stop_by(request, STOP_AT_OBJECT);
   if (IS_ONE_OF(arg, "--cuda-device-only", "--offload-device-only"))
-    stop_by(request, STOP_AT_OBJECT), request->device_only = true;
+    stop_by(request, STOP_AT_OBJECT);
+  request->without_gpu_headers |= IS_ONE_OF(arg, "-nogpuinc", "-nocudainc", "--no-offload-inc");
   request->relocatable |= IS_ONE_OF(arg, "-r", "--emit-static-lib");
   request->saves_temps |= after_prefix(arg, "-save-temps") || after_prefix(arg, "--save-temps");
   request->dry_run |= strcmp(arg, "-###") == 0;

@@ -45,7 +45,7 @@ typedef struct {
   stop_t stop;
   lto_t lto;
   debug_t debug;
-  bool fat_lto_objects, relocatable, device_only, saves_temps, wave64, quiet, dry_run;
+  bool fat_lto_objects, relocatable, without_gpu_headers, saves_temps, wave64, quiet, dry_run;
   const char *static_flag, *rival_flag;
   const char *linker, *offload_arch, *rocm_path, *device_lib_path, *cuda_path;
   const char *code_object_version, *output;

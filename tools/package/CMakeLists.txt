@@ -34,6 +34,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-${llvm}, lld-${llvm}, llvm-${llvm}, libclang-rt-${llvm}-dev, libamdhip64-dev")
+  "clang-${llvm}, lld-${llvm}, llvm-${llvm}, clang-tools-${llvm}, libclang-rt-${llvm}-dev")
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libamdhip64-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS rocm-device-libs)
 include(CPack)
