@@ -54,4 +54,5 @@ struct prof_summary {
   uint64_t context, flags, members;
   struct prof_growth growth[PROF_GROWTH_UNITS];
   struct prof_spread spread[PROF_SPREADS];
+  uint64_t variable_frame; // Which frame of the stack has the variable.
 };

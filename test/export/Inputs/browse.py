@@ -1,6 +1,6 @@
 """Opens an export in Chromium, with no network.
 
-usage: browse.py page|dhat|trace FILE
+usage: browse.py page|dhat FILE
 """
 
 import sys
@@ -19,8 +19,6 @@ def start_browser():
     for flag in ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
                  "--window-size=1400,2400", "--host-resolver-rules=MAP * ~NOTFOUND"]:
         options.add_argument(flag)
-    # The setting on chrome://chrome-urls that chrome://tracing asks for.
-    options.add_experimental_option("localState", {"internal_only_uis_enabled": True})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
 
@@ -79,23 +77,6 @@ def dhat(path):
     element("input[type=file]").send_keys(str(path))
     wait_for("body", "Invocation")
     print(element("body").text)
-
-
-def trace(path):
-    browser.get("chrome://tracing")
-    WebDriverWait(browser, 30, 0.1).until(lambda _: browser.execute_script("return !!window.tr"))
-    found = browser.execute_script("""
-        const model = new tr.Model();
-        new tr.importer.Import(model).importTraces([arguments[0]]);
-        const process = model.processes[1];
-        return {
-          warnings: model.importWarnings.map(warning => warning.message),
-          peak: Math.max(...process.counters["memory.device"].series[0].samples.map(s => s.value)),
-          tracks: Object.fromEntries(Object.values(process.threads).map(
-            thread => [thread.name, thread.sliceGroup.slices.map(slice => slice.title)])),
-        };""", path.read_text())
-    tracks = {"marks": ["=1+1"] * 3, "launches on device 0": ["scale", "total"] * 3}
-    assert found == {"warnings": [], "peak": 2**20 + 2 * 16384 + 4, "tracks": tracks}, found
 
 
 if __name__ == "__main__":

@@ -41,11 +41,16 @@ static void put_side(json_t *object, const char *key, const struct prof_traffic 
 }
 
 // What few contexts have.
-static json_t *extras_of(const struct profile *profile, const struct context *context) {
+static json_t *extras_of(struct page *page, const struct profile *profile,
+                         const struct context *context) {
   const struct prof_totals *totals = &context->totals;
   json_t *extras = json_object();
   put_text(extras, "pool", context->pool);
   put_text(extras, "variable", context->variable);
+  if (context_home(context) != context_site(context)) {
+    json_object_set_new(extras, "home", frame_index(page, context_home(context)));
+    want_excerpt(page, context_home(context));
+  }
   if (context->in_driver)
     put_count(extras, "driver", true);
   if (has_host_detail(context) && context->host_detail)
@@ -74,7 +79,7 @@ static json_t *context_row(struct page *page, const struct profile *profile,
                                                    : json_null());
   json_array_append_new(row, frame_index(page, context_site(context)));
   json_array_append_new(row, frame_indices(page, &context->stack));
-  json_array_append_new(row, extras_of(profile, context));
+  json_array_append_new(row, extras_of(page, profile, context));
   want_excerpt(page, context_site(context));
   return row;
 }

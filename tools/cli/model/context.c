@@ -94,8 +94,10 @@ void context_add(struct context *sum, const struct context *more, uint64_t first
   summary_add(&sum->summary, &more->summary, first_member);
   if (!sum->backs_pool)
     sum->backs_pool = more->backs_pool;
-  if (!sum->variable)
+  if (!sum->variable) {
     sum->variable = more->variable;
+    sum->summary.variable_frame = more->summary.variable_frame;
+  }
   for (size_t i = 0; i < context_part_count; i++) {
     const void *record = context_part(more, &context_parts[i]);
     if (record)
@@ -158,6 +160,12 @@ const struct frame *context_site(const struct context *context) {
   return frame ? frame : context->stack.frames[context->stack.depth > 1];
 }
 
+const struct frame *context_home(const struct context *context) {
+  uint64_t index = context->summary.variable_frame;
+  return context->variable && index && index < context->stack.depth ? context->stack.frames[index]
+                                                                    : context_site(context);
+}
+
 const struct frame *context_caller(const struct context *context) {
   size_t seen = 0;
   for (size_t i = 0; i < context->stack.depth; i++)
@@ -172,8 +180,10 @@ char *context_text(const struct context *context) {
 
 char *context_trail(const struct context *context, size_t callers) {
   GString *text = g_string_new(NULL);
-  g_autofree char *site = frame_text(context_site(context));
+  g_autofree char *site = frame_text(context_home(context));
   g_string_append(text, site);
+  if (context_home(context) != context_site(context))
+    callers = 0;
   size_t seen = 0;
   for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
     if (context->stack.frames[i]->in_library || !seen++)

@@ -193,6 +193,9 @@ static const struct frame *name_context(struct inquiry *inquiry, struct context 
   if (type)
     g_string_append_printf(name, " (%s)", type);
   context->variable = home ? intern(name->str) : context->variable;
+  for (size_t i = context->stack.depth; home && i--;)
+    if (context->stack.frames[i] == home)
+      context->summary.variable_frame = i;
   return home;
 }
 

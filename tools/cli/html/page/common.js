@@ -17,8 +17,8 @@ function readContext(row, index) {
          site, stack, extras] = row;
   return {
     id: index + 1, space: data.spaces[space], allocs, bytes, atPeak, ownPeak, live, lost,
-    lostBlocks, totalLifetime, accesses, site: frames[site], stack: stack.map(i => frames[i]),
-    extras, matches: true,
+    lostBlocks, totalLifetime, accesses, site: frames[site], home: frames[extras.home ?? site],
+    stack: stack.map(i => frames[i]), extras, matches: true,
   };
 }
 const contexts = data.contexts.map(readContext);
@@ -65,12 +65,12 @@ const processText = process =>
   "rank" in process ? `rank ${process.rank} on ${process.host}` : `pid ${process.pid}`;
 const cssColour = name => getComputedStyle(document.body).getPropertyValue(name).trim();
 
-// The user's frames outside the site.
-const callersOf = context => context.stack.filter(frame => !frame.inLibrary).slice(1);
+// The user's frames outside the one that has the variable, or else outside the site.
+const callersOf = ({stack, home}) => stack.slice(stack.indexOf(home) + 1).filter(frame => !frame.inLibrary);
 
 function siteText(context) {
   const {variable, driver} = context.extras;
-  return (variable ? `${variable} at ` : "") + context.site.text + (driver ? " (inside the driver)" : "");
+  return (variable ? `${variable} at ` : "") + context.home.text + (driver ? " (inside the driver)" : "");
 }
 
 const callersText = (context, count) =>

@@ -48,7 +48,7 @@ function showDetails(context, note) {
     note && make("p.dim", {}, note),
     make("dl", {}, ...detailRows(context).flatMap(([term, value]) =>
       [make("dt", {}, term), make("dd", {}, value)])),
-    excerptOf(context.site),
+    excerptOf(context.home),
     make("h3", {}, "Call stack"),
     make("ol.code", {start: 0}, ...context.stack.map(frameItem))));
   panel.hidden = false;

@@ -36,7 +36,7 @@ function layOutFlame(node, x, width) {
   flame.boxes.push({node, x, width});
   for (const child of childrenOf(node)) {
     const childWidth = width * child.value / node.value;
-    if (childWidth < 1.5)
+    if (childWidth < 3)
       break;
     layOutFlame(child, x, childWidth);
     x += childWidth;

@@ -34,8 +34,11 @@ function drawMatrix() {
   const buffers = largest(totals.keys(), id => totals.get(id), MATRIX_COLUMNS)
     .sort((a, b) => a - b).map(contextById);
   const most = maxOf(cells, ([, read, written]) => Math.max(read, written));
-  const heading = context => make("th.link.code", {onclick: () => showDetails(context)},
-    siteText(context) + callersText(context, 1), make("div", {}, spaceLabel(context)));
+  const heading = context => make("th.link.code",
+    {onclick: () => showDetails(context), title: siteText(context) + callersText(context, 3)},
+    make("div.name", {}, context.extras.variable?.split(" ")[0]),
+    context.home.text + (context.extras.variable ? "" : callersText(context, 1)),
+    make("div", {}, spaceLabel(context)));
   byId("matrix-table").replaceChildren(
     make("tr", {}, make("th", {}), ...buffers.map(heading)),
     ...rows.map(row => matrixRow(row, byKernel, buffers, most)));

@@ -54,8 +54,9 @@ function findingElement(finding) {
       make("p", {}, finding.evidence, leaker && `, most in ${processText(leaker)}`),
       finding.advice && make("p.dim", {}, `→ ${finding.advice}`),
       finding.saving && make("p.saving", {}, finding.saving)),
-    make("div", {}, excerptOf(context.site),
-         excerptOf("fault" in finding ? frames[finding.fault] : callersOf(context)[0], 0)));
+    make("div", {}, excerptOf(context.home),
+         "fault" in finding ? excerptOf(frames[finding.fault])
+                            : !context.extras.variable && excerptOf(callersOf(context)[0], 0)));
 }
 
 function showFindings() {

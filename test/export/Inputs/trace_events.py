@@ -1,0 +1,37 @@
+"""Checks the JSON trace on standard input against the Trace Event Format, and sums it up."""
+
+import json
+import sys
+from collections import defaultdict
+
+import jsonschema
+
+
+def phase(letter, required=(), **properties):
+    return {"properties": {"ph": {"const": letter}, **properties}, "required": list(required)}
+
+
+EVENT = {
+    "required": ["ph", "name", "ts", "pid", "tid", "args"],
+    "properties": {"name": {"type": "string"}, "ts": {"type": "number", "minimum": 0},
+                   "pid": {"type": "integer"}, "tid": {"type": "integer"}},
+    "oneOf": [
+        phase("M", name={"enum": ["process_name", "thread_name"]}, args={"required": ["name"]}),
+        phase("C", args={"minProperties": 1, "additionalProperties": {"type": "number"}}),
+        phase("i", ["s"], s={"enum": ["g", "p", "t"]}),
+    ],
+}
+
+events = json.load(sys.stdin)["traceEvents"]
+jsonschema.validate(events, {"type": "array", "items": EVENT})
+tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+counters, instants = defaultdict(list), defaultdict(list)
+for event in sorted(events, key=lambda event: event["ts"]):
+    if event["ph"] == "C":
+        counters[event["name"]].append(event["args"]["bytes"])
+    elif event["ph"] == "i":
+        instants[tracks[event["tid"]]].append(event["name"])
+for name, values in sorted(counters.items()):
+    print(f"counter {name} reaches {max(values)} and ends at {values[-1]}")
+for name, titles in sorted(instants.items()):
+    print(f"track {name} has", *titles)
