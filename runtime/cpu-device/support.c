@@ -22,6 +22,13 @@ void drop_lock(const lock_t *lock) {
   pthread_mutex_unlock(&locks[*lock]);
 }
 
+bool is_held(lock_t lock) {
+  if (pthread_mutex_trylock(&locks[lock]) != 0)
+    return true;
+  drop_lock(&lock);
+  return false;
+}
+
 static void take_all_locks(void) {
   for (lock_t lock = 0; lock < LOCKS; ++lock)
     take_lock(lock);

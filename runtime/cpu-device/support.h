@@ -30,6 +30,7 @@ _Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2
 typedef enum { LOCK_LAUNCH, LOCK_STREAMS, LOCK_MODULES, LOCK_MEMORY, LOCK_OWN_HEAP, LOCKS } lock_t;
 lock_t take_lock(lock_t lock);
 void drop_lock(const lock_t *lock);
+bool is_held(lock_t lock);
 #define HOLD(lock) __attribute__((cleanup(drop_lock), unused)) lock_t held_##lock = take_lock(lock)
 
 static inline uint64_t round_up(uint64_t value, uint64_t step) {

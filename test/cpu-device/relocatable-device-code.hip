@@ -3,8 +3,8 @@
 // RUN: %hip_cpu -O1 -fgpu-rdc -c %s -o %t.main.o
 // RUN: %hip_cpu -O1 -fgpu-rdc -nogpuinc -DOTHER -c %s -o %t.other.o
 // RUN: rm -f %t.a && llvm-ar rc %t.a %t.other.o
-// RUN: %hip_cpu -fgpu-rdc --hip-link %t.main.o %t.a -o %t && %t
-// RUN: not %hip_cpu -fgpu-rdc --hip-link %t.main.o -o %t 2>&1 | FileCheck %s
+// RUN: %hip_cpu -fgpu-rdc %t.main.o %t.a -o %t && %t
+// RUN: not %hip_cpu -fgpu-rdc %t.main.o -o %t 2>&1 | FileCheck %s
 // CHECK: cannot run a use of '{{offset|chosen}}', which no linked device code defines
 #ifdef OTHER
 

@@ -3,7 +3,8 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %hip_memprof -Werror -M %s | FileCheck %s --check-prefix=DEPENDS
 // DEPENDS: hip/hip_runtime.h
-// RUN: %hip_memprof -Werror -O1 -flto=thin -fPIC -c %s -o kernel.o
+// RUN: %hip_memprof -Werror -O1 -flto=thin -fPIC -save-temps -c %s -o kernel.o 2>&1 | FileCheck %s --check-prefix=TEMPS
+// TEMPS: warning: -save-temps is ignored for the CPU device
 // RUN: gpu-memprof-clang++ -fgpu-memprof -flto=thin -shared kernel.o -lamdhip64 -o libkernel.so
 // RUN: llvm-readelf -d libkernel.so | FileCheck %s --check-prefix=LINK --implicit-check-not=amdhip
 // LINK: libgpu-memprof-cpu-device.so

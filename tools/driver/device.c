@@ -75,15 +75,35 @@ static void add_hip_headers(const request_t *request, const hip_t *hip, addition
     args_push(&out->defaults, "-D__HIP5_COMPAT_WAVE64");
 }
 
-// Takes out the arguments that link AMD's HIP runtime, where another stands in for it.
-static void drop_amd_runtime(request_t *request) {
+// Returns whether there was any. The inputs' indices mean nothing afterwards.
+static bool drop_arguments(request_t *request, bool (*is_unwanted)(const char *arg)) {
   args_t kept = {0};
-  for (size_t i = 0; i < request->args.count; ++i) {
-    const char *arg = request->args.items[i];
-    if (strcmp(arg, "-lamdhip64") != 0 && !after_prefix(basename(arg), "libamdhip64.so"))
-      args_push(&kept, arg);
-  }
+  for (size_t i = 0; i < request->args.count; ++i)
+    if (!is_unwanted(request->args.items[i]))
+      args_push(&kept, request->args.items[i]);
+  bool found = kept.count < request->args.count;
   request->args = kept;
+  return found;
+}
+
+static bool links_amd_runtime(const char *arg) {
+  return strcmp(arg, "-lamdhip64") == 0 || after_prefix(basename(arg), "libamdhip64.so");
+}
+
+static bool saves_temps(const char *arg) {
+  return after_prefix(arg, "-save-temps") || after_prefix(arg, "--save-temps");
+}
+
+// -Wp is the one way to the compiler proper that -Xarch_device lets through, and it is passed only
+// to a step that preprocesses. With -save-temps, LTO would leave the kernels unoptimised.
+static void stop_kernels_at_bitcode(request_t *request, additions_t *out) {
+  if (drop_arguments(request, saves_temps) && !request->quiet)
+    diagnose("warning", "-save-temps is ignored for the CPU device; to see a GPU's code, use "
+                        "-fgpu-memprof-device=amd");
+  if (request->has_preprocessed_hip)
+    args_push(&out->overrides, "-foffload-lto");
+  else
+    ARGS_ADD(&out->overrides, "-Xarch_device", "-Wp,-emit-llvm-bc");
 }
 
 // clang builds as for a real card, up to bitcode. Where it looks for lld to make a code object of
@@ -100,16 +120,10 @@ static void add_cpu_flags(request_t *request, additions_t *out) {
   ARGS_ADD(&out->defaults, formatted("-B%s", our_file("cpu-device")), "-nogpulib", "-no-hip-rt");
   args_push(&out->overrides, "--no-offload-new-driver");
   args_push(&out->overrides, "--no-offload-compress");
-  if (request->stop != STOP_AT_TEXT && has_input(request, INPUT_HIP)) {
-    // -Wp is the one way to the compiler proper that -Xarch_device lets through. It would reach
-    // the wrong step where preprocessing is a step of its own.
-    if (request->saves_temps)
-      args_push(&out->overrides, "-foffload-lto");
-    else
-      ARGS_ADD(&out->overrides, "-Xarch_device", "-Wp,-emit-llvm-bc");
-  }
+  if (request->stop != STOP_AT_TEXT && has_input(request, INPUT_HIP))
+    stop_kernels_at_bitcode(request, out);
   if (links(request)) {
-    drop_amd_runtime(request);
+    drop_arguments(request, links_amd_runtime);
     link_our_library(&out->overrides, "libgpu-memprof-cpu-device.so");
   }
 }
@@ -183,7 +197,7 @@ static void add_nvidia_flags(request_t *request, additions_t *out) {
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
   if (!links(request))
     return;
-  drop_amd_runtime(request);
+  drop_arguments(request, links_amd_runtime);
   const char *libraries = formatted("%s/lib64", root);
   ARGS_ADD(&out->overrides, formatted("-L%s", libraries), formatted("-L%s/stubs", libraries),
            "-Xlinker", "-rpath", "-Xlinker", libraries);
@@ -206,6 +220,10 @@ void answer_cmake(request_t *request) {
 }
 
 void add_device_flags(request_t *request, additions_t *out) {
+  // As hipcc does. Without it, clang leaves the objects' device code unlinked.
+  if (request->has_relocatable_kernels && links(request) &&
+      (request->device == DEVICE_CPU || request->device == DEVICE_AMD))
+    args_push(&out->overrides, "--hip-link");
   if (request->device == DEVICE_CPU)
     add_cpu_flags(request, out);
   else if (request->device == DEVICE_AMD)

@@ -91,7 +91,8 @@ static void note_steps(request_t *request, const char *arg) {
     stop_by(request, STOP_AT_OBJECT);
   request->without_gpu_headers |= IS_ONE_OF(arg, "-nogpuinc", "-nocudainc", "--no-offload-inc");
   request->relocatable |= IS_ONE_OF(arg, "-r", "--emit-static-lib");
-  request->saves_temps |= after_prefix(arg, "-save-temps") || after_prefix(arg, "--save-temps");
+  if (IS_ONE_OF(arg, "-fgpu-rdc", "-fno-gpu-rdc"))
+    request->has_relocatable_kernels = !after_prefix(arg, "-fno-");
   request->dry_run |= strcmp(arg, "-###") == 0;
   request->quiet |= strcmp(arg, "-w") == 0;
 }
@@ -211,6 +212,8 @@ request_t parse_request(const args_t *args) {
       request.inputs[request.input_count++] =
           (input_t){classify(arg, language), request.args.count, language};
       only_headers &= is_header(arg, language);
+      request.has_preprocessed_hip |=
+          ends_with(arg, ".hipi") || strcmp(language, "hip-cpp-output") == 0;
       args_push(&request.args, arg);
     } else if ((is_listed(arg, options_with_value) || after_prefix(arg, "-Xarch_")) &&
                i + 1 < args->count) {

@@ -45,7 +45,8 @@ typedef struct {
   stop_t stop;
   lto_t lto;
   debug_t debug;
-  bool fat_lto_objects, relocatable, without_gpu_headers, saves_temps, wave64, quiet, dry_run;
+  bool fat_lto_objects, relocatable, without_gpu_headers, wave64, quiet, dry_run;
+  bool has_preprocessed_hip, has_relocatable_kernels;
   const char *static_flag, *rival_flag;
   const char *linker, *offload_arch, *rocm_path, *device_lib_path, *cuda_path;
   const char *code_object_version, *output;

@@ -103,6 +103,7 @@ hipError_t load_image(instance_t *instance, const char *image, uint64_t most_byt
 }
 
 void unload_image(const instance_t *instance) {
-  if (instance->library)
+  // A program may exit, from another thread or a signal handler, while a kernel runs.
+  if (instance->library && !is_held(LOCK_LAUNCH))
     dlclose(instance->library);
 }
