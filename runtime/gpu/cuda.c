@@ -1,8 +1,8 @@
 // The functions of libcudart that the runtime stands in front of, and the launches of libcuda.
 #include "gpu/shapes.h"
 
-static struct api cuda = {"cuda", .wave_size_attribute = 10, .unit_count_attribute = 16,
-                          .shared_bytes_offset = 0};
+static struct api cuda = {"cuda", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
+                          .shared_bytes_offset = CUDA_SHARED_BYTES_OFFSET};
 #define API &cuda
 
 // clang-format off
@@ -83,18 +83,15 @@ BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph)
 BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph_ptsz)
 SET_KERNEL_ATTRIBUTE(cudaFuncSetAttribute)
 
+REGISTER_CODE(__cudaRegisterFatBinary)
 REGISTER_KERNEL(__cudaRegisterFunction)
 REGISTER_VARIABLE(__cudaRegisterVar)
 UNREGISTER(__cudaUnregisterFatBinary)
 AFTER(__cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 AFTER(cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 
-BRACKET(cudaGetDeviceCount, (int *, count))
-BRACKET(cudaSetDevice, (int, device))
-BRACKET(cudaStreamCreate, (void **, stream))
-BRACKET(cudaStreamCreateWithFlags, (void **, stream), (unsigned, flags))
-BRACKET(cudaEventCreate, (void **, event))
-BRACKET(cudaEventCreateWithFlags, (void **, event), (unsigned, flags))
+COMMON_BRACKETS(cuda)
+BRACKET(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
 
 #define LAUNCH_IN_DRIVER(name, fix, ...) \
   AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, fix(stream)), NULL, #name), \

@@ -45,7 +45,10 @@ void devices_collect(void) {
 
 // An error here is the program's: one of its kernels has crashed.
 static void drain(struct device *device) {
-  if (device->event)
+  guarded_lock(&gpu_lock);
+  bool is_waiting = device->first;
+  guarded_unlock(&gpu_lock);
+  if (is_waiting)
     device->api->calls.wait_on_host(device->event);
   guarded_lock(&gpu_lock);
   collect(device, true);

@@ -1,8 +1,8 @@
 // The functions of HIP 5, 6 and 7 that the runtime stands in front of. The CPU device has them too.
 #include "gpu/shapes.h"
 
-static struct api hip = {"hip", .wave_size_attribute = 87, .unit_count_attribute = 63,
-                         .shared_bytes_offset = 48};
+static struct api hip = {"hip", HIP_WAVE_SIZE, HIP_UNIT_COUNT,
+                         .shared_bytes_offset = HIP_SHARED_BYTES_OFFSET};
 #define API &hip
 
 // clang-format off
@@ -95,6 +95,7 @@ BEGIN_CAPTURE(hipStreamBeginCapture_spt)
 BEGIN_CAPTURE_TO_GRAPH(hipStreamBeginCaptureToGraph)
 SET_KERNEL_ATTRIBUTE(hipFuncSetAttribute)
 
+REGISTER_CODE(__hipRegisterFatBinary)
 REGISTER_KERNEL(__hipRegisterFunction)
 REGISTER_VARIABLE(__hipRegisterVar)
 UNREGISTER(__hipUnregisterFatBinary)
@@ -104,12 +105,8 @@ AFTER(hipModuleGetFunction, kernel_add_from_module(API, real, module, *out, name
 AFTER(hipGetFuncBySymbol, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 
 BRACKET(hipInit, (unsigned, flags))
-BRACKET(hipGetDeviceCount, (int *, count))
-BRACKET(hipSetDevice, (int, device))
-BRACKET(hipStreamCreate, (void **, stream))
-BRACKET(hipStreamCreateWithFlags, (void **, stream), (unsigned, flags))
-BRACKET(hipEventCreate, (void **, event))
-BRACKET(hipEventCreateWithFlags, (void **, event), (unsigned, flags))
+COMMON_BRACKETS(hip)
+BRACKET(hipGetDevicePropertiesR0600, (void *, properties), (int, device))
 BRACKET(hipModuleLoad, (void **, module), (const char *, path))
 BRACKET(hipModuleLoadData, (void **, module), (const void *, image))
 // clang-format on

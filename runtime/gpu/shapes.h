@@ -250,6 +250,7 @@ static inline void mirror_on_twins(int (*set)(const void *, int, int), struct ap
 
 // What the compiler's constructors and destructors call.
 
+#define REGISTER_CODE(name) INTERPOSE(void *, NULL, name, int, , , (void *, image))
 #define REGISTER_KERNEL(name)                                                                      \
   INTERPOSE_VOID(name, kernel_add(code, handle, kernel_name, false), (void *, code),               \
                  (const void *, handle), (char *, symbol), (const char *, kernel_name),            \
@@ -263,3 +264,20 @@ static inline void mirror_on_twins(int (*set)(const void *, int, int), struct ap
 
 // A call that is not recorded. What the driver allocates inside it is still charged to it.
 #define BRACKET(name, ...) BEFORE(name, , __VA_ARGS__)
+
+// The calls that tend to start the driver, or to make it allocate.
+#define COMMON_BRACKETS(prefix)                                                                    \
+  BRACKET(prefix##GetDeviceCount, (int *, count))                                                  \
+  BRACKET(prefix##GetDevice, (int *, device))                                                      \
+  BRACKET(prefix##SetDevice, (int, device))                                                        \
+  BRACKET(prefix##GetDeviceProperties, (void *, properties), (int, device))                        \
+  BRACKET(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))             \
+  BRACKET(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))                       \
+  BRACKET(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))                    \
+  BRACKET(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))                 \
+  BRACKET(prefix##StreamCreate, (void **, stream))                                                 \
+  BRACKET(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))                     \
+  BRACKET(prefix##StreamCreateWithPriority, (void **, stream), (unsigned, flags), (int, rank))     \
+  BRACKET(prefix##EventCreate, (void **, event))                                                   \
+  BRACKET(prefix##EventCreateWithFlags, (void **, event), (unsigned, flags))                       \
+  BRACKET(prefix##EventRecord, (void *, event), (void *, stream))

@@ -1,0 +1,12 @@
+// What the tests in C start with.
+#pragma once
+
+#include "library.h"
+
+#include <hip/hip_runtime_api.h>
+
+static inline void *device_bytes(size_t bytes) {
+  void *buffer;
+  OK(hipMalloc(&buffer, bytes));
+  return buffer;
+}

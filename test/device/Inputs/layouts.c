@@ -1,0 +1,39 @@
+// Compiles only if the adapter's structs and constants are those of the library's header.
+#define SAME_FIELD(Ours, ours, Theirs, theirs)                                                     \
+  _Static_assert(offsetof(struct Ours, ours) == offsetof(Theirs, theirs), #theirs)
+#define SAME(ours, theirs) _Static_assert((ours) == (int)(theirs), #theirs)
+
+#define dim3 their_dim3
+#ifdef CUDA
+#include <cuda_runtime_api.h>
+#define THEIR(name) cuda##name
+#else
+#include <hip/hip_runtime_api.h>
+#define THEIR(name) hip##name
+#endif
+#undef dim3
+
+#include "gpu/shapes.h"
+
+SAME(API_NOT_FOUND, THEIR(ErrorSharedObjectSymbolNotFound));
+SAME(API_HOST_TO_DEVICE, THEIR(MemcpyHostToDevice));
+SAME(API_DEVICE_TO_HOST, THEIR(MemcpyDeviceToHost));
+SAME(API_EVENT_WITHOUT_TIMING, THEIR(EventDisableTiming));
+SAME(API_REGISTER_FOR_ALL_DEVICES, THEIR(HostRegisterPortable));
+SAME(API_CAPTURE_RELAXED, THEIR(StreamCaptureModeRelaxed));
+SAME_FIELD(copy_3d, from.memory.height, struct THEIR(Memcpy3DParms), srcPtr.ysize);
+SAME_FIELD(copy_3d, to.at.z, struct THEIR(Memcpy3DParms), dstPos.z);
+SAME_FIELD(copy_3d, extent.depth, struct THEIR(Memcpy3DParms), extent.depth);
+SAME_FIELD(channel_format, bits[3], struct THEIR(ChannelFormatDesc), w);
+
+#ifdef CUDA
+SAME(CUDA_WAVE_SIZE, cudaDevAttrWarpSize);
+SAME(CUDA_UNIT_COUNT, cudaDevAttrMultiProcessorCount);
+SAME(CUDA_SHARED_BYTES_OFFSET, offsetof(struct cudaFuncAttributes, sharedSizeBytes));
+SAME_FIELD(copy_3d_peer, extent, struct cudaMemcpy3DPeerParms, extent);
+SAME_FIELD(launch_config, stream, cudaLaunchConfig_t, stream);
+#else
+SAME(HIP_WAVE_SIZE, hipDeviceAttributeWarpSize);
+SAME(HIP_UNIT_COUNT, hipDeviceAttributeMultiprocessorCount);
+SAME(HIP_SHARED_BYTES_OFFSET, offsetof(hipFuncAttributes, sharedSizeBytes));
+#endif
