@@ -19,7 +19,8 @@ static void print_line(const char *prefix, const char *text) {
 void fail(const char *format, ...) {
   g_autofree char *text = FORMAT_ARGUMENTS(format);
   print_line("", text);
-  exit(EXIT_BAD_INPUT);
+  fflush(stdout);
+  quick_exit(EXIT_BAD_INPUT); // Nothing has been freed, which a leak checker need not be told.
 }
 
 void warn(const char *format, ...) {

@@ -28,7 +28,7 @@ static FILE *open_draft(const char *path) {
   int descriptor = g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor < 0)
     return NULL;
-  atexit(remove_draft);
+  at_quick_exit(remove_draft);
   return fdopen(descriptor, "w");
 }
 
