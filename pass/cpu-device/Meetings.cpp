@@ -18,7 +18,7 @@ namespace gpumemprof::cpu {
 
 namespace {
 
-enum Effect : unsigned { MeetsWave = 1, MeetsGroup = 2, Polls = 4 };
+enum Effect : unsigned { Nothing = 0, MeetsWave = 1, MeetsGroup = 2, Polls = 4 };
 
 // What each function does, itself or through calls.
 class Effects {
@@ -27,7 +27,7 @@ public:
     for (Function &F : M)
       Known[&F] = F.getName().starts_with(WavePrefix)    ? MeetsWave
                   : F.getName().starts_with(GroupPrefix) ? MeetsGroup
-                                                         : Effect();
+                                                         : Nothing;
     for (bool Changed = true; Changed;) {
       Changed = false;
       for (Function &F : M) {
@@ -48,7 +48,7 @@ public:
       auto *Callee = dyn_cast<Function>(Call->getCalledOperand()->stripPointerCastsAndAliases());
       return Callee ? of(*Callee) : Indirect;
     }
-    return (I.isAtomic() || I.isVolatile()) && !I.use_empty() ? Polls : Effect();
+    return (I.isAtomic() || I.isVolatile()) && !I.use_empty() ? Polls : Nothing;
   }
 
 private:

@@ -25,8 +25,9 @@ enum { NOT_COLD = 128 };
     void *found = dlsym(RTLD_NEXT, #hinted_name);                                                  \
     next = found ? found : (void *)&next;                                                          \
   }                                                                                                \
-  if (next != (void *)&next)                                                                       \
-    return ((__typeof(&hinted_name))(void *)next)(UNWRAP arguments, hint);                         \
+  void *function = next;                                                                           \
+  if (function != (void *)&next)                                                                   \
+    return ((__typeof(&hinted_name))function)(UNWRAP arguments, hint);                             \
   void *cold = hint < NOT_COLD ? cold_alloc(bytes, alignment) : NULL;                              \
   if (cold)                                                                                        \
   return cold

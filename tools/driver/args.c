@@ -150,8 +150,8 @@ const char *args_to_response_file(const args_t *args) {
       fprintf(file, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
     fputs("\"\n", file);
   }
-  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): it stays open for the compiler.
   if (fflush(file) != 0)
     fail("cannot write a response file: %s", strerror(errno));
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): it stays open for the compiler.
   return formatted("@/proc/self/fd/%d", fd);
 }

@@ -131,7 +131,8 @@ static void add_cpu_flags(request_t *request, additions_t *out) {
 // ROCm has its device libraries where clang looks; Debian does not.
 static void add_amd_device_libraries(const request_t *request, const hip_t *hip, additions_t *out) {
   const char *folder = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
-  if (request->device_lib_path || getenv("HIP_DEVICE_LIB_PATH") || strcmp(hip->root, "/usr") != 0)
+  if (request->device_lib_path || getenv("HIP_DEVICE_LIB_PATH") || !hip->root ||
+      strcmp(hip->root, "/usr") != 0)
     return;
   if (!file_exists(folder)) {
     if (hip->major == 5)

@@ -53,10 +53,8 @@ static size_t row_of(hipError_t code) {
   return row;
 }
 
-hipError_t noted(hipError_t status) {
-  if (status != hipSuccess)
-    last_error = status;
-  return status;
+void keep_error(hipError_t error) {
+  last_error = error;
 }
 
 HIP_API hipPeekAtLastError(void) {

@@ -10,7 +10,12 @@
 #define HIP_API EXPORT hipError_t
 
 // Keeps a failure for hipGetLastError, and returns it.
-hipError_t noted(hipError_t status);
+void keep_error(hipError_t error);
+static inline hipError_t noted(hipError_t status) {
+  if (status != hipSuccess)
+    keep_error(status);
+  return status;
+}
 
 #define REQUIRE(condition, error)                                                                  \
   do {                                                                                             \

@@ -4,7 +4,14 @@
 #include "api/hip.h"
 #include "api/ranges.h"
 
-typedef enum { DEVICE = 1, MANAGED = 2, PINNED = 4, REGISTERED = 8, KERNEL_HEAP = 16 } kind_t;
+typedef enum {
+  NO_BLOCK,
+  DEVICE = 1,
+  MANAGED = 2,
+  PINNED = 4,
+  REGISTERED = 8,
+  KERNEL_HEAP = 16
+} kind_t;
 
 typedef struct {
   range_t range;
@@ -18,7 +25,7 @@ hipError_t allocate_block(void **address, size_t bytes, kind_t kind, unsigned fl
 hipError_t free_block(void *address, unsigned kinds);
 hipError_t register_block(void *address, size_t bytes, unsigned flags);
 
-// The block that holds `address`; its kind is 0 if there is none.
+// The block that holds `address`; its kind is NO_BLOCK if there is none.
 block_t block_at(const void *address);
 uint64_t bytes_in_use(int device);
 void free_all_blocks(int device);

@@ -109,6 +109,7 @@ NATIVE(sin) NATIVE(sqrt)
 BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot)
 BINARY(nextafter) BINARY(pow) BINARY(remainder) BINARY(scalb)
 
+// NOLINTBEGIN(performance-type-promotion-in-math-fn): so that a float is rounded only once.
 BOTH(cospi, REAL, X, cos_pi(x))
 BOTH(erfcinv, REAL, X, inverse_erfc(x))
 BOTH(erfcx, REAL, X, scaled_erfc(x))
@@ -152,6 +153,7 @@ BOTH(amdgcn_rcp, REAL, X, 1 / x)
 BOTH(amdgcn_rsq, REAL, X, 1 / sqrt(x))
 BOTH(amdgcn_sin, REAL, X, sin_pi(2.0 * x))
 BOTH(amdgcn_sqrt, REAL, X, M(sqrt)(x))
+// NOLINTEND(performance-type-promotion-in-math-fn)
 
 // This file is built with -frounding-math, so the operation stays between the changes of mode.
 #define IN_MODE(mode, operation)                                                                   \

@@ -29,17 +29,20 @@ static void run_next_in_turn(group_t *group, wave_t *wave, void **save) {
   switch_stacks(save, resume);
 }
 
-static void suspend(item_t *item, uint64_t *queue) {
-  if (queue)
-    *queue |= 1ull << item->lane;
+static void suspend(item_t *item) {
   run_next_in_turn((group_t *)item->seen.group, item->wave, &item->stack_pointer);
+}
+
+static void wait_in(item_t *item, uint64_t *queue) {
+  *queue |= 1ull << item->lane;
+  suspend(item);
 }
 
 const meeting_t *meet_wave(uint32_t place, uint64_t value) {
   item_t *item = this_item();
   item->path[smaller(item->depth, MAX_CALL_DEPTH)] = place;
   item->value = value;
-  suspend(item, &item->wave->waiting_for_wave);
+  wait_in(item, &item->wave->waiting_for_wave);
   return &item->wave->meeting;
 }
 
@@ -48,13 +51,13 @@ tally_t meet_group(uint32_t value) {
   group->arriving.sum += value;
   group->arriving.ones |= value;
   group->arriving.zeros |= ~value;
-  suspend(this_item(), &this_item()->wave->waiting_for_group);
+  wait_in(this_item(), &this_item()->wave->waiting_for_group);
   return group->arrived;
 }
 
 void let_others_run(void) {
   if (this_group()->grid->launch.kernel->items_meet)
-    suspend(this_item(), &this_item()->wave->ready);
+    wait_in(this_item(), &this_item()->wave->ready);
 }
 
 // No two calls have the same place, so paths that agree as far as the shorter one goes are equal.
@@ -162,7 +165,7 @@ static void run_fiber(void) {
   for (item_t *item = this_item();;) {
     const launch_t *launch = &this_group()->grid->launch;
     launch->kernel->run_item(launch->arguments);
-    suspend(item, NULL);
+    suspend(item);
   }
 }
 
