@@ -7,10 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-from selenium.webdriver.common.by import By
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "export" / "Inputs"))
@@ -32,15 +29,20 @@ def profile(name: str, depth: int, **variables: str) -> None:
 def measure_page(path: Path) -> None:
     from browse import start_browser  # type: ignore[import]
     with start_browser() as browser:
-        start = time.monotonic()
+        def busy_seconds() -> float:
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            return next(float(m["value"]) for m in metrics if m["name"] == "ThreadTime")
+
         browser.get(path.as_uri())
-        browser.find_element(By.ID, "flame-canvas")
-        print(f"page of {path.stat().st_size >> 20} MiB opens in {time.monotonic() - start:.2f} s")
-        for name, script in [("search", "search('lower')"),
-                             ("zoom", "flame.focus = flame.boxes[7].node; drawFlame()")]:
-            ms = browser.execute_script(
-                f"const start = performance.now(); {script}; return performance.now() - start")
-            print(f"{name}: {ms:.0f} ms")
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+        for name, step in [
+                (f"open a page of {path.stat().st_size >> 20} MiB", browser.refresh),
+                ("search", lambda: browser.execute_script("search('lower')")),
+                ("zoom", lambda: browser.execute_script(
+                    "flame.focus = flame.boxes[7].node; drawFlame()"))]:
+            start = busy_seconds()
+            step()
+            print(f"{name}: {busy_seconds() - start:.2f} s CPU")
 
 
 def main() -> None:
@@ -55,8 +57,9 @@ def main() -> None:
         ranks = [f"{rank}.prof" for rank in range(1000)]
         for rank, name in enumerate(ranks):
             profile(name, 3, PMI_RANK=str(rank))
+        # The symboliser needs more memory than the merge, and would hide it.
         for count in [2, 1000]:
-            figures = measure("merge", "-o", "job", *ranks[:count])
+            figures = measure("merge", "--no-symbolize", "-o", "job", *ranks[:count])
             print(f"merge {count:4} ranks of 1,000 contexts: {figures}, "
                   f"{os.path.getsize('job') >> 10} KiB written")
         measure_page(Path("big.html").resolve())

@@ -5,22 +5,24 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
+#include <math.h>
+
 enum { USUAL_STACKS = 5, USUAL_LATER_STACKS = 2, INDENT = 5 };
 
 static void say_rate(const struct prof_growth *rate, const char *noun, enum prof_growth_unit unit) {
-  say(BAD, "%s bytes", grouped_real(rate->bytes).text);
-  if (rate->bytes >= 1024)
-    say(PLAIN, " (%s)", human_bytes(rate->bytes).text);
-  say(PLAIN, " in %s per %s", counted_real(rate->blocks, noun).text, growth_unit_text(unit));
+  struct phrase bytes = rate->bytes < 1024 ? counted_real(rate->bytes, "byte")
+                                           : exact_bytes(MIN(round(rate->bytes), 0x1p63));
+  say(BAD, "%s", growth_text(rate, bytes, noun, unit).text);
 }
 
 static void say_growing(const struct profile *profile, const struct context *context,
                         enum prof_growth_unit unit, size_t number) {
   say(BOLD, "\n%3zu. ", number);
   say_rate(&context->summary.growth[unit], context_noun(context), unit);
-  say(PLAIN, " (%s%s), up to %s\n", space_text(context).text,
-      context->in_driver ? ", inside the driver" : "",
-      human_bytes(context->totals.peak_bytes).text);
+  say(PLAIN, " (%s%s)", space_text(context).text, context->in_driver ? ", inside the driver" : "");
+  if (context->totals.peak_bytes)
+    say(PLAIN, ", up to %s", human_bytes(context->totals.peak_bytes).text);
+  say(PLAIN, "\n");
   say_spread(profile, context, PROF_SPREAD_GROWTH_BYTES, INDENT);
   say_stack(&context->stack, INDENT);
 }

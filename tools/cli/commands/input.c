@@ -50,7 +50,7 @@ static void warn_of_repeats(const struct profile *profile) {
   }
 }
 
-struct profile *try_load_profiles(char **paths, GError **error) {
+static struct profile *try_load_profiles(char **paths, GError **error) {
   for (char **path = symbolizer_options.binaries; path && *path; path++)
     if (access(*path, R_OK) != 0)
       fail("%s: cannot be read; pass --binary the path of a program or library", *path);
@@ -75,6 +75,11 @@ struct profile *try_load_profiles(char **paths, GError **error) {
   if (sum)
     warn_of_repeats(sum);
   return sum;
+}
+
+struct profile *load_for_summary(char *path, GError **error) {
+  symbolizer_options.skips_system = true;
+  return try_load_profiles((char *[]){path, NULL}, error);
 }
 
 struct profile *load_profiles(char **paths) {

@@ -8,8 +8,8 @@ extern const GOptionEntry input_options[];
 // Returns the sum of the profiles in `paths`, which ends with NULL. Fails if one cannot be read.
 struct profile *load_profiles(char **paths);
 
-// The same, but returns NULL with `error` set.
-struct profile *try_load_profiles(char **paths, GError **error);
+// Reads one, quickly: frames in system libraries may have no names. Returns NULL with `error` set.
+struct profile *load_for_summary(char *path, GError **error);
 
 // Fails if writing to `output`, which may be NULL, would destroy one of the inputs.
 void protect_inputs(const char *output, char **paths);

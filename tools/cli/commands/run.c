@@ -123,7 +123,7 @@ static void summarise(char *name, const char *program, time_t start) {
   if (quiet)
     return;
   g_autoptr(GError) error = NULL;
-  struct profile *profile = try_load_profiles((char *[]){name, NULL}, &error);
+  struct profile *profile = load_for_summary(name, &error);
   if (!profile) {
     warn("%s", error->message);
     return;

@@ -14,9 +14,10 @@ void detect_growth(const struct profile *profile, const struct finding_kind *kin
         .kind = kind,
         .context = context,
         .bytes = context->totals.peak_bytes,
-        .evidence = g_strdup_printf("grows by %s in %s per %s", human_bytes(rate->bytes).text,
-                                    counted_real(rate->blocks, context_noun(context)).text,
-                                    growth_unit_text(growth.unit)),
+        .evidence = g_strconcat(
+            "grows by ",
+            growth_text(rate, human_bytes(rate->bytes), context_noun(context), growth.unit).text,
+            NULL),
         .advice = g_strdup("release what is no longer needed, or put a bound on it"),
     };
     g_array_append_val(findings, finding);

@@ -110,7 +110,7 @@ struct profile *parse_profile(const char *name, const uint8_t *data, size_t size
   if (!records->processes->len)
     refuse(error, "%s: %s before its first record ends; copy it again, or rerun the program", name,
            scan.result == PROF_DAMAGED ? "damaged" : "cut off");
-  else if (symbolizer_run(symbolizer, error))
+  else if (symbolizer_run(symbolizer, *records->suppression_file, error))
     profile = finish(records, suppressions);
   else
     g_prefix_error(error, "%s: ", name);

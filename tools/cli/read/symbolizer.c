@@ -200,7 +200,9 @@ static int compare_offsets(const void *a, const void *b) {
 
 static bool resolve_pending(struct symbolizer *symbolizer, struct module *module, GError **error) {
   const char *binary = NULL;
-  if (!symbolizer->options.disabled && *module->identity.path &&
+  bool is_skipped = symbolizer->options.disabled ||
+                    (symbolizer->options.skips_system && is_system_module(module->identity.path));
+  if (!is_skipped && *module->identity.path &&
       !binary_locate(&module->identity, symbolizer->options.binaries, &binary, error))
     return false;
   g_ptr_array_sort(module->pending, compare_offsets);
@@ -210,7 +212,8 @@ static bool resolve_pending(struct symbolizer *symbolizer, struct module *module
   return true;
 }
 
-bool symbolizer_run(struct symbolizer *symbolizer, GError **error) {
+bool symbolizer_run(struct symbolizer *symbolizer, bool needs_all, GError **error) {
+  symbolizer->options.skips_system &= !needs_all;
   GHashTableIter modules;
   g_hash_table_iter_init(&modules, symbolizer->modules);
   for (struct module *module; g_hash_table_iter_next(&modules, NULL, (void **)&module);)

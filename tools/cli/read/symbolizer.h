@@ -11,6 +11,8 @@ struct symbolizer_options {
   char **binaries;   // Stand-ins for modules that were rebuilt or moved. May be NULL.
   char **debug_dirs; // Where to look for split debug information. May be NULL.
   gboolean disabled; // Frames are module and offset only, and no binary is opened.
+  bool
+      skips_system; // The same for system libraries alone, whose debug information is slow to load.
 };
 
 struct symbolizer;
@@ -27,4 +29,5 @@ struct module *symbolizer_module(struct symbolizer *symbolizer, const char *path
 const struct stack *module_request(struct module *module, uint64_t offset);
 
 // Fails only if one of the user's binaries was rebuilt; for other trouble it warns and goes on.
-bool symbolizer_run(struct symbolizer *symbolizer, GError **error);
+// `needs_all` overrides `skips_system`.
+bool symbolizer_run(struct symbolizer *symbolizer, bool needs_all, GError **error);

@@ -126,12 +126,16 @@ static void say_leak_line(const struct profile *profile) {
   }
   struct amount own = {0}, possibly = {0}, others = {0};
   g_autoptr(GArray) leaks = find_leaks(profile, false);
-  EACH (struct leak, leak, leaks)
+  EACH (struct leak, leak, leaks) {
+    // A handle has no size but what the driver holds for it.
+    if (leak->is_users && leak_lost(leak).blocks && !leak_lost(leak).bytes)
+      own.bytes += leak->in_driver.bytes;
     for (int kind = 0; kind < PROF_REACHABLE; kind++)
       amount_add(!leak->is_users         ? &others
                  : kind == PROF_POSSIBLY ? &possibly
                                          : &own,
                  leak->own.kinds[kind]);
+  }
   if (own.blocks)
     say(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
   else
@@ -151,8 +155,8 @@ static void say_growth_line(const struct profile *profile) {
     if (rate->bytes <= 0 && rate->blocks <= 0)
       continue;
     say(BOLD, "%-10s", i ? "" : "Growth:");
-    say(BAD, "%s in %s per %s (%s)\n", human_bytes(rate->bytes).text,
-        counted_real(rate->blocks, space_noun(space)).text, growth_unit_text(growth.unit),
+    say(BAD, "%s (%s)\n",
+        growth_text(rate, human_bytes(rate->bytes), space_noun(space), growth.unit).text,
         space_names[space]);
   }
   growth_clear(&growth);
