@@ -44,6 +44,7 @@ struct context {
 
   // For checkpoints.
   struct sum *sum;
+  struct activity *activity;
   uint64_t written_hashes[2], written_accesses, written_detail;
   struct prof_leaks *leaks;
 };

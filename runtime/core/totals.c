@@ -1,6 +1,7 @@
 // Turns the running figures into prof_totals.
 #include "core/totals.h"
 
+#include "core/activity.h"
 #include "core/block_registry.h"
 #include "core/profile.h"
 #include "core/tally.h"
@@ -115,6 +116,8 @@ static uint64_t hash_of(const struct prof_totals *totals, bool with_mib) {
 static void write_if_changed(struct context *context, const struct prof_totals *totals,
                              void *data) {
   bool walked = *(const bool *)data;
+  if (walked)
+    activity_update(context, totals);
   if (hash_of(totals, walked) == context->written_hashes[walked])
     return;
   context->written_hashes[false] = hash_of(totals, false);

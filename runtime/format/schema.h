@@ -24,6 +24,7 @@ enum prof_type {
   PROF_LEAKS = 67,
   PROF_FAULT = 68,
   PROF_HOST_DETAIL = 69,
+  PROF_ACTIVITY = 79,
   // 80 to 95 are replaced records of schema_gpu.h.
 };
 
@@ -201,4 +202,11 @@ struct prof_host_detail {
   uint64_t context;
   struct prof_traffic traffic;
   uint64_t heat[PROF_HEAT_BINS];
+};
+
+// For a context of one large host block: how long its count of accesses was seen to stand still
+// before its first change, between two changes at most, and after the last.
+struct prof_activity {
+  uint64_t context, blocks;
+  uint64_t lead_ms, idle_ms, tail_ms;
 };

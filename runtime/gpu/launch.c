@@ -94,6 +94,7 @@ static bool bind_channels(struct device *device, const struct kernel *kernel, vo
 }
 
 // Notes which of the buffers that kernels use the host has touched since the launch before.
+// The caller holds gpu_lock, which is let go while counters are read.
 static void sample_host_use(const struct buffer_map *map) {
   if (!map->has_host_visible)
     return;
@@ -103,7 +104,9 @@ static void sample_host_use(const struct buffer_map *map) {
     if (!buffer->samples_left || !buffer->life.kernel_has_used || buffer->is_freed)
       continue;
     buffer->samples_left--;
+    guarded_unlock(&gpu_lock);
     uint64_t accesses = block_host_accesses(buffer->block);
+    guarded_lock(&gpu_lock);
     if (buffer->was_sampled && accesses != buffer->host_accesses)
       history_used(&(struct use){buffer, .kind = USE_HOST});
     buffer->host_accesses = accesses;

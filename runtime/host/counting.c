@@ -4,6 +4,7 @@
 #include "core/host_memory.h"
 #include "core/next.h"
 #include "core/profile.h"
+#include "host/coverage.h"
 #include "host/heap.h"
 #include "host/malloc.h"
 #include "host/new.h"
@@ -13,6 +14,7 @@ _Atomic unsigned counting_modes;
 // Each instrumented module calls it from its first constructor.
 EXPORT void __gpu_memprof_module(unsigned mode) {
   counting_modes |= mode;
+  coverage_note_unit((uintptr_t)__builtin_return_address(0));
 }
 
 // One access in naive mode, the oracle that shares no code with what the pass inlines.
@@ -29,7 +31,8 @@ void counting_note_tracked(void) {
 uint64_t host_measured(void) {
   unsigned modes = shadow_is_lossy() ? 0 : counting_modes & (ABI_COUNTS | ABI_DETAIL);
   return (owns_malloc() || first_heap() ? PROF_HAS_HOST_HEAP : 0) |
-         (modes ? PROF_HAS_HOST_ACCESSES : 0) | (modes == ABI_DETAIL ? PROF_HAS_HOST_DETAIL : 0);
+         (modes ? PROF_HAS_HOST_ACCESSES : 0) | (modes == ABI_DETAIL ? PROF_HAS_HOST_DETAIL : 0) |
+         (modes && coverage_is_whole ? PROF_HAS_ALL_HOST_CODE : 0);
 }
 
 void host_start(void) {

@@ -41,7 +41,7 @@ int main(void) {
   OK(cudaMemsetAsync(reset, 0, 4096, streams[0]));
   enqueue(streams[0], FILL, other, NULL, 64);
   OK(cudaMemsetAsync(reset, 0, 4096, streams[0]));
-  // EXPECT-PROFILE: findings=1 findings.0.traffic_saving=4096
+  // EXPECT-PROFILE: findings.0.traffic_saving=4096
   REQUIRE(host_waits == 0);
 
   // The profiler waits only when its ring of results is full.

@@ -141,7 +141,8 @@ static void say_predictions(const struct profile *profile, const struct advice *
     say(PLAIN, "All of this advice lowers the %s peak from %s to ", space_names[space],
         human_bytes(now).text);
     say(GOOD, "%s", human_bytes(with_all).text);
-    if (predict_peak(profile, space, advice->findings, fixed, &with_fixes) && with_fixes < now)
+    if (predict_peak(profile, space, advice->findings, fixed, &with_fixes) && with_fixes < now &&
+        with_fixes != with_all)
       say(PLAIN, "; the fix-its alone, to %s", human_bytes(with_fixes).text);
     say(PLAIN, ".\n");
   }

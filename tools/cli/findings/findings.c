@@ -49,15 +49,6 @@ static void judge_each(const struct profile *profile, const struct finding_kind 
   }
 }
 
-// Sharing a buffer couples two parts of a program, so it has to pay.
-static void drop_idle_shares(GArray *findings) {
-  for (size_t i = findings->len; i--;) {
-    const struct finding *finding = &g_array_index(findings, struct finding, i);
-    if (finding->change == CHANGE_SHARE && !finding->peak_saving)
-      g_array_remove_index_fast(findings, i);
-  }
-}
-
 static int compare_findings(const void *left, const void *right) {
   const struct finding *a = left, *b = right;
   uint64_t a_saves = MAX(a->peak_saving, a->traffic_saving);
@@ -79,7 +70,6 @@ GArray *find_findings(const struct profile *profile) {
     (kind->judge ? judge_each : kind->detect)(profile, kind, findings);
   }
   predict_savings(profile, findings);
-  drop_idle_shares(findings);
   g_array_sort(findings, compare_findings);
   return findings;
 }

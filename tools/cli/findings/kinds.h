@@ -34,5 +34,5 @@ struct phrase amount_text(const struct context *context);
 // "hipMalloc" or "cudaMalloc" for "Malloc", after the API that made the allocation.
 struct phrase api_name(const struct context *context, const char *suffix);
 
-// Sets peak_saving in each finding that changes what is held.
+// Sets peak_saving in each finding that changes what is held, and drops shares that do not pay.
 void predict_savings(const struct profile *profile, GArray *findings);

@@ -112,6 +112,25 @@ static int larger_first(const void *left, const void *right) {
   return COMPARE(((const struct finding *)right)->bytes, ((const struct finding *)left)->bytes);
 }
 
+// Sharing a buffer couples two parts of a program. It has to pay, and it must not undo other advice
+// by keeping the giver alive.
+static void drop_poor_shares(const struct profile *profile, GArray *findings) {
+  const struct finding *all = (const void *)findings->data;
+  g_autofree bool *kept = g_new(bool, findings->len);
+  for (size_t i = 0; i < findings->len; i++)
+    kept[i] = !all[i].other || (all[i].peak_saving && !all[i].is_upper_bound);
+  for (size_t i = 0; i < findings->len; i++) {
+    if (!all[i].other || !kept[i])
+      continue;
+    uint64_t with = replay(profile, all[i].context->space, all, findings->len, kept);
+    kept[i] = false;
+    kept[i] = with <= replay(profile, all[i].context->space, all, findings->len, kept);
+  }
+  for (size_t i = findings->len; i--;)
+    if (!kept[i])
+      g_array_remove_index_fast(findings, i);
+}
+
 void predict_savings(const struct profile *profile, GArray *findings) {
   size_t replays_left[PROF_SPACES];
   for (int space = 0; space < PROF_SPACES; space++)
@@ -130,6 +149,7 @@ void predict_savings(const struct profile *profile, GArray *findings) {
     uint64_t peak = profile->peaks[space].bytes;
     finding->peak_saving = peak - MIN(peak, replay(profile, space, finding, 1, NULL));
   }
+  drop_poor_shares(profile, findings);
 }
 
 char *finding_saving_text(const struct finding *finding) {

@@ -14,11 +14,31 @@ static struct phrase launches_text(const struct prof_usage *usage, uint64_t laun
   return phrase("%s%s launches", usage->blocks > 1 ? "at least " : "", grouped(launches).text);
 }
 
+// On the host, "long" is a second or more, and half of the block's life. `stretch_ms` is in the
+// context's activity record.
+static bool judge_host_stretch(const struct profile *profile, struct finding *finding,
+                               uint64_t stretch_ms, const char *when, const char *advice) {
+  enum { LONG_MS = 1000, NS_PER_MS = 1000000 };
+  const struct context *context = finding->context;
+  if (!is_worth_advice(context) || !knows_host_use(profile, context) ||
+      context->activity->blocks != context->totals.allocs || !context->totals.host_accesses ||
+      stretch_ms < MAX(LONG_MS, context->totals.mib.lifetime_ms.max / 2))
+    return false;
+  finding->evidence =
+      g_strdup_printf("%s, not accessed for at least %s %s", amount_text(context).text,
+                      human_duration(stretch_ms * NS_PER_MS).text, when);
+  finding->advice = g_strdup(advice);
+  return true;
+}
+
 bool judge_early_alloc(const struct profile *profile, struct finding *finding) {
+  finding->change = CHANGE_START_LATER;
+  if (finding->context->activity)
+    return judge_host_stretch(profile, finding, finding->context->activity->lead_ms,
+                              "after its allocation", "allocate it just before its first use");
   const struct prof_usage *usage = timeline_of(profile, finding->context);
   if (!usage || usage->lead_launches < MANY_LAUNCHES)
     return false;
-  finding->change = CHANGE_START_LATER;
   finding->evidence =
       g_strdup_printf("%s, allocated %s before its first use", amount_text(finding->context).text,
                       launches_text(usage, usage->lead_launches).text);
@@ -29,10 +49,13 @@ bool judge_early_alloc(const struct profile *profile, struct finding *finding) {
 }
 
 bool judge_late_free(const struct profile *profile, struct finding *finding) {
+  finding->change = CHANGE_END_SOONER;
+  if (finding->context->activity)
+    return judge_host_stretch(profile, finding, finding->context->activity->tail_ms,
+                              "at the end of its life", "free it just after its last use");
   const struct prof_usage *usage = timeline_of(profile, finding->context);
   if (!usage || usage->tail_launches < MANY_LAUNCHES)
     return false;
-  finding->change = CHANGE_END_SOONER;
   finding->evidence =
       g_strdup_printf("%s, held for %s after its last use", amount_text(finding->context).text,
                       launches_text(usage, usage->tail_launches).text);
@@ -45,11 +68,14 @@ bool judge_late_free(const struct profile *profile, struct finding *finding) {
 bool judge_idle(const struct profile *profile, struct finding *finding) {
   // Shorter gaps are the rhythm of any iteration, and a move to the host would cost more.
   enum { IDLE_LAUNCHES = 2 * MANY_LAUNCHES };
+  finding->change = CHANGE_PAUSE;
+  if (finding->context->activity)
+    return judge_host_stretch(profile, finding, finding->context->activity->idle_ms,
+                              "between two uses", "free it for that stretch, and make it again");
   const struct prof_usage *usage = timeline_of(profile, finding->context);
   if (!usage || usage->idle_launches < IDLE_LAUNCHES ||
       usage->idle_launches < usage->life_launches / 2)
     return false;
-  finding->change = CHANGE_PAUSE;
   finding->evidence =
       g_strdup_printf("%s, idle for %s between two uses", amount_text(finding->context).text,
                       launches_text(usage, usage->idle_launches).text);

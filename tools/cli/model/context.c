@@ -18,11 +18,22 @@ static void usage_add(void *sum, const void *more) {
   prof_usage_merge(sum, more);
 }
 
+// What is left holds for each of the blocks.
+static void activity_add(void *sum, const void *more) {
+  struct prof_activity *to = sum;
+  const struct prof_activity *from = more;
+  to->blocks += from->blocks;
+  to->lead_ms = MIN(to->lead_ms, from->lead_ms);
+  to->idle_ms = MIN(to->idle_ms, from->idle_ms);
+  to->tail_ms = MIN(to->tail_ms, from->tail_ms);
+}
+
 const struct context_part context_parts[] = {
     PART(PROF_LEAKS, leaks, NULL),
     PART(PROF_HOST_DETAIL, host_detail, NULL),
     PART(PROF_DEVICE_DETAIL, device_detail, NULL),
     PART(PROF_USAGE, usage, usage_add),
+    PART(PROF_ACTIVITY, activity, activity_add),
 };
 const size_t context_part_count = G_N_ELEMENTS(context_parts);
 

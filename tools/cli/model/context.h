@@ -24,6 +24,7 @@ struct context {
   struct prof_host_detail *host_detail;
   struct prof_device_detail *device_detail;
   struct prof_usage *usage;
+  struct prof_activity *activity;
 };
 
 // An optional record whose first field is a context's id. A row in this table is all it takes for
