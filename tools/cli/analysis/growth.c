@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum measure { BYTES, BLOCKS };
+enum axis { BYTES, BLOCKS };
 
 // A context's live memory from this step until its next point. A step is a mark or a tick.
 struct point {
@@ -34,13 +34,13 @@ static void add_high(struct trend *trend, const struct point *point) {
   trend->last_high = point;
 }
 
-static struct trend trend_of(const GArray *points, enum measure measure, size_t from, size_t last) {
+static struct trend trend_of(const GArray *points, enum axis axis, size_t from, size_t last) {
   struct trend trend = {.late_min = UINT64_MAX};
   size_t third = (last - from) / 3;
   uint64_t value = 0, high = 0;
   EACH (const struct point, point, points) {
     uint64_t before = value;
-    value = point->value[measure];
+    value = point->value[axis];
     if (point->step <= from) {
       trend.early_max = high = value;
       continue;
@@ -62,11 +62,11 @@ static bool is_still_rising(const struct trend *trend, size_t last) {
   return trend->highs >= 2 && last - trend->last_high->step < 2 * trend->longest_gap;
 }
 
-static bool grows(const GArray *points, enum measure measure, size_t last, struct trend *trend) {
-  *trend = trend_of(points, measure, MIN(last / 2, last - 2), last);
+static bool grows(const GArray *points, enum axis axis, size_t last, struct trend *trend) {
+  *trend = trend_of(points, axis, MIN(last / 2, last - 2), last);
   if (is_still_rising(trend, last) && (!trend->fell || trend->late_min > trend->early_max))
     return true;
-  *trend = trend_of(points, measure, 0, last);
+  *trend = trend_of(points, axis, 0, last);
   return trend->highs >= 3 && !trend->fell && is_still_rising(trend, last) &&
          trend->second_gap >= 2 && trend->longest_gap <= 3 * trend->second_gap;
 }
@@ -183,6 +183,14 @@ struct growth find_growth(const struct profile *profile) {
     growth.spaces[space] = space;
   qsort_r(growth.spaces, PROF_SPACES, sizeof *growth.spaces, compare_spaces, growth.totals);
   return growth;
+}
+
+GPtrArray *growing_calls(const struct growth *growth) {
+  g_autoptr(GPtrArray) leading = g_ptr_array_copy(growth->contexts, NULL, NULL);
+  g_ptr_array_set_size(leading, growth->leading);
+  GPtrArray *calls = group_by_call(leading, &measures[MEASURE_MAX]);
+  g_ptr_array_sort_with_data(calls, compare_contexts, (void *)&growth->unit);
+  return calls;
 }
 
 void growth_clear(struct growth *growth) {

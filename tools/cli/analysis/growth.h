@@ -1,7 +1,7 @@
 // Finds the contexts whose live memory grows steadily. Warm-up is not growth.
 #pragma once
 
-#include "model/profile.h"
+#include "analysis/sites.h"
 
 enum { MIN_GROWTH_MARKS = 3, MIN_GROWTH_TICKS = 6 };
 
@@ -21,6 +21,8 @@ struct growth {
 
 // A follower holds the memory of a pool whose sub-blocks grow.
 struct growth find_growth(const struct profile *profile);
+// The leading contexts as a new array of struct site, one for each call, the fastest first.
+GPtrArray *growing_calls(const struct growth *growth);
 void growth_clear(struct growth *growth);
 
 // "1.00 MiB in 2 buffers per iteration", without a part that is 0.

@@ -55,29 +55,7 @@ static int compare_leaks(const void *left, const void *right) {
                                   : COMPARE(in_b.blocks, in_a.blocks);
 }
 
-static unsigned hash_stack(const void *stack) {
-  return stack_hash(stack);
-}
-
-static int equal_stacks(const void *a, const void *b) {
-  return stack_equal(a, b);
-}
-
-// The stack from the call by which the user's code entered a shared library such as MPI, or else
-// the whole stack.
-static struct stack blamed_stack(const struct stack *stack) {
-  size_t user = 0;
-  while (user < stack->depth && stack->frames[user]->in_library)
-    user++;
-  if (user < 2 || user == stack->depth)
-    return *stack;
-  const char *module = stack->frames[user - 1]->module;
-  if (!is_system_module(module) || is_language_runtime(module))
-    return *stack;
-  return (struct stack){stack->frames + user, stack->depth - user};
-}
-
-// `numbers` finds the leak that a stack is blamed on.
+// `numbers` finds a leak by the user's frames.
 static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *context,
                      enum prof_leak_kind last) {
   struct leak leak = {.context = context,
@@ -86,8 +64,7 @@ static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *c
   leak_totals_add(&leak.own, context);
   if (!sum_up_to(&leak.own, last).blocks)
     return;
-  struct stack blamed = blamed_stack(&context->stack);
-  unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &blamed));
+  unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
   struct leak *same = number ? &g_array_index(leaks, struct leak, number - 1) : NULL;
   if (same && same->context->space == context->space && same->is_users == leak.is_users) {
     leak_totals_add(&same->own, context);
@@ -98,7 +75,7 @@ static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *c
   }
   g_array_append_val(leaks, leak);
   if (!context->in_driver)
-    g_hash_table_insert(numbers, g_memdup2(&blamed, sizeof blamed), GUINT_TO_POINTER(leaks->len));
+    g_hash_table_insert(numbers, (void *)&context->stack, GUINT_TO_POINTER(leaks->len));
 }
 
 struct amount leak_lost(const struct leak *leak) {
@@ -108,7 +85,7 @@ struct amount leak_lost(const struct leak *leak) {
 GArray *find_leaks(const struct profile *profile, bool with_reachable) {
   enum prof_leak_kind last = with_reachable ? PROF_REACHABLE : PROF_POSSIBLY;
   GArray *leaks = NEW_ARRAY(struct leak);
-  g_autoptr(GHashTable) numbers = g_hash_table_new_full(hash_stack, equal_stacks, g_free, NULL);
+  g_autoptr(GHashTable) numbers = g_hash_table_new(user_stack_hash, user_stack_equal);
   EACH_POINTER (struct context, context, profile->contexts)
     if (!context->in_driver)
       add_leak(leaks, numbers, context, last);
@@ -117,8 +94,7 @@ GArray *find_leaks(const struct profile *profile, bool with_reachable) {
   EACH_POINTER (struct context, context, profile->contexts) {
     if (!context->in_driver)
       continue;
-    struct stack blamed = blamed_stack(&context->stack);
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &blamed));
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
     if (number)
       amount_add(&g_array_index(leaks, struct leak, number - 1).in_driver,
                  (struct amount){context->totals.live_bytes, context->totals.live_blocks});

@@ -4,18 +4,34 @@
 static void free_site(void *data) {
   struct site *site = data;
   g_ptr_array_unref(site->members);
+  site->sum.stack.frames = NULL; // It is borrowed from a member.
   context_free(&site->sum);
 }
 
-static unsigned site_hash(const void *key) {
-  const struct site *site = key;
-  return g_direct_hash(site->frame) / sizeof(void *) + site->sum.space;
+static bool is_same_kind(const struct context *a, const struct context *b) {
+  return a->space == b->space && a->pool == b->pool && a->in_driver == b->in_driver;
 }
 
-static int site_equal(const void *left, const void *right) {
+static unsigned line_hash(const void *key) {
+  const struct frame *frame = ((const struct site *)key)->frame;
+  return g_direct_hash(frame->function) + (frame->line ? frame->line : frame->offset);
+}
+
+static int line_equal(const void *left, const void *right) {
   const struct site *a = left, *b = right;
-  return a->frame == b->frame && a->sum.space == b->sum.space && a->sum.pool == b->sum.pool &&
-         a->sum.in_driver == b->sum.in_driver;
+  return is_same_kind(&a->sum, &b->sum) &&
+         (a->frame == b->frame ||
+          (a->frame->line && a->frame->line == b->frame->line && a->frame->file == b->frame->file &&
+           a->frame->function == b->frame->function));
+}
+
+static unsigned call_hash(const void *key) {
+  return user_stack_hash(&((const struct site *)key)->sum.stack);
+}
+
+static int call_equal(const void *left, const void *right) {
+  const struct site *a = left, *b = right;
+  return is_same_kind(&a->sum, &b->sum) && user_stack_equal(&a->sum.stack, &b->sum.stack);
 }
 
 // The `level`-th frame of the user's outwards from the site, or NULL.
@@ -28,42 +44,62 @@ static const struct frame *frame_at(const struct context *context, size_t level)
   return NULL;
 }
 
-static GPtrArray *group_at(const GPtrArray *contexts, size_t level, const struct measure *measure) {
+// The sum stands for its largest member. Only one that is all of one call keeps its variable.
+static void add_member(struct site *site, struct context *context, const struct measure *measure) {
+  const struct context *largest = site->members->len ? site->members->pdata[0] : NULL;
+  bool is_largest = !largest || measure_value(measure, context) > measure_value(measure, largest);
+  site->has_many_calls |= largest && !user_stack_equal(&largest->stack, &context->stack);
+  context_add(&site->sum, context, 0);
+  g_ptr_array_add(site->members, is_largest && largest ? (void *)largest : context);
+  if (is_largest) {
+    site->members->pdata[0] = context;
+    site->sum.id = context->id;
+    site->sum.stack = context->stack;
+    site->sum.variable = context->variable;
+    site->sum.summary.variable_frame = context->summary.variable_frame;
+  }
+  if (site->has_many_calls)
+    site->sum.variable = NULL;
+}
+
+static GPtrArray *group(const GPtrArray *contexts, GHashFunc hash, GEqualFunc equal, size_t level,
+                        const struct measure *measure) {
   GPtrArray *sites = g_ptr_array_new_with_free_func(free_site);
-  g_autoptr(GHashTable) known = g_hash_table_new(site_hash, site_equal);
+  g_autoptr(GHashTable) known = g_hash_table_new(hash, equal);
   EACH_POINTER (struct context, context, contexts) {
-    struct site like = {.sum = {.id = context->id,
-                                .space = context->space,
+    struct site like = {.sum = {.space = context->space,
                                 .in_driver = context->in_driver,
-                                .pool = context->pool},
+                                .pool = context->pool,
+                                .stack = context->stack},
                         .frame = frame_at(context, level)};
-    struct site *site = like.frame ? g_hash_table_lookup(known, &like) : NULL;
-    if (like.frame && !site) {
+    if (!like.frame)
+      continue;
+    struct site *site = g_hash_table_lookup(known, &like);
+    if (!site) {
       site = g_memdup2(&like, sizeof like);
-      site->sum.stack = stack_copy(&context->stack);
       site->members = g_ptr_array_new();
       g_hash_table_add(known, site);
       g_ptr_array_add(sites, site);
     }
-    if (site) {
-      context_add(&site->sum, context, 0);
-      g_ptr_array_add(site->members, context);
-      site->sum.variable = site->members->len == 1 ? context->variable : NULL;
-    }
+    add_member(site, context, measure);
   }
   sort_contexts(sites, measure);
   return sites;
 }
 
 GPtrArray *group_by_site(const GPtrArray *contexts, const struct measure *measure) {
-  return group_at(contexts, 0, measure);
+  return group(contexts, line_hash, line_equal, 0, measure);
+}
+
+GPtrArray *group_by_call(const GPtrArray *contexts, const struct measure *measure) {
+  return group(contexts, call_hash, call_equal, 0, measure);
 }
 
 GPtrArray *group_by_caller(const struct site *site, const struct measure *measure) {
   const double nearly_all = 0.95 * measure_value(measure, &site->sum);
   g_autoptr(GPtrArray) members = g_ptr_array_ref(site->members);
   for (size_t level = 1;; level++) {
-    GPtrArray *callers = group_at(members, level, measure);
+    GPtrArray *callers = group(members, line_hash, line_equal, level, measure);
     const struct site *first = callers->len ? callers->pdata[0] : NULL;
     if (!first || measure_value(measure, &first->sum) < nearly_all)
       return callers;

@@ -6,11 +6,14 @@
 struct site {
   struct context sum; // First, so that an array of sites can be sorted and printed as contexts.
   const struct frame *frame;
-  GPtrArray *members; // struct context
+  GPtrArray *members;  // struct context, the largest first
+  bool has_many_calls; // Their stacks differ in the user's frames, not only inside libraries.
 };
 
-// Both return a new array of struct site, the largest by `measure` first.
+// All return a new array of struct site, the largest by `measure` first.
 GPtrArray *group_by_site(const GPtrArray *contexts, const struct measure *measure);
+// Joins the contexts whose stacks differ only inside libraries, and so look alike in a report.
+GPtrArray *group_by_call(const GPtrArray *contexts, const struct measure *measure);
 // Splits a site at the first caller where its stacks really part: this sees through wrappers such
 // as xmalloc. The array is empty if they never do.
 GPtrArray *group_by_caller(const struct site *site, const struct measure *measure);

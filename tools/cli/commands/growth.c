@@ -15,15 +15,17 @@ static void say_rate(const struct prof_growth *rate, const char *noun, enum prof
   say(BAD, "%s", growth_text(rate, bytes, noun, unit).text);
 }
 
-static void say_growing(const struct profile *profile, const struct context *context,
+static void say_growing(const struct profile *profile, const struct site *call,
                         enum prof_growth_unit unit, size_t number) {
+  const struct context *context = &call->sum;
   say(BOLD, "\n%3zu. ", number);
   say_rate(&context->summary.growth[unit], context_noun(context), unit);
   say(PLAIN, " (%s%s)", space_text(context).text, context->in_driver ? ", inside the driver" : "");
   if (context->totals.peak_bytes)
     say(PLAIN, ", up to %s", human_bytes(context->totals.peak_bytes).text);
   say(PLAIN, "\n");
-  say_spread(profile, context, PROF_SPREAD_GROWTH_BYTES, INDENT);
+  say_parts(call->members->len, INDENT);
+  say_spread(profile, call->members->pdata[0], PROF_SPREAD_GROWTH_BYTES, INDENT);
   say_stack(&context->stack, INDENT);
 }
 
@@ -31,8 +33,8 @@ static void say_space(const struct profile *profile, const struct growth *growth
                       enum prof_space space, size_t *shown) {
   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   struct prof_growth total = {0};
-  for (size_t i = 0; i < growth->leading; i++) {
-    struct context *context = growth->contexts->pdata[i];
+  g_autoptr(GPtrArray) calls = growing_calls(growth);
+  EACH_POINTER (struct context, context, calls) {
     if (context->space != space || !is_selected(context))
       continue;
     g_ptr_array_add(contexts, context);

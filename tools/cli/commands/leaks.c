@@ -45,9 +45,7 @@ static void say_leak(const struct profile *profile, const struct leak *leak, siz
   if (leak->in_driver.blocks)
     say(PLAIN, "%*sthe driver holds %s in %s for this call\n", INDENT, "",
         exact_bytes(leak->in_driver.bytes).text, counted(leak->in_driver.blocks, "block").text);
-  if (leak->stacks > 1)
-    say(PLAIN, "%*sfrom %s inside this call, the largest of which is\n", INDENT, "",
-        counted(leak->stacks, "stack").text);
+  say_parts(leak->stacks, INDENT);
   say_spread(profile, context,
              lost_bytes(context) ? PROF_SPREAD_LOST_BYTES : PROF_SPREAD_LOST_BLOCKS, INDENT);
   say_stack(&context->stack, INDENT);

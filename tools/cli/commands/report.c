@@ -47,7 +47,7 @@ static void list_sites(const GPtrArray *contexts, const struct measure *measure)
       table_phrase(table, measure_text(column, &site->sum));
     table_phrase(table, grouped(site->members->len));
     table_phrase(table, space_text(&site->sum));
-    table_site(table, &site->sum, site->members->len == 1);
+    table_site(table, &site->sum, !site->has_many_calls);
   }
   say(BOLD, "\nCall sites by %s\n", measure->meaning);
   table_print(table);

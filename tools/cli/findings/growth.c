@@ -5,15 +5,16 @@
 void detect_growth(const struct profile *profile, const struct finding_kind *kind,
                    GArray *findings) {
   struct growth growth = find_growth(profile);
-  for (size_t i = 0; i < growth.leading; i++) {
-    const struct context *context = growth.contexts->pdata[i];
-    const struct prof_growth *rate = &context->summary.growth[growth.unit];
+  g_autoptr(GPtrArray) calls = growing_calls(&growth);
+  EACH_POINTER (struct site, call, calls) {
+    const struct context *context = call->members->pdata[0];
+    const struct prof_growth *rate = &call->sum.summary.growth[growth.unit];
     if (context->in_driver)
       continue;
     struct finding finding = {
         .kind = kind,
         .context = context,
-        .bytes = context->totals.peak_bytes,
+        .bytes = call->sum.totals.peak_bytes,
         .evidence = g_strconcat(
             "grows by ",
             growth_text(rate, human_bytes(rate->bytes), context_noun(context), growth.unit).text,

@@ -4,11 +4,10 @@
 
 static const char *advice_for(const struct leak *leak) {
   const struct context *context = leak->context;
-  if (leak->stacks > 1)
-    return "a library allocated them in this call: release what it returned, or suppress the "
-           "library";
   if (!leak->own.kinds[PROF_DEFINITELY].blocks)
     return "only other lost blocks point to them: free them along with those";
+  if (leak->stacks > 1)
+    return "a library allocated them in this call: release what it returned, or suppress it";
   if (context->space == PROF_OPENCL && g_str_equal(context_noun(context), "event"))
     return "call clReleaseEvent on each, or pass NULL for the event";
   return context->space == PROF_OPENCL ? "release each before its handle is dropped"

@@ -1,8 +1,7 @@
 // Writes the page's data on memory over time, thinned to what a chart can show.
 #include "html/data.h"
 
-#include "analysis/live.h"
-#include "analysis/measures.h"
+#include "analysis/sites.h"
 
 enum { MAX_POINTS = 1000, MAX_LAYERS = 7 };
 
@@ -30,38 +29,38 @@ static void write_samples(struct json_stream *stream, const GArray *timeline) {
   stream_end_array(stream);
 }
 
-static GPtrArray *choose_layers(const struct profile *profile) {
-  GPtrArray *contexts = g_ptr_array_new();
-  EACH_POINTER (struct context, context, profile->contexts)
-    if (context->space != PROF_POOL)
-      g_ptr_array_add(contexts, context);
-  sort_contexts(contexts, &measures[MEASURE_MAX]);
-  g_ptr_array_set_size(contexts, MIN(contexts->len, MAX_LAYERS));
-  return contexts;
+// Returns, by context id, its column in a row of layers: 0 for a pool's, which are in none.
+static uint8_t *choose_layers(struct json_stream *stream, const struct profile *profile,
+                              size_t *width) {
+  uint8_t *columns = g_new0(uint8_t, profile->contexts->len + 1);
+  g_autoptr(GPtrArray) calls = group_by_call(profile->contexts, &measures[MEASURE_MAX]);
+  size_t count = 0;
+  stream_begin_array(stream, "layerContexts");
+  EACH_POINTER (struct site, call, calls) {
+    if (call->sum.space == PROF_POOL)
+      continue;
+    if (++count <= MAX_LAYERS)
+      stream_element(stream, json_count(call->sum.id));
+    EACH_POINTER (struct context, member, call->members)
+      columns[member->id] = MIN(count, MAX_LAYERS + 1);
+  }
+  stream_end_array(stream);
+  *width = MIN(count, MAX_LAYERS) + 2;
+  return columns;
 }
 
-// A row is the time, the live bytes of each of the largest contexts, and those of all the others.
+// A row is the time, the live bytes of each of the largest calls, and those of all the others.
 static void write_layers(struct json_stream *stream, const struct profile *profile) {
-  g_autoptr(GPtrArray) layers = choose_layers(profile);
-  g_autofree struct amount *live = g_new0(struct amount, profile->contexts->len + 1);
-  stream_begin_array(stream, "layerContexts");
-  EACH_POINTER (struct context, context, layers)
-    stream_element(stream, json_count(context->id));
-  stream_end_array(stream);
+  size_t width, left = profile->snapshots->len;
+  g_autofree uint8_t *columns = choose_layers(stream, profile, &width);
+  uint64_t row[MAX_LAYERS + 2] = {0};
   stream_begin_array(stream, "layers");
-  uint64_t total = 0, left = profile->snapshots->len;
   EACH (struct snapshot, snapshot, profile->snapshots) {
-    apply_snapshot(live, snapshot);
     EACH (struct prof_live, change, snapshot->changes)
-      total += profile_context(profile, change->context)->space == PROF_POOL ? 0 : change->bytes;
-    if (--left % stride_for(profile->snapshots->len))
-      continue;
-    uint64_t row[MAX_LAYERS + 2] = {snapshot->time_ns}, others = total;
-    size_t width = 1;
-    EACH_POINTER (struct context, context, layers)
-      others -= row[width++] = live[context->id].bytes;
-    row[width++] = others;
-    stream_element(stream, json_counts(row, width));
+      row[columns[change->context]] += change->bytes;
+    row[0] = snapshot->time_ns;
+    if (--left % stride_for(profile->snapshots->len) == 0)
+      stream_element(stream, json_counts(row, width));
   }
   stream_end_array(stream);
 }

@@ -126,12 +126,6 @@ static bool is_system_source(const char *path) {
          strstr(path, "/lib/clang/") || strstr(path, "/lib/gpu-memprof/");
 }
 
-bool is_language_runtime(const char *path) {
-  static const char *const names[] = {"libc.so", "libc-",          "libstdc++.",
-                                      "libc++",  "libgpu-memprof", NULL};
-  return starts_with_any(basename(path), names);
-}
-
 static bool is_in_library(const struct frame *frame) {
   const char *function = frame->function->brief;
   return !*frame->module || is_system_module(frame->module) || is_system_source(frame->file) ||
@@ -186,6 +180,34 @@ bool stack_equal(const struct stack *a, const struct stack *b) {
     if (a->frames[i]->place != b->frames[i]->place)
       return false;
   return true;
+}
+
+unsigned user_stack_hash(const void *key) {
+  const struct stack *stack = key;
+  unsigned hash = 0;
+  for (size_t i = 0; i < stack->depth; i++)
+    if (!stack->frames[i]->in_library)
+      hash = mix(hash, (uintptr_t)stack->frames[i]->place);
+  return stack_user_frame(stack) ? hash : stack_hash(stack);
+}
+
+static const struct frame *next_user_place(const struct stack *stack, size_t *at) {
+  while (*at < stack->depth)
+    if (!stack->frames[(*at)++]->in_library)
+      return stack->frames[*at - 1]->place;
+  return NULL;
+}
+
+int user_stack_equal(const void *a, const void *b) {
+  if (!stack_user_frame(a) && !stack_user_frame(b))
+    return stack_equal(a, b);
+  for (size_t i = 0, j = 0;;) {
+    const struct frame *place = next_user_place(a, &i);
+    if (place != next_user_place(b, &j))
+      return false;
+    if (!place)
+      return true;
+  }
 }
 
 struct stack stack_copy(const struct stack *stack) {

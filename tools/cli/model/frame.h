@@ -33,8 +33,6 @@ struct frame {
 const struct frame *intern_frame(const struct frame *frame);
 
 bool is_system_module(const char *path);
-// The C and C++ libraries, which as a rule allocate on their caller's behalf.
-bool is_language_runtime(const char *path);
 
 // New strings: "main a.cpp:31", or "main (app+0x1234)" when there is no line.
 char *frame_text(const struct frame *frame);
@@ -50,6 +48,9 @@ struct stack {
 // Stacks are equal if their frames stand for the same places.
 unsigned stack_hash(const struct stack *stack);
 bool stack_equal(const struct stack *a, const struct stack *b);
+// The same over the user's frames alone, if there are any. They suit a GHashTable.
+unsigned user_stack_hash(const void *stack);
+int user_stack_equal(const void *a, const void *b);
 struct stack stack_copy(const struct stack *stack);
 
 // The innermost frame of the user's own code, or NULL.

@@ -71,7 +71,7 @@ static void say_holders(const struct profile *profile, const GPtrArray *sites,
     }
     shown++;
     add_holding(table, &site->sum, peak_bytes);
-    table_site(table, &site->sum, site->members->len == 1);
+    table_site(table, &site->sum, !site->has_many_calls);
     add_callers(table, site, peak_bytes);
   }
   table_print(table);
@@ -105,7 +105,8 @@ static void say_hot_and_cold(const struct profile *profile) {
   uint64_t highest_peak = profile->peaks[profile_largest_space(profile)].bytes;
   g_autoptr(GPtrArray) hot = g_ptr_array_new();
   g_autoptr(GPtrArray) cold = g_ptr_array_new();
-  EACH_POINTER (struct context, context, profile->contexts) {
+  g_autoptr(GPtrArray) calls = group_by_call(profile->contexts, &measures[MEASURE_BYTES]);
+  EACH_POINTER (struct context, context, calls) {
     if (!is_cold(context) && measure_value(&measures[MEASURE_ACCESSES], context))
       g_ptr_array_add(hot, context);
     // The accesses of a library that was not rebuilt are unseen, so its blocks only look cold.

@@ -12,6 +12,9 @@ const char *no_scan_reason(const struct profile *profile);
 // A frame to a line, with runs of library frames folded unless --full-stacks was given.
 void say_stack(const struct stack *stack, int indent);
 
+// Before the stack of a sum of several contexts, says that it is that of the largest.
+void say_parts(size_t stacks, int indent);
+
 // "device", or "pool arrays".
 struct phrase space_text(const struct context *context);
 // Adds a cell with the context's site, followed by at most `callers` of the user's frames.

@@ -54,6 +54,12 @@ void say_stack(const struct stack *stack, int indent) {
     say_full_frame(stack->frames[i], i, indent);
 }
 
+void say_parts(size_t stacks, int indent) {
+  if (stacks > 1)
+    say(PLAIN, "%*sfrom %s inside this call, the largest of which is\n", indent, "",
+        counted(stacks, "stack").text);
+}
+
 struct phrase space_text(const struct context *context) {
   g_autofree char *pool = shortened(context->pool ? context->pool : "", 20);
   return phrase("%s%s%s", space_names[context->space], *pool ? " " : "", pool);

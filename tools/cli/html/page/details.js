@@ -62,7 +62,7 @@ function showHeatMaps() {
     byId("heat-table").replaceChildren(...shown.map(({context, side}) =>
       make("tr.link", {onclick: () => showDetails(context)},
         make("td.left.wide.code", {}, siteText(context), make("span.dim", {}, callersText(context, 2))),
-        make("td", {}, bytesText(context.ownPeak)),
+        make("td", {}, `${countText(context.allocs)} × ${bytesText(context.bytes / context.allocs)}`),
         make("td.left.dim", {}, `by the ${side}`),
         make("td", {}, heatStrip(heatOf(context, side))))));
   });

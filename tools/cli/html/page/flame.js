@@ -66,8 +66,9 @@ function drawFlameBox(pen, {node, x, width}) {
   const room = Math.floor((width - 8) / pen.measureText("m").width);
   if (room < 3)
     return;
-  const name = nodeText(node), whole = `${name}  ${flame.valueText(node.value)}`;
-  const text = whole.length <= room ? whole : name.length <= room ? name : name.slice(0, room - 1) + "…";
+  const name = nodeText(node), bare = name.replace(/^\S*::/, "");
+  const text = [`${name}  ${flame.valueText(node.value)}`, name, bare].find(text => text.length <= room) ??
+               bare.slice(0, room - 1) + "…";
   pen.fillStyle = node.frame && isAllocator(node) && !node.frame.matches ? "#fff" : "#1c2330";
   pen.fillText(text, x + 4, y + 14);
 }

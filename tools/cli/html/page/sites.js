@@ -19,12 +19,13 @@ function siteRows(byStack) {
     return matching;
   const bySite = new Map();
   for (const context of matching) {
-    if (!bySite.has(context.site))
-      bySite.set(context.site, {});
-    (bySite.get(context.site)[`${context.space} ${context.extras.driver} ${context.extras.pool}`] ??= [])
-      .push(context);
+    const {site, space, extras} = context;
+    context.siteKey ??= [site.text, site.file, space, extras.driver, extras.pool].join("\n");
+    if (!bySite.has(context.siteKey))
+      bySite.set(context.siteKey, []);
+    bySite.get(context.siteKey).push(context);
   }
-  return [...bySite.values()].flatMap(Object.values).map(sumSite);
+  return [...bySite.values()].map(sumSite);
 }
 
 function siteRowElement(row, columns, sortKey, most) {
