@@ -68,7 +68,7 @@ __global__ void memory(bool flag, big given, short small, big *out) {
 __global__ void print(const char *nothing) {
   int length = printf("[%5d|%-4s|%.2f|%llx|%c|%*d|%%|%s]\n", -42, "ab", 2.5f, 1ull << 40, 'z', 3, 7,
                       nothing);
-  printf("%d: %d %d %d %d %d %d %d %d\n", length, 1, 2, 3, 4, 5, 6, 7, 8);
+  printf("%d: %d %d %d %d %d %d %d %d\n", length, blockDim.x, 2, 3, 4, 5, 6, 7, 8);
 }
 // CHECK:[  -42|ab  |2.50|10000000000|z|  7|%|(null)]
 // CHECK-NEXT:45: 1 2 3 4 5 6 7 8

@@ -70,7 +70,7 @@ static void add_hip_headers(const request_t *request, const hip_t *hip, addition
   if (hip->major != 5 || !has_input(request, INPUT_HIP))
     return;
   ARGS_ADD(&out->defaults, formatted("-D__HIP5_COMPAT_WAVE_SIZE=%d", wave_size(request)),
-           "-include", our_file("include/hip5_compat.h"));
+           "-include", our_file("include/hip5_compat.h"), "-isystem", our_file("include/hip5"));
   if (request->wave64)
     args_push(&out->defaults, "-D__HIP5_COMPAT_WAVE64");
 }
