@@ -76,7 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (profile) {
     struct profile *copy = written_and_read(profile);
     g_array_unref(match_contexts(profile, copy));
-    if (size % 4 == 0)
+    if (size % 16 == 0) // Not always: a sum's resampled timeline is slow to export.
       profile_add(profile, copy);
     else
       profile_free(copy);

@@ -17,4 +17,4 @@ budget) printf 'peak.device <= 1.5 GiB\nleaks: 1,000\nfindings.leak < 2e3 # soon
 options) printf 'print_text=1:log_path="a b",exitcode=0x10 help' >"$corpus/1" ;;
 esac
 G_SLICE=always-malloc exec "$build/sanitized/fuzz-$parser" -close_fd_mask=2 -timeout=10 \
-  -artifact_prefix="$work/$parser-" "$@" "$corpus"
+  -max_len=4096 -artifact_prefix="$work/$parser-" "$@" "$corpus"

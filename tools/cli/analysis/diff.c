@@ -1,7 +1,8 @@
 // Matches the contexts of two profiles by function, so that lines that moved still match.
 //
-// Contexts whose stacks pass through the same functions form a family. If it has as many members
-// in both profiles they are paired in source order; otherwise each side is summed.
+// Contexts whose stacks pass through the same functions form a family. Its members are paired in
+// source order if both profiles have as many. If not, those that allocated just the same are paired
+// first, and what then cannot be told apart is summed.
 #include "analysis/diff.h"
 
 struct family {
@@ -62,18 +63,61 @@ static void add_to_side(struct context *side, const struct context *context, uin
   side->leaks->blocks[PROF_DEFINITELY] += lost_blocks(context);
 }
 
-static void add_pairs(GArray *pairs, const struct family *family) {
-  bool one_to_one = family->sides[0]->len == family->sides[1]->len;
-  size_t first = pairs->len;
-  g_array_set_size(pairs, first + (one_to_one ? family->sides[0]->len : 1));
+static void add_pair(GArray *pairs, const struct context *before, const struct context *after) {
+  g_array_set_size(pairs, pairs->len + 1);
+  struct pair *pair = LAST(struct pair, pairs);
+  if (before)
+    add_to_side(&pair->sides[0], before, &(uint64_t){0});
+  if (after)
+    add_to_side(&pair->sides[1], after, &(uint64_t){0});
+}
+
+static int compare_figures(const void *left, const void *right) {
+  const struct prof_totals *a = &(*(struct context *const *)left)->totals;
+  const struct prof_totals *b = &(*(struct context *const *)right)->totals;
+  return a->allocs != b->allocs ? COMPARE(a->allocs, b->allocs)
+                                : COMPARE(a->bytes_allocated, b->bytes_allocated);
+}
+
+// Takes them out of the family.
+static void pair_unchanged(GArray *pairs, struct family *family) {
+  GPtrArray **sides = family->sides;
+  size_t next[2] = {0}, kept[2] = {0};
+  g_ptr_array_sort(sides[0], compare_figures);
+  g_ptr_array_sort(sides[1], compare_figures);
+  while (next[0] < sides[0]->len || next[1] < sides[1]->len) {
+    int order = next[0] == sides[0]->len ? 1
+                : next[1] == sides[1]->len
+                    ? -1
+                    : compare_figures(&sides[0]->pdata[next[0]], &sides[1]->pdata[next[1]]);
+    int side = order > 0;
+    if (order == 0)
+      add_pair(pairs, sides[0]->pdata[next[0]++], sides[1]->pdata[next[1]++]);
+    else
+      sides[side]->pdata[kept[side]++] = sides[side]->pdata[next[side]++];
+  }
   for (int side = 0; side < 2; side++) {
-    g_ptr_array_sort(family->sides[side], compare_source_order);
+    g_ptr_array_set_size(sides[side], kept[side]);
+    g_ptr_array_sort(sides[side], compare_source_order);
+  }
+}
+
+static void add_pairs(GArray *pairs, struct family *family) {
+  GPtrArray *before = family->sides[0], *after = family->sides[1];
+  g_ptr_array_sort(before, compare_source_order);
+  g_ptr_array_sort(after, compare_source_order);
+  if (before->len != after->len)
+    pair_unchanged(pairs, family);
+  if (before->len == after->len || !before->len || !after->len) {
+    for (size_t i = 0; i < MAX(before->len, after->len); i++)
+      add_pair(pairs, before->len ? before->pdata[i] : NULL, after->len ? after->pdata[i] : NULL);
+    return;
+  }
+  add_pair(pairs, NULL, NULL);
+  for (int side = 0; side < 2; side++) {
     uint64_t largest = 0;
-    for (size_t i = 0; i < family->sides[side]->len; i++) {
-      struct pair *pair = &g_array_index(pairs, struct pair, first + (one_to_one ? i : 0));
-      largest = one_to_one ? 0 : largest;
-      add_to_side(&pair->sides[side], family->sides[side]->pdata[i], &largest);
-    }
+    EACH_POINTER (struct context, context, family->sides[side])
+      add_to_side(&LAST(struct pair, pairs)->sides[side], context, &largest);
   }
 }
 
