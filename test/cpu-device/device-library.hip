@@ -43,6 +43,9 @@ __global__ void halves(__half third, float *out) {
 __global__ void integers(int zero, int *out) {
   *out++ = __mul24(zero - 3, 5) + __clz(zero) + __popcll(zero - 1ll);
   *out++ = __mulhi(zero + (1 << 30), 12);
+  *out++ = __builtin_amdgcn_sbfe(zero + 0xe0, zero + 4, zero + 4);
+  *out++ = __builtin_amdgcn_perm(zero + 0x07060504, 0x03020100, 0x0c0d0602);
+  *out++ = __builtin_amdgcn_sdot4(zero + 0x010203ff, 0x01010105, 10, false);
   *out = 1 / zero;
 }
 
@@ -98,10 +101,11 @@ int main() {
   finish();
   EXPECT(f[0] == 25 && f[1] == 1365.0f / 4096 && f[2] == 1 && f[3] == 1 + 1.0f / 1024 && f[4] == 1);
 
-  int *i = zeros<int>(4);
+  int *i = zeros<int>(8);
   integers<<<1, 1>>>(0, i);
   finish();
-  EXPECT(i[0] == -15 + 32 + 64 && i[1] == 3);
+  EXPECT(i[0] == -15 + 32 + 64 && i[1] == 3 && i[2] == -2 && i[3] == 0x00ff0602);
+  EXPECT(i[4] == 10 + 1 + 2 + 3 - 5);
 
   big given = {'t', {}}, *out = zeros<big>(1);
   given.values[299] = 8;

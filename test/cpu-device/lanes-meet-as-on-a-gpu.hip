@@ -51,6 +51,23 @@ __global__ void shuffles(int *sums, double *mirrored, int *row_neighbour) {
   row_neighbour[threadIdx.x] = __builtin_amdgcn_update_dpp(-1, lane, 0x111, 0xf, 0xf, false);
 }
 
+// What lane 5 gets, where each lane brings 100 more than its number.
+__global__ void permutes(int *out) {
+  int lane = threadIdx.x, mine = 100 + lane;
+  int from_below = __builtin_amdgcn_ds_permute(4 * ((lane + 1) % 32), mine);
+  int with_xor_3 = __builtin_amdgcn_ds_swizzle(mine, 3 << 10 | 31);
+  int of_lane_9 = __builtin_amdgcn_readlane(mine, 9);
+  int first_odd = lane % 2 ? __builtin_amdgcn_readfirstlane(mine) : 0;
+#ifdef __GFX11__
+  int other_row = __builtin_amdgcn_permlanex16(0, mine, 0x76543210, 0xfedcba98, false, false);
+#else
+  int other_row = __shfl_xor(mine, 16);
+#endif
+  if (lane == 5)
+    for (int value : {from_below, with_xor_3, of_lane_9, first_odd, other_row})
+      *out++ = value;
+}
+
 // No barrier: the lanes of one wave are in step.
 __global__ void lockstep(int *sum) {
   __shared__ volatile int values[32];
@@ -92,6 +109,11 @@ int main(int, char **argv) {
     EXPECT(numbers[i] == (lane + 1) * (lane + 2) / 2 && mirrored[i] == (lane ^ 7) + 0.5);
     EXPECT(numbers[128 + i] == (lane % 16 ? lane - 1 : -1));
   }
+
+  permutes<<<1, 32>>>(numbers);
+  finish();
+  EXPECT(numbers[0] == 104 && numbers[1] == 106 && numbers[2] == 109);
+  EXPECT(numbers[3] == 101 && numbers[4] == 121);
 
   lockstep<<<1, 32>>>(numbers);
   finish();

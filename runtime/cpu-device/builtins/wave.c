@@ -1,7 +1,10 @@
 // The operations at which work-items meet: votes, shuffles and barriers. abi.h explains the names.
 #include "execute/group.h"
 
-#define WAVE(name, ...) EXPORT uint64_t __cpu_device_wave_##name(uint64_t place, ##__VA_ARGS__)
+// These return to another fiber than the one that called. A jump is predicted from where the last
+// one went, and a return from the call, which would be wrong every time. See switch.S.
+#define SWITCHING EXPORT __attribute__((function_return("thunk-extern")))
+#define WAVE(name, ...) SWITCHING uint64_t __cpu_device_wave_##name(uint64_t place, ##__VA_ARGS__)
 #define GROUP(name) __cpu_device_group_##name
 
 enum { ROW_LANES = 16, NO_LANE = -1 };
@@ -151,30 +154,37 @@ WAVE(mov_dpp, uint64_t value, uint64_t control, uint64_t rows, uint64_t banks,
 }
 
 // Each lane's four bits of high:low name a lane of its own row, or of the other in its pair.
-static uint64_t permute_row(uint64_t place, uint64_t old, uint64_t value, uint64_t selectors, int row_flip, bool reads_inactive, bool zero_if_inactive) {
+static uint64_t permute_row(uint64_t place, uint64_t old, uint64_t value, uint64_t selectors,
+                            int row_flip, bool reads_inactive, bool zero_if_inactive) {
   const meeting_t *meeting = meet_wave(place, value);
   int lane = this_item()->lane;
   int source = ((lane & -ROW_LANES) ^ row_flip) | (selectors >> 4 * (lane % ROW_LANES) & 15);
-  return reads_inactive ? meeting->values[source] : value_of(meeting, source, zero_if_inactive ? 0 : old);
+  return reads_inactive ? meeting->values[source]
+                        : value_of(meeting, source, zero_if_inactive ? 0 : old);
 }
 
-#define PERMUTE_ROW(name, row_flip) WAVE(name, uint64_t old, uint64_t value, uint64_t low, uint64_t high, uint64_t reads_inactive, uint64_t zero_if_inactive) { return permute_row(place, old, value, high << 32 | low, row_flip, reads_inactive, zero_if_inactive); }
+#define PERMUTE_ROW(name, row_flip)                                                                \
+  WAVE(name, uint64_t old, uint64_t value, uint64_t low, uint64_t high, uint64_t reads_inactive,   \
+       uint64_t zero_if_inactive) {                                                                \
+    return permute_row(place, old, value, high << 32 | low, row_flip, reads_inactive,              \
+                       zero_if_inactive);                                                          \
+  }
 PERMUTE_ROW(permlane16, 0)
 PERMUTE_ROW(permlanex16, ROW_LANES)
 
-EXPORT void GROUP(s_barrier)(void) {
+SWITCHING void GROUP(s_barrier)(void) {
   meet_group(0);
 }
 
-EXPORT uint32_t GROUP(wgred_add_i32)(uint32_t value) {
+SWITCHING uint32_t GROUP(wgred_add_i32)(uint32_t value) {
   return meet_group(value).sum;
 }
 
-EXPORT uint32_t GROUP(wgred_or_i32)(uint32_t value) {
+SWITCHING uint32_t GROUP(wgred_or_i32)(uint32_t value) {
   return meet_group(value).ones;
 }
 
-EXPORT uint32_t GROUP(wgred_and_i32)(uint32_t value) {
+SWITCHING uint32_t GROUP(wgred_and_i32)(uint32_t value) {
   return ~meet_group(value).zeros;
 }
 
@@ -182,7 +192,7 @@ EXPORT int __cpu_device_grid_is_valid(void) {
   return this_group()->grid->launch.cooperative;
 }
 
-EXPORT void GROUP(grid_sync)(void) {
+SWITCHING void GROUP(grid_sync)(void) {
   const launch_t *launch = &this_group()->grid->launch;
   if (!launch->cooperative)
     fatal("%s synchronises its grid; start it with hipLaunchCooperativeKernel",
@@ -193,7 +203,7 @@ EXPORT void GROUP(grid_sync)(void) {
 
 // A cooperative launch spans one device, so the grid of grids is the grid. Cooperative groups
 // choose their kind at run time, and so name these in kernels that never reach them.
-EXPORT void GROUP(multi_grid_sync)(void) {
+SWITCHING void GROUP(multi_grid_sync)(void) {
   GROUP(grid_sync)();
 }
 
