@@ -23,10 +23,10 @@ static bool can_give(const struct context *giver, const struct context *taker) {
          from->last_use_at < to->first_use_at && to->first_use_at < from->closed_at;
 }
 
-// The best giver is the smallest, and then the one that was used last.
+// The best giver is the smallest, and then the one that has been done with for longest.
 static bool is_better(const struct context *giver, const struct context *best) {
   return !best || giver->usage->held_bytes < best->usage->held_bytes ||
-         giver->usage->last_use_at > best->usage->last_use_at;
+         giver->usage->last_use_at < best->usage->last_use_at;
 }
 
 void detect_reusable(const struct profile *profile, const struct finding_kind *kind,
