@@ -7,6 +7,7 @@
 // RUN: echo leak:lose >%t.supp && gpu-memprof check --suppressions %t.supp %t.prof
 
 // What was not measured does not pass.
+// RUN: not gpu-memprof check -l findings.invalid-read=0 %t.prof | grep 'needs a build with .*detail'
 // RUN: head -c -1 %t.prof >%t.cut && not gpu-memprof check -l peak=1G %t.cut
 // RUN: gpu-memprof check --allow-incomplete -l peak=1G %t.cut
 // RUN: not gpu-memprof check --allow-incomplete -l leaks=1G %t.cut | grep 'leaks was not measured'

@@ -3,6 +3,7 @@
 // RUN: gpu-memprof run -o "a: b/app.prof" -- ./app 2>&1 | FileCheck %s
 // RUN: %expect "a: b/app.prof"
 // RUN: %expect a:*/app.prof.* --prefix CHILD
+// RUN: gpu-memprof run -o "a: b/app.prof" -- ./app 2>&1 | grep "matches 1 profile from before"
 // RUN: gpu-memprof report "a: b/app.prof" | FileCheck %s --check-prefix REPORT
 
 // Without -o the name has the pid, and a static program is told why it has none.

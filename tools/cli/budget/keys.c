@@ -117,12 +117,26 @@ static struct figure count_findings(const struct profile *profile, int part,
   return figure;
 }
 
+// Why a profile could not have shown a kind of finding, or NULL.
+static const char *blind_spot(const struct profile *profile, const char *kind) {
+  static const char *const of_any_run[] = {"double-free", "churn", NULL};
+  static const char *const of_detail[] = {"invalid-read",  "invalid-write", "use-after-free",
+                                          "overallocated", "uncoalesced",   NULL};
+  if (g_str_equal(kind, "leak"))
+    return leaked_blocks(profile, -1).missing;
+  if (g_str_equal(kind, "growth"))
+    return growth_rate(profile, -1).missing;
+  if (g_strv_contains(of_detail, kind) && !profile_count_measured(profile, PROF_HAS_HOST_DETAIL))
+    return "it needs a build with -fgpu-memprof-detail";
+  if (!g_strv_contains(of_any_run, kind) &&
+      !profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
+    return "it needs a build with -fgpu-memprof";
+  return NULL;
+}
+
 static struct figure findings(const struct profile *profile, int part) {
   struct figure figure = count_findings(profile, part, SEVERITY_NOTE);
-  if (part >= 0 && g_str_equal(kind_name(part), "leak"))
-    figure.missing = leaked_blocks(profile, -1).missing;
-  if (part >= 0 && g_str_equal(kind_name(part), "growth"))
-    figure.missing = growth_rate(profile, -1).missing;
+  figure.missing = part < 0 ? NULL : blind_spot(profile, kind_name(part));
   return figure;
 }
 

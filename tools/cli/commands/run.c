@@ -98,8 +98,8 @@ static void set_up_child(void *runtime) {
   preload(runtime);
 }
 
-// Files of earlier runs with the same -o are told apart by their time.
-static size_t count_children(const char *name, time_t start) {
+// The profiles named FILE.*, as those of child processes are.
+static size_t count_children(const char *name) {
   g_autofree char *folder = g_path_get_dirname(name);
   g_autofree char *prefix = g_strconcat(basename(name), ".", NULL);
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -108,12 +108,12 @@ static size_t count_children(const char *name, time_t start) {
     g_autofree char *path = g_build_filename(folder, entry, NULL);
     struct stat status;
     count += g_str_has_prefix(entry, prefix) && stat(path, &status) == 0 &&
-             status.st_mtime >= start && is_profile_or_empty(path);
+             S_ISREG(status.st_mode) && is_profile_or_empty(path);
   }
   return count;
 }
 
-static void summarise(char *name, const char *program, time_t start) {
+static void summarise(char *name, const char *program, size_t older) {
   if (access(name, F_OK) != 0) {
     warn("%s wrote no profile; a static or setuid program cannot be profiled, so link it "
          "dynamically",
@@ -133,9 +133,12 @@ static void summarise(char *name, const char *program, time_t start) {
   profile_free(profile);
   bool is_plain = !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")];
   g_autofree char *word = is_plain ? g_strdup(name) : g_shell_quote(name);
-  size_t children = count_children(name, start);
+  size_t children = MAX(count_children(name), older) - older;
   if (children)
     say(PLAIN, PREFIX "%s wrote %s.*\n", counted(children, "child process").text, word);
+  if (children && older)
+    warn("%s.* also matches %s from before this run; remove them first", word,
+         counted(older, "profile").text);
   say(PLAIN, PREFIX "next: gpu-memprof report %s%s\n", word, children ? "*" : "");
 }
 
@@ -147,11 +150,11 @@ static int run_program(char **words) {
     fail("%s: the loader cannot preload a path with a colon; move gpu-memprof", runtime);
   g_autofree char *planned = profile_name(0);
   prepare_output(planned);
-  time_t start = time(NULL);
+  size_t older = count_children(planned);
   pid_t pid;
   int status = child_run(words, set_up_child, runtime, &pid);
   g_autofree char *name = profile_name(pid);
-  summarise(name, words[0], start);
+  summarise(name, words[0], older);
   return child_pass_on(status);
 }
 
