@@ -2,19 +2,19 @@
 // a wave is partly idle. The bytes hold for any optimiser; the oracle checks the accesses too.
 //
 // RUN: %hip_memprof -O0 %s -o %t && %profile %t && %expect %t.prof
-// RUN: %hip_memprof -O2 %s -o %t && %profile %t && %expect %t.prof
-// RUN: %hip_memprof -O2 -fgpu-memprof-naive %s -o %t.naive
+// RUN: %hip_lean -O2 %s -o %t && %profile %t && %expect %t.prof
+// RUN: %hip_lean -O2 -fgpu-memprof-naive %s -o %t.naive
 // RUN: env GPU_MEMPROF_OPTIONS=output=%t.naive.prof %t.naive
 // The flush that a real GPU runs, with 64 and with 32 lanes.
-// RUN: %hip_memprof -O2 -fgpu-memprof-exact-waves %s -o %t.64
+// RUN: %hip_lean -O2 -fgpu-memprof-exact-waves %s -o %t.64
 // RUN: env GPU_MEMPROF_OPTIONS=output=%t.64.prof %t.64
-// RUN: %hip_memprof -O2 -fgpu-memprof-exact-waves --offload-arch=gfx1030 %s -o %t.32
+// RUN: %hip_lean -O2 -fgpu-memprof-exact-waves --offload-arch=gfx1030 %s -o %t.32
 // RUN: env GPU_MEMPROF_OPTIONS=output=%t.32.prof %t.32
 // RUN: %same_counts %t.naive.prof %t.prof %t.64.prof %t.32.prof
+#include "Inputs/lean_hip.h"
 #include "Inputs/library.h"
 
 #include <gpu_memprof.h>
-#include <hip/hip_runtime.h>
 
 enum { N = 200 };
 

@@ -2,16 +2,15 @@
 // Each launch writes 64 ints. A third unit is not instrumented, so its launch is not measured.
 //
 // REQUIRES: full-suite
-// RUN: %hip_memprof -O1 -c %s -o %t.a.o -DFIRST && %hip_memprof -O1 -c %s -o %t.b.o
-// RUN: %hip_memprof %t.a.o %t.b.o -o %t && %profile %t && %expect %t.prof
-// RUN: %hip_memprof -O1 -fgpu-rdc -DRDC -c %s -o %t.a.o -DFIRST
-// RUN: %hip_memprof -O1 -fgpu-rdc -DRDC -c %s -o %t.b.o
-// RUN: %hip_memprof -fno-gpu-memprof -O1 -fgpu-rdc -DPLAIN -c %s -o %t.c.o
-// RUN: %hip_memprof -fgpu-rdc --hip-link %t.a.o %t.b.o %t.c.o -o %t && %profile %t
+// RUN: %hip_lean -O1 -c %s -o %t.a.o -DFIRST && %hip_lean -O1 -c %s -o %t.b.o
+// RUN: %hip_lean %t.a.o %t.b.o -o %t && %profile %t && %expect %t.prof
+// RUN: %hip_lean -O1 -fgpu-rdc -DRDC -c %s -o %t.a.o -DFIRST
+// RUN: %hip_lean -O1 -fgpu-rdc -DRDC -c %s -o %t.b.o
+// RUN: %hip_lean -fno-gpu-memprof -O1 -fgpu-rdc -DPLAIN -c %s -o %t.c.o
+// RUN: %hip_lean -fgpu-rdc --hip-link %t.a.o %t.b.o %t.c.o -o %t && %profile %t
 // RUN: %expect %t.prof && %expect %t.prof --prefix RDC
+#include "Inputs/lean_hip.h"
 #include "Inputs/library.h"
-
-#include <hip/hip_runtime.h>
 
 template <typename T> __global__ void fill(T *to) {
   to[threadIdx.x] = 1;

@@ -93,8 +93,8 @@ int main(void) {
   OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
   // EXPECT-NEXT: space=opencl leaks.reachable.blocks=1 finding!=leak
   context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  queue = clCreateCommandQueueWithProperties(context, device, NULL,
-                                             NULL); // EXPECT: space=opencl frees=1
+  // EXPECT-NEXT: space=opencl frees=1
+  queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
   buffers();
   images_and_svm();
   kernels_and_events();

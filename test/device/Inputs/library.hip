@@ -1,7 +1,6 @@
 // The kernels of library.h.
+#include "lean_hip.h"
 #include "library.h"
-
-#include <hip/hip_runtime.h>
 
 #define KERNEL(name, statement)                                                                    \
   extern "C" __global__ void name(int *a, int *b, int n) {                                         \

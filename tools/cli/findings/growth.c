@@ -9,7 +9,10 @@ void detect_growth(const struct profile *profile, const struct finding_kind *kin
   EACH_POINTER (struct site, call, calls) {
     const struct context *context = call->members->pdata[0];
     const struct prof_growth *rate = &call->sum.summary.growth[growth.unit];
-    if (context->in_driver)
+    // Without marks, a small table that is filled once and then freed would look like growth.
+    bool is_trifle = growth.unit == PROF_PER_SECOND && !context->totals.live_blocks &&
+                     context->totals.peak_bytes < MIN_HOST_BYTES;
+    if (context->in_driver || is_trifle)
       continue;
     struct finding finding = {
         .kind = kind,
