@@ -5,6 +5,7 @@
 #include "core/options.h"
 #include "core/roots.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -104,7 +105,9 @@ static void while_stopped(const void *list, void *data) {
 
 void sanitizer_stop_the_world(struct array *threads, void (*work)(void)) {
   start();
+  // If the scan faults, sanitizer_common's handler must run to let the threads go.
   uint64_t mask = signals_block();
+  signals_restore(~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1)));
   stop_the_world(while_stopped, &(struct stop){threads, work, syscall(SYS_gettid)});
   signals_restore(mask);
 }
