@@ -24,7 +24,8 @@ set_target_properties(gpu-memprof-runtime PROPERTIES
   OUTPUT_NAME gpu-memprof C_VISIBILITY_PRESET hidden)
 target_compile_definitions(gpu-memprof-runtime PRIVATE
   GPU_MEMPROF_SYMBOLIZER="${LLVM_TOOLS_BINARY_DIR}/llvm-symbolizer")
-target_compile_options(gpu-memprof-runtime PRIVATE
+# A wide load of figures that were stored one by one would stall each malloc.
+target_compile_options(gpu-memprof-runtime PRIVATE -fno-slp-vectorize
   -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-plt -U_FORTIFY_SOURCE)
 # These define libc's functions, which its headers and the compiler must then leave alone.
 file(GLOB libc_sources host/libc_*.c host/malloc.c)

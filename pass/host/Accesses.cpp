@@ -253,6 +253,11 @@ private:
   Precision Wanted;
 };
 
+bool isOnlyComment(StringRef Assembly) {
+  Assembly = Assembly.trim();
+  return Assembly.empty() || (Assembly.starts_with("#") && !Assembly.contains('\n'));
+}
+
 } // namespace
 
 SmallVector<Access> findAccesses(Function &F, const DominatorTree &Dominators, Precision Wanted) {
@@ -267,7 +272,7 @@ SmallVector<Access> findAccesses(Function &F, const DominatorTree &Dominators, P
 bool isBarrier(const Instruction &I) {
   if (auto *Call = dyn_cast<CallBase>(&I)) {
     if (auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-      return !Assembly->getAsmString().empty() && Call->mayHaveSideEffects();
+      return !isOnlyComment(Assembly->getAsmString()) && Call->mayHaveSideEffects();
     if (!Call->willReturn() || !Call->doesNotThrow())
       return !isa<IntrinsicInst>(Call) || Call->doesNotReturn() || !Call->doesNotThrow();
     return !isa<IntrinsicInst>(Call) && !Call->onlyReadsMemory() &&

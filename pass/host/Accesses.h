@@ -23,6 +23,12 @@ struct Access {
 
   // Accesses with the same value here, on the same execution of it, go to the same object.
   llvm::Value *Object = nullptr;
+
+  // Set if all that it does in a loop is known before the loop.
+  struct {
+    llvm::Instruction *Before;
+    llvm::Value *First, *StepBytes, *Count;
+  } Stride = {};
 };
 
 // In the order of their blocks' instructions. It turns long copies into calls to the runtime, and

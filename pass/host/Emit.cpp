@@ -15,66 +15,60 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-// In all of these $0 is a free register and $1 the address.
+// Turns the address in %rcx into its word. It steps over the red zone.
+constexpr StringLiteral Attach = "lea -128(%rsp), %rsp\n"
+                                 "call *__gpu_memprof_attach@GOTPCREL(%rip)\n"
+                                 "sub $$-128, %rsp\n";
 
-// Leaves the counter at (%rcx,$0,8). With no word in the table it goes to 3, with the address in $0.
-std::string lookUp() {
-  return "1: lea $1, $0\n"
-         "mov __gpu_memprof_table@GOTTPOFF(%rip), %rcx\n"
-         "shr $$" +
-         std::to_string(ABI_CHUNK_BITS) +
-         ", $0\n"
-         "mov %fs:(%rcx), %rcx\n"
-         "mov (%rcx,$0,8), %rcx\n"
-         "lea $1, $0\n"
-         "shr %cl, $0\n"
-         "and $$-64, %rcx\n"
-         "jz 3f\n";
-}
+// Turns the address in $0 and its word in %rcx into the counter at (%rcx,$0,8). A word of 0 leaves
+// the address as it is, and sets the zero flag.
+constexpr StringLiteral Locate = "shr %cl, $0\nand $$-64, %rcx\n";
 
-// Out of line. The call steps over the red zone.
-std::string attach() {
-  return ".subsection 2\n"
-         "3: mov $0, %rcx\n"
-         "lea -128(%rsp), %rsp\n"
-         "call *__gpu_memprof_attach@GOTPCREL(%rip)\n"
-         "sub $$-128, %rsp\n"
-         "jmp 1b\n"
-         ".subsection 0";
-}
-
-CallInst *emitAssembly(IRBuilder<> &B, const std::string &Text, StringRef ExtraConstraint,
-                       Value *Address, Value *Extra) {
-  SmallVector<Value *, 2> Operands = {Address};
-  if (Extra)
-    Operands.push_back(Extra);
-  SmallVector<Type *, 2> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
-  auto *Assembly = InlineAsm::get(FunctionType::get(B.getPtrTy(), Types, false), Text,
-                                  ("=&r,*m," + ExtraConstraint + "~{rcx},~{flags}").str(),
-                                  /*hasSideEffects=*/true);
-  CallInst *Call = B.CreateCall(Assembly, Operands);
-  for (auto [Index, Operand] : enumerate(Operands))
-    if (Operand->getType()->isPointerTy())
-      Call->addParamAttr(Index,
-                         Attribute::get(B.getContext(), Attribute::ElementType, B.getInt8Ty()));
+CallInst *emitAssembly(IRBuilder<> &B, const Twine &Text, const Twine &Inputs,
+                       ArrayRef<Value *> Operands) {
+  SmallVector<Type *, 3> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
+  CallInst *Call =
+      B.CreateCall(InlineAsm::get(FunctionType::get(B.getPtrTy(), Types, false), Text.str(),
+                                  ("=&r," + Inputs + ",~{rcx},~{flags}").str(),
+                                  /*hasSideEffects=*/true),
+                   Operands);
   Call->addFnAttr(Attribute::NoUnwind);
   return Call;
 }
 
-void emitLookUpAndAdd(IRBuilder<> &B, const Add &Each) {
-  emitAssembly(B, lookUp() + "addq $2, (%rcx,$0,8)\n" + attach(), "er,", Each.Address, Each.Count);
+// With a count it adds that; without, it returns the counter.
+Value *emitLookUp(IRBuilder<> &B, Value *Table, Value *Address, Value *Count) {
+  std::string Text = ("mov $0, %rcx\nshr $$" + Twine(ABI_CHUNK_BITS) +
+                      ", %rcx\nmov ($2,%rcx,8), %rcx\n1: " + Locate + "jz 2f\n" +
+                      (Count ? "addq $3, (%rcx,$0,8)" : "lea (%rcx,$0,8), $0") +
+                      "\n.subsection 1\n2: mov $0, %rcx\n" + Attach + "jmp 1b\n.subsection 0")
+                         .str();
+  return Count ? emitAssembly(B, Text, "0,r,er", {Address, Table, Count})
+               : emitAssembly(B, Text, "0,r", {Address, Table});
 }
 
-Value *emitLookUp(IRBuilder<> &B, Value *Address) {
-  return emitAssembly(B, lookUp() + "lea (%rcx,$0,8), $0\n" + attach(), "", Address, nullptr);
-}
-
-// Takes the counter from `Slot`, and fills that first if it is null.
+// Takes the counter from `Slot`, and fills that first if it is null. Only then is the address
+// worked out.
 Value *emitLazyLookUp(IRBuilder<> &B, Value *Address, AllocaInst *Slot) {
-  return emitAssembly(B,
-                      "mov $2, $0\ntest $0, $0\njz 1f\n2:\n.subsection 1\n" + lookUp() +
-                          "lea (%rcx,$0,8), $0\nmov $0, $2\njmp 2b\n" + attach(),
-                      "*m,", Address, Slot);
+  CallInst *Call =
+      emitAssembly(B,
+                   "mov $2, $0\ntest $0, $0\njz 2f\n1:\n.subsection 1\n"
+                   "2: lea $1, $0\nmov $0, %rcx\n" +
+                       Attach + Locate + "lea (%rcx,$0,8), $0\nmov $0, $2\njmp 1b\n.subsection 0",
+                   "*m,*m", {Address, Slot});
+  for (unsigned Index : {0, 1})
+    Call->addParamAttr(Index,
+                       Attribute::get(B.getContext(), Attribute::ElementType, B.getInt8Ty()));
+  return Call;
+}
+
+// A table that has gone stale only sends more lookups to the runtime.
+Instruction *emitTable(Instruction *Before) {
+  IRBuilder<> B(Before);
+  auto *Table = cast<GlobalVariable>(
+      Before->getModule()->getOrInsertGlobal("__gpu_memprof_table", B.getPtrTy()));
+  Table->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return B.CreateLoad(B.getPtrTy(), Table);
 }
 
 // The code generator makes one instruction of it, which a signal handler cannot split.
@@ -107,7 +101,28 @@ public:
     }
   }
 
+  void emitAlone(const Add &Each) {
+    IRBuilder<> B(Each.Before);
+    emitLookUp(B, tableFor(Each), Each.Address, Each.Count);
+  }
+
 private:
+  // One load serves the function. It moves up as far as its users need, and out of loops.
+  Value *tableFor(const Add &Each) {
+    if (F.hasOptNone())
+      return emitTable(Each.Before);
+    BasicBlock *Block = blockOf(&Each);
+    if (Table)
+      Block = Dominators.findNearestCommonDominator(Table->getParent(), Block);
+    else
+      Table = emitTable(Each.Before);
+    while (Loop *L = Loops.getLoopFor(Block))
+      Block = Dominators[L->getHeader()]->getIDom()->getBlock();
+    if (&*Block->getFirstInsertionPt() != Table)
+      Table->moveBefore(*Block, Block->getFirstInsertionPt());
+    return Table;
+  }
+
   static BasicBlock *blockOf(const Add *Each) { return Each->Before->getParent(); }
 
   // A slot that keeps the counter for as long as the outermost loop runs that keeps the object.
@@ -133,10 +148,11 @@ private:
     IRBuilder<> B(First.Before);
     AllocaInst *Slot = slotFor(First);
     if (!Slot && Served.size() == 1) {
-      emitLookUpAndAdd(B, First);
+      emitAlone(First);
       return;
     }
-    Value *Counter = Slot ? emitLazyLookUp(B, First.Address, Slot) : emitLookUp(B, First.Address);
+    Value *Counter = Slot ? emitLazyLookUp(B, First.Address, Slot)
+                          : emitLookUp(B, tableFor(First), First.Address, nullptr);
     for (const Add *Each : Served) {
       B.SetInsertPoint(Each->Before);
       emitAddTo(B, Counter, Each->Count);
@@ -148,32 +164,32 @@ private:
   LoopInfo Loops;
   bool ReturnsTwice = F.callsFunctionThatReturnsTwice();
   SmallDenseMap<Loop *, AllocaInst *> Slots;
+  Instruction *Table = nullptr;
 };
 
 void emitCall(const Access &Each, StringRef Name, ArrayRef<Value *> Operands) {
   SmallVector<Type *, 2> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
-  IRBuilder<> B(Each.At);
+  IRBuilder<> B(Each.Stride.Before ? Each.Stride.Before : Each.At);
+  B.SetCurrentDebugLocation(Each.At->getDebugLoc());
   FunctionCallee Callee = Each.At->getModule()->getOrInsertFunction(
       Name, FunctionType::get(B.getVoidTy(), Types, false));
   cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
-  B.CreateCall(Callee, Operands)->addFnAttr(Attribute::NoUnwind);
+  CallInst *Call = B.CreateCall(Callee, Operands);
+  Call->addFnAttr(Attribute::NoUnwind);
+  Call->addFnAttr(Attribute::NoMerge); // Its return address names the line of a bad access.
 }
 
 } // namespace
 
 void emitAdds(Function &F, MutableArrayRef<Add> Adds) {
+  Emitter Emit(F);
   MapVector<Value *, SmallVector<Add *, 2>> ByObject;
   for (Add &Each : Adds) {
-    if (Each.Object && !F.hasOptNone()) {
+    if (Each.Object && !F.hasOptNone())
       ByObject[Each.Object].push_back(&Each);
-    } else {
-      IRBuilder<> B(Each.Before);
-      emitLookUpAndAdd(B, Each);
-    }
+    else
+      Emit.emitAlone(Each);
   }
-  if (ByObject.empty())
-    return;
-  Emitter Emit(F);
   for (auto &Entry : ByObject)
     Emit.emitForObject(Entry.second);
 }
@@ -187,7 +203,11 @@ void emitDetailCalls(ArrayRef<Access> Accesses) {
   for (const Access &Each : Accesses) {
     Value *Shape = ConstantInt::get(Type::getInt64Ty(Each.At->getContext()),
                                     Each.Bytes << ABI_KIND_BITS | Each.Kinds);
-    emitCall(Each, "__gpu_memprof_access", {Each.Address, Shape});
+    if (Each.Stride.Before)
+      emitCall(Each, "__gpu_memprof_loop",
+               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, Shape});
+    else
+      emitCall(Each, "__gpu_memprof_access", {Each.Address, Shape});
   }
 }
 

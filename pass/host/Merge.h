@@ -3,6 +3,7 @@
 
 #include "host/Accesses.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -14,10 +15,20 @@ struct Add {
   llvm::Value *Address; // Really accessed by then: an object's base may lie outside it.
   llvm::WeakTrackingVH Count;
   llvm::Value *Object; // Null if the add has nothing in common with others.
+
+  uint64_t constantCount() const { return llvm::cast<llvm::ConstantInt>(Count)->getZExtValue(); }
 };
 
 // It may add blocks, and leaves the function's analyses invalid.
 llvm::SmallVector<Add> mergeAccesses(llvm::Function &F, llvm::ArrayRef<Access> Accesses,
                                      llvm::FunctionAnalysisManager &Analyses);
+
+// One of its steps. The adds' counts must be constants.
+void mergeInLoops(llvm::Function &F, llvm::SmallVector<Add> &Adds,
+                  llvm::FunctionAnalysisManager &Analyses);
+
+// For detail builds: sets Access::Stride where it can.
+void findStrides(llvm::Function &F, llvm::MutableArrayRef<Access> Accesses,
+                 llvm::FunctionAnalysisManager &Analyses);
 
 } // namespace gpumemprof::host

@@ -16,7 +16,7 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-constexpr StringLiteral Mark = "gpu-memprof";
+constexpr StringLiteral Mark = "gpu-memprof", Done = "gpu-memprof-done";
 
 StringRef markFor(Mode Counting, const Module &M) {
   if (Counting != Mode::Merged)
@@ -60,6 +60,7 @@ void count(Function &F, StringRef How, FunctionAnalysisManager &Analyses) {
   if (How == "naive") {
     emitNaiveCalls(Accesses);
   } else if (How == "detail") {
+    findStrides(F, Accesses, Analyses);
     emitDetailCalls(Accesses);
   } else if (!Accesses.empty()) {
     SmallVector<Add> Adds = mergeAccesses(F, Accesses, Analyses);
@@ -70,6 +71,7 @@ void count(Function &F, StringRef How, FunctionAnalysisManager &Analyses) {
 void announce(Module &M, unsigned Modes) {
   IRBuilder<> B(M.getContext());
   Function *Constructor = createSanitizerCtor(M, "gpu_memprof.module");
+  Constructor->addFnAttr(Done);
   B.SetInsertPoint(Constructor->getEntryBlock().getTerminator());
   B.CreateCall(M.getOrInsertFunction("__gpu_memprof_module", B.getVoidTy(), B.getInt32Ty()),
                B.getInt32(Modes));
@@ -93,8 +95,7 @@ PreservedAnalyses MarkPass::run(Module &M, ModuleAnalysisManager &) {
     Resolvers.insert(Indirect.getResolverFunction());
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) && !Resolvers.contains(&F) &&
-        !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
-        !F.hasFnAttribute("gpu-memprof-done"))
+        !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) && !F.hasFnAttribute(Done))
       F.addFnAttr(Mark, markFor(Counting, M));
   if (!Directory.empty() && !M.getNamedValue("__gpu_memprof_directory"))
     defineDirectory(M, Directory);
@@ -115,7 +116,7 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     Modes |= How == "detail" ? ABI_DETAIL : ABI_COUNTS;
     // Bitcode that is compiled again must not be counted twice, nor its counting be dropped as pure.
     F.removeFnAttr(Mark);
-    F.addFnAttr("gpu-memprof-done");
+    F.addFnAttr(Done);
     F.removeFnAttr(Attribute::Memory);
     PerFunction.invalidate(F, PreservedAnalyses::none());
   }

@@ -58,7 +58,20 @@ struct table {
   } *entries;
   size_t count, mask;
 };
-void *table_get(const struct table *table, uint64_t key);
+
+ALWAYS_INLINE size_t table_home(const struct table *table, uint64_t key) {
+  return hash_step(0, key) & table->mask;
+}
+// The entry with `key`, or the empty one where it would go. The table must have entries.
+ALWAYS_INLINE struct table_entry *table_probe(const struct table *table, uint64_t key) {
+  size_t at = table_home(table, key);
+  while (table->entries[at].key != key && table->entries[at].key)
+    at = (at + 1) & table->mask;
+  return &table->entries[at];
+}
+ALWAYS_INLINE void *table_get(const struct table *table, uint64_t key) {
+  return LIKELY(table->entries) ? table_probe(table, key)->value : NULL;
+}
 bool table_put(struct table *table, uint64_t key, void *value);
 void table_remove(struct table *table, uint64_t key);
 void table_release(struct table *table);

@@ -27,21 +27,6 @@ void array_release(struct array *array) {
   *array = (struct array){0};
 }
 
-static size_t home_of(const struct table *table, uint64_t key) {
-  return hash_step(0, key) & table->mask;
-}
-
-static struct table_entry *entry_for(const struct table *table, uint64_t key) {
-  size_t at = home_of(table, key);
-  while (table->entries[at].key != key && table->entries[at].key)
-    at = (at + 1) & table->mask;
-  return &table->entries[at];
-}
-
-void *table_get(const struct table *table, uint64_t key) {
-  return table->entries ? entry_for(table, key)->value : NULL;
-}
-
 static bool grow(struct table *table) {
   size_t capacity = table->entries ? 2 * (table->mask + 1) : 64;
   struct table grown = {internal_alloc(capacity * sizeof *grown.entries), table->count,
@@ -50,7 +35,7 @@ static bool grow(struct table *table) {
     return false;
   for (size_t i = 0; table->entries && i <= table->mask; i++)
     if (table->entries[i].key)
-      *entry_for(&grown, table->entries[i].key) = table->entries[i];
+      *table_probe(&grown, table->entries[i].key) = table->entries[i];
   table_release(table);
   *table = grown;
   return true;
@@ -59,7 +44,7 @@ static bool grow(struct table *table) {
 bool table_put(struct table *table, uint64_t key, void *value) {
   if ((!table->entries || 3 * table->count >= 2 * table->mask) && !grow(table))
     return false;
-  struct table_entry *entry = entry_for(table, key);
+  struct table_entry *entry = table_probe(table, key);
   table->count += !entry->key;
   *entry = (struct table_entry){key, value};
   return true;
@@ -69,9 +54,9 @@ void table_remove(struct table *table, uint64_t key) {
   if (!table_get(table, key))
     return;
   // Entries that probed past the hole move back into it.
-  size_t hole = entry_for(table, key) - table->entries, mask = table->mask;
+  size_t hole = table_probe(table, key) - table->entries, mask = table->mask;
   for (size_t at = (hole + 1) & mask; table->entries[at].key; at = (at + 1) & mask) {
-    if (((at - home_of(table, table->entries[at].key)) & mask) >= ((at - hole) & mask)) {
+    if (((at - table_home(table, table->entries[at].key)) & mask) >= ((at - hole) & mask)) {
       table->entries[hole] = table->entries[at];
       hole = at;
     }

@@ -44,6 +44,10 @@ uint64_t shadow_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
 
 void host_start(void);
 
+// Whether a new thread should call host_start_thread before the program's code, to run at full speed.
+bool host_wants_threads(void);
+void host_start_thread(void);
+
 // Nothing of the parent's heap or counts is in a forked child's profile.
 void host_after_fork(void);
 

@@ -11,7 +11,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <grp.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -104,51 +103,6 @@ EXPORT int dlclose(void *handle) {
   if (modules_check_unloaded())
     unload_count++;
   return result;
-}
-
-struct driver_thread {
-  void *(*run)(void *);
-  void *argument;
-  struct stack started_by;
-};
-
-static void note_own_stack(bool is_drivers) {
-  pthread_attr_t attributes;
-  void *start;
-  size_t bytes;
-  bool before = own_work_begin();
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    if (pthread_attr_getstack(&attributes, &start, &bytes) == 0)
-      owners_note_mapping((uintptr_t)start, bytes, is_drivers);
-    pthread_attr_destroy(&attributes);
-  }
-  own_work_end(before);
-}
-
-static void *run_driver_thread(void *data) {
-  struct driver_thread thread = *(struct driver_thread *)data;
-  internal_free(data, sizeof thread);
-  this_thread.driver_thread = &thread.started_by;
-  owners_note_driver_code((uintptr_t)thread.run);
-  note_own_stack(true);
-  void *result = thread.run(thread.argument);
-  note_own_stack(false);
-  this_thread.driver_thread = NULL;
-  return result;
-}
-
-EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument) {
-  struct driver_thread *thread = in_driver() ? internal_alloc(sizeof *thread) : NULL;
-  if (!thread)
-    return NEXT(pthread_create)(id, attributes, run, argument);
-  thread->run = run;
-  thread->argument = argument;
-  driver_stack(&thread->started_by);
-  int error = NEXT(pthread_create)(id, attributes, run_driver_thread, thread);
-  if (error)
-    internal_free(thread, sizeof *thread);
-  return error;
 }
 
 EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset) {

@@ -28,7 +28,8 @@ static struct {
   bool exists, has_failed, must_relocate;
   dev_t device;
   ino_t inode;
-  uint64_t bytes, compacted_bytes;
+  uint64_t bytes;
+  _Atomic uint64_t replaceable_bytes; // Since the last rewrite.
   void *mapping; // NULL where the file system has no mmap.
 } file;
 
@@ -61,7 +62,7 @@ static void adopt(int fd) {
   file.mapping = mapping == -1 ? NULL : (void *)mapping;
   file.device = status.st_dev;
   file.inode = status.st_ino;
-  file.bytes = file.compacted_bytes = status.st_size;
+  file.bytes = status.st_size;
   file.exists = true;
 }
 
@@ -203,10 +204,15 @@ bool profile_file_append(const uint8_t *records, size_t bytes) {
     give_up(fd, records, written, errno);
   file.bytes += written;
   close_file(fd);
-  if (!file.has_failed && file.bytes > 2 * file.compacted_bytes + COMPACT_MIN_BYTES &&
-      !replace_file())
-    file.compacted_bytes = file.bytes;
+  if (!file.has_failed && file.replaceable_bytes > file.bytes / 2 + COMPACT_MIN_BYTES) {
+    file.replaceable_bytes = 0;
+    replace_file();
+  }
   return true;
+}
+
+void profile_file_note_replaceable(size_t bytes) {
+  file.replaceable_bytes += bytes;
 }
 
 void profile_file_relocate(void) {

@@ -7,6 +7,9 @@
 // After any other failure it warns once, and drops what it cannot write.
 bool profile_file_append(const uint8_t *records, size_t bytes);
 
+// Counts bytes that may make earlier ones needless, to know when a rewrite pays. Thread-safe.
+void profile_file_note_replaceable(size_t bytes);
+
 // The next append moves the profile to wherever profile_path() now says.
 void profile_file_relocate(void);
 

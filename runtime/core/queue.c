@@ -30,8 +30,10 @@ void profile_add(const struct prof_record *record) {
   lock_take(&queue.lock);
   size_t bound = prof_encoded_bound(record);
   uint8_t *room = array_grow(&queue.waiting, 1, bound);
-  if (room)
-    queue.waiting.count -= bound - prof_encode(record, room);
+  size_t bytes = room ? prof_encode(record, room) : 0;
+  queue.waiting.count -= room ? bound - bytes : 0;
+  if (record->type >= PROF_FIRST_REPLACED)
+    profile_file_note_replaceable(bytes);
   bool is_full = queue.waiting.count > FLUSH_BYTES;
   lock_drop(&queue.lock);
   is_adding = false;

@@ -1,5 +1,5 @@
-// The few things that the runtime asks of the kernel: waiting, signal masks, probes and time.
-#include "core/clock.h"
+// The few things that the runtime asks of the kernel: waiting, signal masks and probes.
+#include "core/base.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,8 +10,6 @@
 enum { SPINS = 200, YIELDS = 20, NAP_NS = 50000, NAPS_BEFORE_FORCE = 2000 };
 
 static atomic_bool giving_up;
-static _Atomic uint64_t start_ns;
-THREAD_LOCAL struct clock_cache clock_cache;
 
 void locks_give_up(void) {
   giving_up = true;
@@ -50,24 +48,4 @@ bool page_is_readable(uintptr_t address) {
       page && syscall(SYS_rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) && errno == EINVAL;
   errno = saved_errno;
   return readable;
-}
-
-uint64_t clock_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  uint64_t ns = (uint64_t)now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
-  if (UNLIKELY(!start_ns))
-    start_ns = ns;
-  return ns - min_u64(start_ns, ns);
-}
-
-void clock_restart(void) {
-  start_ns = 0;
-  clock_cache = (struct clock_cache){0};
-}
-
-uint64_t thread_cpu_ns(void) {
-  struct timespec used;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
 }

@@ -39,6 +39,7 @@ static struct tally *tally_of(struct ledger *ledger, struct context *context) {
   if (tally || !(tally = internal_alloc(sizeof *tally)))
     return tally;
   tally->context = context;
+  tally->context_id = context->id;
   tally->ledger = ledger;
   tally->first_alloc_ms = moment_now().ms;
   tally->next = context->tallies;

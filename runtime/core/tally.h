@@ -35,6 +35,7 @@ struct tally {
   uint64_t peak_number, blocks_at_peak, bytes_at_peak;
   bool has_changed;
   uint32_t first_alloc_ms;
+  uint64_t context_id;
   struct running_mib freed;
   uint64_t untouched_bytes;
   struct ledger *ledger;

@@ -6,6 +6,7 @@
 #include "core/writer.h"
 
 #include "core/checkpoint.h"
+#include "core/clock.h"
 #include "core/guard.h"
 #include "core/modules.h"
 #include "core/options.h"
@@ -64,6 +65,7 @@ static int run(void *unused) {
   uint64_t period_ns = options.checkpoint_ms * NS_PER_MS;
   uint64_t due_ns = clock_ns() + min_u64(period_ns, FIRST_CHECKPOINT_NS);
   for (int request; (request = writer.request) != STOP;) {
+    clock_stop_beat();
     if (request == FLUSH) {
       set_and_wake(&writer.request, queue_flush() ? CARRY_ON : FLUSH_FAILED);
       continue;
@@ -73,8 +75,11 @@ static int run(void *unused) {
       due_ns = clock_ns() + period_ns;
     }
     uint64_t wake_ns = min_u64(due_ns, timeline_tick()), now = clock_ns();
+    if (clock_give_beat())
+      wake_ns = min_u64(wake_ns, now + CLOCK_BEAT_NS);
     wait_while(&writer.request, request, min_u64(wake_ns - min_u64(wake_ns, now), MAX_NAP_NS));
   }
+  clock_stop_beat();
   return 0;
 }
 

@@ -3,7 +3,7 @@
 // The address space is cut into chunks. Each thread has a table with one word for each chunk, which
 // leads to that thread's own counters for it:
 //
-//   word    = table[address >> ABI_CHUNK_BITS]          0: call __gpu_memprof_attach, and try again
+//   word    = table[address >> ABI_CHUNK_BITS]          if 0, __gpu_memprof_attach gives it
 //   counter = (word & -64) + 8 * (address >> (word & 63))
 //
 // So an add needs no atomic, and each chunk has the coarsest counters that keep its blocks apart.

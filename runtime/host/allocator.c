@@ -71,18 +71,19 @@ ALWAYS_INLINE void account_alloc(struct place place, uint64_t bytes, const struc
   tally_alloc(ledger, tally, PROF_HOST, bytes, bytes);
 }
 
-ALWAYS_INLINE void account_free(struct place place) {
-  struct slot *slot = place.slot;
-  struct tally *tally = slot_tally(slot);
-  uint64_t accesses = place_accesses(place, true), bytes = place_bytes(place);
+// With `is_small`, the caller knows that the slot is in a class below LARGE_BYTES.
+ALWAYS_INLINE void account_free(struct place place, bool is_small) {
+  struct slot slot = *place.slot;
+  struct tally *tally = slot_tally(&slot);
+  uint64_t bytes = is_small ? slot.bytes : place_bytes(place);
+  uint64_t accesses = is_small ? slot_accesses(place, true) : place_accesses(place, true);
   if (LIKELY(tally)) {
-    mib_add(&tally->freed, bytes, accesses, (struct moment){slot->born_ms, slot->cpu},
-            moment_now());
+    mib_add(&tally->freed, bytes, accesses, (struct moment){slot.born_ms, slot.cpu}, moment_now());
     tally_free(&place.chunk->heap->ledger, tally, PROF_HOST, bytes, bytes);
-    if (UNLIKELY(bytes >= LARGE_BYTES))
+    if (!is_small)
       tally->untouched_bytes += untouched_bytes(place);
   }
-  slot->flags = 0;
+  place.slot->flags = 0;
 }
 
 uint64_t untouched_bytes(struct place place) {
@@ -122,9 +123,11 @@ ALWAYS_INLINE bool take(struct heap *heap, uint64_t bytes, uint64_t alignment,
   if (LIKELY(class < CLASSES))
     return heap_take(heap, class, place);
   heap_purge(heap);
-  if (!huge_map(bytes, alignment, place))
+  struct place huge;
+  if (!huge_map(bytes, alignment, &huge))
     return false;
-  place->chunk->heap = heap;
+  huge.chunk->heap = heap;
+  *place = huge;
   return true;
 }
 
@@ -176,18 +179,19 @@ static void defer(void (*run)(struct deferred *), const struct site *site, struc
 }
 
 // The thread was interrupted inside the runtime, so it may hold any lock.
-NOINLINE static bool take_live_nested(const struct site *site, uint64_t bytes, uint64_t alignment,
-                                      struct place *place) {
+NOINLINE static uintptr_t take_live_nested(const struct site *site, uint64_t bytes,
+                                           uint64_t alignment) {
   struct heap *heap = heap_lock_any();
+  struct place place;
   if (!heap)
-    return false;
-  bool done = take(heap, bytes, alignment, place);
+    return 0;
+  bool done = take(heap, bytes, alignment, &place);
   if (done)
-    mark_live(*place, bytes, SLOT_PENDING);
+    mark_live(place, bytes, SLOT_PENDING);
   lock_drop(&heap->ledger.lock);
   if (done)
-    defer(account_late, site, *place);
-  return done;
+    defer(account_late, site, place);
+  return done ? place.address : 0;
 }
 
 void *refuse(const struct site *site, int error, const char *summary, uint64_t bytes) {
@@ -217,7 +221,7 @@ void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool
   struct place place;
   bool is_zero = false, done;
   if (UNLIKELY(guard_is_held())) {
-    done = take_live_nested(site, bytes, alignment, &place);
+    done = (place.address = take_live_nested(site, bytes, alignment));
   } else {
     struct origin origin;
     find_origin(site, &origin);
@@ -253,11 +257,6 @@ NOINLINE static _Noreturn void die_of_bad_free(const struct site *site, uintptr_
   abort();
 }
 
-bool find_block(const void *pointer, struct place *place) {
-  return in_heap_zones((uintptr_t)pointer) && place_of((uintptr_t)pointer, place) &&
-         place->address == (uintptr_t)pointer && place->slot->flags & SLOT_LIVE;
-}
-
 // Its heap may have been halfway through a change at the fork, so the slot is never used again.
 NOINLINE static void release_inherited(struct place place) {
   place.slot->flags = 0;
@@ -267,7 +266,7 @@ NOINLINE static void release_inherited(struct place place) {
     zone_discard(place.address, place.chunk->slot_bytes);
 }
 
-ALWAYS_INLINE void release(const struct site *site, struct place place) {
+static void release(const struct site *site, struct place place) {
   struct chunk *chunk = place.chunk;
   if (UNLIKELY(chunk->generation != chunk_generation)) {
     release_inherited(place);
@@ -281,7 +280,7 @@ ALWAYS_INLINE void release(const struct site *site, struct place place) {
     guarded_unlock(lock);
     die_of_bad_free(site, place.address);
   }
-  account_free(place);
+  account_free(place, false);
   if (UNLIKELY(!chunk->reciprocal))
     huge_unmap(place);
   else if (UNLIKELY(counting_modes & ABI_DETAIL))
@@ -296,7 +295,7 @@ static void release_late(struct deferred *step) {
   internal_free(step, sizeof(struct late_step));
 }
 
-void deallocate(const struct site *site, void *pointer) {
+NOINLINE static void deallocate_slowly(const struct site *site, void *pointer) {
   struct place place;
   if (UNLIKELY(!in_heap_zones((uintptr_t)pointer))) {
     if (pointer)
@@ -313,10 +312,30 @@ void deallocate(const struct site *site, void *pointer) {
     release(site, place);
 }
 
+// The common case is apart, so that it keeps everything in registers.
+void deallocate(const struct site *site, void *pointer) {
+  struct place place;
+  if (LIKELY(!hooks_are_set() && !guard_is_held() && find_block(pointer, &place) &&
+             place.chunk->slot_bytes < LARGE_BYTES && place.chunk->reciprocal &&
+             place.chunk->generation == chunk_generation && !(counting_modes & ABI_DETAIL))) {
+    struct lock *lock = &place.chunk->heap->ledger.lock;
+    guarded_lock(lock);
+    bool is_plain = (place.slot->flags & ~SLOT_FRESH) == SLOT_LIVE;
+    if (LIKELY(is_plain)) {
+      account_free(place, true);
+      heap_give(place);
+    }
+    guarded_unlock(lock);
+    if (LIKELY(is_plain))
+      return;
+  }
+  deallocate_slowly(site, pointer);
+}
+
 static void resize_in_place(struct place place, uint64_t bytes, const struct origin *origin) {
   struct lock *lock = &place.chunk->heap->ledger.lock;
   guarded_lock(lock);
-  account_free(place);
+  account_free(place, false);
   mark_live(place, bytes, 0);
   account_alloc(place, bytes, origin);
   guarded_unlock(lock);

@@ -14,7 +14,10 @@ void deallocate(const struct site *site, void *pointer);
 void *reallocate(const struct site *site, void *pointer, uint64_t bytes);
 
 // Finds the live block that starts at `pointer`.
-bool find_block(const void *pointer, struct place *place);
+ALWAYS_INLINE bool find_block(const void *pointer, struct place *place) {
+  return in_heap_zones((uintptr_t)pointer) && place_of((uintptr_t)pointer, place) &&
+         place->address == (uintptr_t)pointer && place->slot->flags & SLOT_LIVE;
+}
 
 // Ends an allocation that cannot be met as the options say: with NULL, or with a report.
 void *refuse(const struct site *site, int error, const char *summary, uint64_t bytes);

@@ -1,4 +1,6 @@
-// The slow path of instrumented code: shadow_attach(%rcx), with every other register kept.
+// The slow path of instrumented code: turns the address in %rcx into its word of the table, by
+// shadow_attach if it must. Every other register is kept.
+#include "host/abi.h"
 
 #define XSAVE_BYTES 2752 // Enough for x87, SSE, AVX and AVX-512. The runtime touches no tiles.
 #define XSAVE_PARTS 0xff
@@ -10,16 +12,35 @@
 	.type	__gpu_memprof_attach, @function
 __gpu_memprof_attach:
 	.cfi_startproc
+retry:
+	push	%rax
+	.cfi_adjust_cfa_offset 8
+	push	%rcx
+	.cfi_adjust_cfa_offset 8
+	mov	__gpu_memprof_table@GOTTPOFF(%rip), %rax
+	mov	%fs:(%rax), %rax
+	shr	$(ABI_CHUNK_BITS), %rcx
+	mov	(%rax,%rcx,8), %rcx
+	test	%rcx, %rcx
+	cmovz	(%rsp), %rcx
+	pop	%rax
+	.cfi_adjust_cfa_offset -8
+	pop	%rax
+	.cfi_adjust_cfa_offset -8
+	jz	attach_and_retry
+	ret
+
+attach_and_retry:
 	push	%rbp
 	.cfi_def_cfa_offset 16
 	.cfi_offset %rbp, -16
 	mov	%rsp, %rbp
 	.cfi_def_cfa_register %rbp
-	.irp	register, rax, rbx, rdx, rsi, rdi, r8, r9, r10, r11
+	.irp	register, rax, rbx, rcx, rdx, rsi, rdi, r8, r9, r10, r11
 	push	%\register
 	.endr
 	mov	%rcx, %rdi
-	sub	$XSAVE_BYTES, %rsp
+	sub	$(XSAVE_BYTES), %rsp
 	and	$-64, %rsp
 
 	// cpuid is slow under a hypervisor, so it is asked once.
@@ -50,13 +71,14 @@ __gpu_memprof_attach:
 	call	shadow_attach
 	fxrstor64 (%rsp)
 
-3:	lea	-72(%rbp), %rsp
-	.irp	register, r11, r10, r9, r8, rdi, rsi, rdx, rbx, rax
+3:	lea	-80(%rbp), %rsp
+	.irp	register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rbx, rax
 	pop	%\register
 	.endr
 	pop	%rbp
 	.cfi_def_cfa %rsp, 8
-	ret
+	.cfi_restore %rbp
+	jmp	retry
 	.cfi_endproc
 	.size	__gpu_memprof_attach, . - __gpu_memprof_attach
 

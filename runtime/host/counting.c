@@ -15,6 +15,8 @@ _Atomic unsigned counting_modes;
 EXPORT void __gpu_memprof_module(unsigned mode) {
   counting_modes |= mode;
   coverage_note_unit((uintptr_t)__builtin_return_address(0));
+  if (!shadow_word((uintptr_t)&mode))
+    host_start_thread();
 }
 
 // One access in naive mode, the oracle that shares no code with what the pass inlines.
@@ -33,6 +35,15 @@ uint64_t host_measured(void) {
   return (owns_malloc() || first_heap() ? PROF_HAS_HOST_HEAP : 0) |
          (modes ? PROF_HAS_HOST_ACCESSES : 0) | (modes == ABI_DETAIL ? PROF_HAS_HOST_DETAIL : 0) |
          (modes && coverage_is_whole ? PROF_HAS_ALL_HOST_CODE : 0);
+}
+
+bool host_wants_threads(void) {
+  return counting_modes & ABI_COUNTS;
+}
+
+// A function reads the table's address once, so it should find the thread's own.
+void host_start_thread(void) {
+  shadow_attach((uintptr_t)__builtin_frame_address(0));
 }
 
 void host_start(void) {

@@ -52,19 +52,22 @@ ALWAYS_INLINE void add_traffic(struct detail *detail, uint64_t count, uint64_t b
 }
 
 // The run must start inside the block. What goes past the block's end counts for its last bin.
-static void add_to_block(const struct live_block *block, const struct run *run) {
-  struct detail *detail = known_detail(block->context->id);
-  detail = detail ? detail : add_detail(block->context);
+ALWAYS_INLINE void add_to_detail(struct detail *detail, uint64_t offset, uint64_t block_bytes,
+                                 const struct run *run) {
   add_traffic(detail, run->count, run->bytes, run->kinds);
-  uint64_t offset = run->address - block->address;
   for (uint64_t left = run->count, count; left; left -= count, offset += count * run->stride) {
-    uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block->bytes, PROF_HEAT_BINS - 1);
-    uint64_t bin_end = ((bin + 1) * block->bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
-    count = left > 1 && run->stride && bin + 1 < PROF_HEAT_BINS
-                ? min_u64(left, (bin_end - offset - 1) / run->stride + 1)
-                : left;
+    uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block_bytes, PROF_HEAT_BINS - 1);
+    uint64_t bin_end = ((bin + 1) * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
+    bool stays = offset + (left - 1) * run->stride < bin_end || bin + 1 == PROF_HEAT_BINS;
+    count = stays ? left : (bin_end - offset - 1) / run->stride + 1;
     counter_add(&detail->heat[bin], count);
   }
+}
+
+static void add_to_block(const struct live_block *block, const struct run *run) {
+  struct detail *detail = known_detail(block->context->id);
+  add_to_detail(detail ? detail : add_detail(block->context), run->address - block->address,
+                block->bytes, run);
 }
 
 // Takes the accesses of a run that start inside the block.
@@ -140,27 +143,64 @@ NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
                           add_part_to_block, &run);
 }
 
+// Finds the live block with room for `extent` bytes at `address`, in the plain case: no pool is near,
+// and this thread has counted for its context before.
+ALWAYS_INLINE struct detail *find_plainly(uintptr_t address, uint64_t extent, uint64_t *offset,
+                                          uint64_t *block_bytes) {
+  struct place place;
+  if (UNLIKELY(!place_of(address, &place) || !(place.slot->flags & SLOT_LIVE) ||
+               !place.slot->tally_line || place.chunk->is_tracked ||
+               place.chunk->generation != chunk_generation))
+    return NULL;
+  *offset = address - place.address;
+  *block_bytes = place_bytes(place);
+  if (UNLIKELY(*offset + extent > *block_bytes))
+    return NULL;
+  return known_detail(slot_tally(place.slot)->context_id);
+}
+
+NOINLINE static void add_one_slowly(const uintptr_t *frame, uintptr_t address, uint64_t shape) {
+  uint64_t bytes = shape >> ABI_KIND_BITS;
+  detail_add_run(frame, (struct run){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
+}
+
 // One access of a detail build.
 EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape) {
-  struct place place;
-  const struct chunk *chunk = chunk_at(address);
-  if (!chunk)
+  if (!chunk_at(address))
     return;
-  uint64_t bytes = shape >> ABI_KIND_BITS;
-  unsigned kinds = shape % (1 << ABI_KIND_BITS);
+  uint64_t bytes = shape >> ABI_KIND_BITS, offset, block_bytes;
   uintptr_t word = shadow_word(address);
-  if (LIKELY(word && !chunk->is_tracked && chunk->generation == chunk_generation &&
-             place_of(address, &place) && place.slot->flags & SLOT_LIVE &&
-             place.slot->tally_line)) {
-    uint64_t offset = address - place.address, block_bytes = place_bytes(place);
-    struct detail *detail = known_detail(slot_tally(place.slot)->context->id);
-    if (LIKELY(offset + bytes <= block_bytes && detail)) {
-      add_traffic(detail, 1, bytes, kinds);
-      counter_add(&detail->heat[offset * PROF_HEAT_BINS / block_bytes], 1);
-      shadow_add_at(word, address, 1);
-      return;
-    }
+  struct detail *detail = find_plainly(address, bytes, &offset, &block_bytes);
+  if (LIKELY(detail && word)) {
+    add_traffic(detail, 1, bytes, shape);
+    counter_add(&detail->heat[offset * PROF_HEAT_BINS / block_bytes], 1);
+    shadow_add_at(word, address, 1);
+    return;
   }
-  detail_add_run(__builtin_frame_address(0), (struct run){address, 1, 0, bytes, bytes, kinds});
+  add_one_slowly(__builtin_frame_address(0), address, shape);
+  __asm__ volatile("");
+}
+
+// The accesses that one instruction is about to make in a loop.
+EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count, uint64_t shape) {
+  uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride, offset, block_bytes;
+  uintptr_t low = stride < 0 ? address - (count - 1) * step : address, high = low + (count - 1) * step;
+  if (!chunk_at(address))
+    return;
+  struct run run = {low, count, step, bytes, count * bytes, shape % (1 << ABI_KIND_BITS)};
+  uintptr_t word = shadow_word(low);
+  struct detail *detail = find_plainly(low, high - low + bytes, &offset, &block_bytes);
+  if (LIKELY(detail && word && !(counting_modes & COUNTING_TRACKED))) {
+    add_to_detail(detail, offset, block_bytes, &run);
+    shadow_add_at(word, low, count);
+    return;
+  }
+  struct live_block block;
+  if (!in_heap_zones(address) ||
+      (heap_find(low, &block) && high + bytes <= block.address + block.bytes))
+    detail_add_run(__builtin_frame_address(0), run);
+  else // Some are bad. The loop will fault where it leaves what is mapped.
+    for (; count && page_is_readable(address); count--, address += stride)
+      add_one_slowly(__builtin_frame_address(0), address, shape);
   __asm__ volatile("");
 }

@@ -56,8 +56,13 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place);
 
 ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct place *place) {
   struct chunk *chunk = heap->available[class];
-  if (UNLIKELY(!chunk || !chunk->first_free || chunk->slot_bytes >= LARGE_BYTES))
-    return heap_take_slowly(heap, class, place);
+  if (UNLIKELY(!chunk || !chunk->first_free || chunk->slot_bytes >= LARGE_BYTES)) {
+    struct place found; // Lets the caller's stay in registers.
+    if (!heap_take_slowly(heap, class, &found))
+      return false;
+    *place = found;
+    return true;
+  }
   uint32_t index = chunk->first_free - 1;
   *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
   chunk->first_free = place->slot->next_free;

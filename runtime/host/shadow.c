@@ -136,7 +136,12 @@ unsigned shadow_track(uintptr_t address, uint64_t bytes) {
   return is_counted ? granule_bits : 0;
 }
 
+// Functions that are running have the table's address, so it is emptied and kept.
 void shadow_after_fork(void) {
   lock = (struct lock){0};
+  uintptr_t *table = __gpu_memprof_table;
   __gpu_memprof_table = empty_table;
+  struct seat *seat = table != empty_table ? seat_take() : NULL;
+  if (seat && zone_discard((uintptr_t)table, sizeof empty_table))
+    __gpu_memprof_table = seat->table = table;
 }

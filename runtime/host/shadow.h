@@ -36,8 +36,8 @@ ALWAYS_INLINE void shadow_add(uintptr_t address, uint64_t count) {
   shadow_add_at(word, address, count);
 }
 
-// Sums [start, end) of one chunk over the views that are at least as fine as `granule_bits`. It
-// writes only counters that are in use, so an untouched block costs no memory.
+// Sums [start, end) of one chunk over the views that are at least as fine as `granule_bits`. For a
+// large block it writes only counters that are in use, so an untouched one costs no memory.
 ALWAYS_INLINE uint64_t views_sum(const struct chunk *chunk, uintptr_t start, uintptr_t end,
                                  unsigned granule_bits, bool clear) {
   uint64_t sum = 0;
@@ -47,14 +47,14 @@ ALWAYS_INLINE uint64_t views_sum(const struct chunk *chunk, uintptr_t start, uin
       continue;
     volatile uint64_t *counter = (uint64_t *)view->origin + (start >> view->granule_bits);
     const uint64_t *last = (uint64_t *)view->origin + ((end - 1) >> view->granule_bits);
-    uint64_t part = 0;
-    for (volatile uint64_t *at = counter; at <= last; at++) {
-      uint64_t count = *at;
-      part += count;
-      if (clear && (last - counter < 8 ? part : count))
-        *at = 0;
-    }
-    sum += part;
+    // Where the memory is in use anyway, a store is cheaper than a branch that cannot be foreseen.
+    bool is_cheap = end - start <= PAGE_BYTES && !view->next;
+    do {
+      uint64_t count = *counter;
+      sum += count;
+      if (clear && (is_cheap || count))
+        *counter = 0;
+    } while (counter++ != last);
   }
   return sum;
 }
@@ -62,9 +62,15 @@ ALWAYS_INLINE uint64_t views_sum(const struct chunk *chunk, uintptr_t start, uin
 // The same for a range that may cross chunks.
 uint64_t shadow_sum(uintptr_t start, uintptr_t end, unsigned granule_bits, bool clear);
 
+// For a block in a size class.
+ALWAYS_INLINE uint64_t slot_accesses(struct place place, bool clear) {
+  return views_sum(place.chunk, place.address, place.address + place.chunk->slot_bytes,
+                   ABI_CHUNK_BITS, clear);
+}
+
 ALWAYS_INLINE uint64_t place_accesses(struct place place, bool clear) {
-  uintptr_t end = place.address + place.chunk->slot_bytes;
   return LIKELY(place.chunk->reciprocal)
-             ? views_sum(place.chunk, place.address, end, ABI_CHUNK_BITS, clear)
-             : shadow_sum(place.address, end, ABI_CHUNK_BITS, clear);
+             ? slot_accesses(place, clear)
+             : shadow_sum(place.address, place.address + place.chunk->slot_bytes, ABI_CHUNK_BITS,
+                          clear);
 }

@@ -8,7 +8,7 @@ declare void @unknown()
 ; Three accesses are one add of 3, charged to the last address. Running the pass twice adds nothing.
 ; CHECK-LABEL: @one_stretch
 ; CHECK-NOT: asm
-; CHECK: asm {{.*}}(i8) %second, i64 3)
+; CHECK: asm {{.*}}(ptr %second, ptr %{{.*}}, i64 3)
 ; CHECK-NOT: asm
 ; CHECK: ret void
 define void @one_stretch(ptr %p) {
@@ -65,7 +65,7 @@ define void @release(ptr %p) {
 ; CHECK-NEXT: icmp
 ; CHECK-NEXT: br
 ; CHECK: mul i64 %{{.*}}, 2
-; CHECK: asm {{.*}}(i8) %begin,
+; CHECK: asm {{.*}}(ptr %begin,
 define void @counted_loop(ptr %begin, ptr %end) {
 entry:
   br label %loop
@@ -92,10 +92,29 @@ loop:
   br label %loop
 }
 
+; The access in the branch joins the add after it, as 0 or 1.
+; CHECK-LABEL: @diamond
+; CHECK-NOT: asm
+; CHECK: phi i64 {{.*}}[ 1, %sometimes ]
+; CHECK: asm
+; CHECK-NOT: asm
+; CHECK: ret void
+define void @diamond(ptr %p, i1 %condition) {
+entry:
+  store i32 0, ptr %p
+  br i1 %condition, label %sometimes, label %always
+sometimes:
+  store i32 1, ptr %p
+  br label %always
+always:
+  store i32 2, ptr %p
+  ret void
+}
+
 ; Each node is another object.
 ; CHECK-LABEL: @list
 ; CHECK: %next = load
-; CHECK-NEXT: asm {{.*}}(i8) %node, i64 1)
+; CHECK-NEXT: asm {{.*}}(ptr %node, ptr %{{.*}}, i64 1)
 define void @list(ptr %head) {
 entry:
   br label %loop

@@ -1,6 +1,6 @@
 """Checks merged counts against the naive oracle's on random programs.
 
-usage: generate.py [--first SEED] [--count N] [--per-file N] [--keep DIR] [--levels 0,1,2,3]
+usage: generate.py [--first SEED] [--count N] [--per-file N] [--keep DIR] [--levels 0,1,2,3] [--detail]
 
 Each seed gives one program of nested loops, early exits, pointer selects, list chasing, frees in
 loops, copies, calls and, in C++, exceptions. Several share a file, to share the compiler's start-up.
@@ -171,6 +171,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--per-file", type=int, default=25)
     parser.add_argument("--levels", default="0,1,2,3")
+    parser.add_argument("--detail", action="store_true", help="check detail builds instead")
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
     end, compared = options.first + options.count, 0
@@ -182,7 +183,8 @@ def main() -> None:
             path.write_text(source(seeds, is_cxx))
             for level in options.levels.split(","):
                 flags = [f"-O{level}", *(vector_flags() if level == "3" else [])]
-                merged, naive = observe(path, flags), observe(path, [*flags, "-fgpu-memprof-naive"])
+                merged = observe(path, [*flags, *(["-fgpu-memprof-detail"] * options.detail)])
+                naive = observe(path, [*flags, "-fgpu-memprof-naive"])
                 if merged != naive or len(naive[1]) < len(POINTERS) * len(seeds):
                     sys.exit(f"seeds {seeds} at {flags}: as (blocks, size, accesses), merged has "
                              f"{set(merged[1]) - set(naive[1])} and naive has "

@@ -1,0 +1,53 @@
+"""Runs clang-tidy on every C, C++, HIP and CUDA file that git tracks.
+
+usage: tidy.py BUILD LLVM_PREFIX [FILE...]
+
+What the build compiles gets the build's flags. A test's input gets those that its kind needs.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+SUFFIXES = (".c", ".cpp", ".hip", ".cu")
+INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape", "/usr/include/eigen3",
+            "/usr/lib/x86_64-linux-gnu/openmpi/include"]
+
+
+def input_flags(path: Path) -> list[str]:
+    flags = ["-D__GPU_MEMPROF__", "-w", *(f"-I{folder}" for folder in INCLUDES)]
+    flags.append(f"-I{path.parent / 'Inputs'}")
+    if path.suffix in (".hip", ".cu"):
+        flags += ["-xhip", "--cuda-host-only", "--rocm-path=/usr", "-nogpulib",
+                  "-D__AMDGCN_WAVEFRONT_SIZE=64", "-include", "tools/driver/include/hip5_compat.h"]
+    return flags
+
+
+def main() -> int:
+    build, llvm = Path(sys.argv[1]), Path(sys.argv[2])
+    commands = json.loads((build / "compile_commands.json").read_text())
+    built = {Path(command["file"]).resolve() for command in commands}
+    names = sys.argv[3:] or subprocess.check_output(["git", "ls-files"], text=True).splitlines()
+    # The slow languages first, so that no core is left with one at the end.
+    paths = sorted((Path(name) for name in names if name.endswith(SUFFIXES)),
+                   key=lambda path: path.suffix == ".c")
+
+    def check(path: Path) -> bool:
+        flags = ["-p", str(build)] if path.resolve() in built else ["--", *input_flags(path)]
+        done = subprocess.run([llvm / "bin/clang-tidy", "--quiet", path, *flags],
+                              capture_output=True, text=True)
+        if done.returncode:
+            print(f"{path}:\n{done.stdout or done.stderr}", flush=True)
+        return done.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(check, paths))
+    print(f"clang-tidy: {results.count(True)} files clean, {results.count(False)} not")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
