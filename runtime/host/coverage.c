@@ -135,6 +135,6 @@ void coverage_note_unit(uintptr_t address) {
   if (!units_by_module.entries)
     profile_add_source(&source);
   if (module)
-    table_put(&units_by_module, module, (char *)table_get(&units_by_module, module) + 1);
+    table_put(&units_by_module, module, (void *)((size_t)table_get(&units_by_module, module) + 1));
   lock_drop(&lock);
 }
