@@ -14,19 +14,26 @@ using namespace llvm;
 
 namespace gpumemprof::cpu {
 
+// Whenever a work-item runs, it finds the same there.
+static Value *loadUnchanging(IRBuilder<> &B, Type *Type, Value *Address) {
+  LoadInst *Load = B.CreateLoad(Type, Address);
+  Load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(B.getContext(), {}));
+  return Load;
+}
+
 Value *loadItemField(IRBuilder<> &B, Type *Type, Value *Offset) {
   Module &M = *B.GetInsertBlock()->getModule();
   GlobalVariable *Item = M.getNamedGlobal(CPU_ITEM_NAME);
   if (!Item)
     Item = new GlobalVariable(M, B.getPtrTy(), false, GlobalValue::ExternalLinkage, nullptr,
                               CPU_ITEM_NAME, nullptr, GlobalValue::InitialExecTLSModel, Generic);
-  Value *Address = B.CreateLoad(B.getPtrTy(), B.CreateThreadLocalAddress(Item));
-  return B.CreateLoad(Type, B.CreatePtrAdd(Address, Offset));
+  Value *Address = loadUnchanging(B, B.getPtrTy(), B.CreateThreadLocalAddress(Item));
+  return loadUnchanging(B, Type, B.CreatePtrAdd(Address, Offset));
 }
 
 Value *loadGroupField(IRBuilder<> &B, Type *Type, Value *Offset) {
   Value *Group = loadItemField(B, B.getPtrTy(), B.getInt32(offsetof(cpu_item, group)));
-  return B.CreateLoad(Type, B.CreatePtrAdd(Group, Offset));
+  return loadUnchanging(B, Type, B.CreatePtrAdd(Group, Offset));
 }
 
 namespace {

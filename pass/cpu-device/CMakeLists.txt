@@ -12,7 +12,7 @@ if(LLVM_LINK_LLVM_DYLIB)
   set(llvm_libraries LLVM)
 else()
   llvm_map_components_to_libnames(llvm_libraries
-    BitReader Linker Object TransformUtils X86AsmParser X86CodeGen)
+    BitReader Linker Object Passes X86AsmParser X86CodeGen)
 endif()
 target_link_libraries(gpu-memprof-cpu-linker PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})
 install(TARGETS gpu-memprof-cpu-linker DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)

@@ -3,6 +3,7 @@
 #include "Compat.h"
 #include "Retarget.h"
 
+#include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -104,6 +105,14 @@ static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
   return Architecture.starts_with("gfx1") ? 32 : 64;
 }
 
+// Only what retargeting and instrumenting have left behind. Meetings have their numbers by now, so
+// copying or moving them does no harm.
+static void tidyUp(Module &M) {
+  LLVMPassBuilderOptionsRef Options = LLVMCreatePassBuilderOptions();
+  Check(unwrap(LLVMRunPasses(wrap(&M), "function(early-cse,jump-threading,correlated-propagation,jump-threading,dce)", nullptr, Options)));
+  LLVMDisposePassBuilderOptions(Options);
+}
+
 static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
                        raw_pwrite_stream &Out) {
   LLVMInitializeX86TargetInfo();
@@ -123,6 +132,8 @@ static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
   M.setDataLayout(Machine->createDataLayout());
   if (verifyModule(M, &errs()))
     fail("the CPU device made invalid code of " + M.getSourceFileName() + "; please report this");
+  if (Optimises)
+ tidyUp(M);
   legacy::PassManager Passes;
   Machine->addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile);
   Passes.run(M);
