@@ -12,6 +12,7 @@
 #include "core/process_record.h"
 #include "core/profile_file.h"
 #include "core/queue.h"
+#include "core/restart.h"
 #include "core/signals.h"
 #include "core/tally.h"
 #include "core/text.h"
@@ -121,6 +122,7 @@ static void on_quick_exit(void *unused) {
 __attribute__((constructor(101))) static void start(int argc, char **argv) {
   int saved_errno = errno;
   bool before = own_work_begin();
+  restart_if_behind_libc(SITE("start"), argv);
   clock_ns();
   next_resolve_all();
   options_load();

@@ -73,7 +73,8 @@ static void add_link_flags(const request_t *request, additions_t *out) {
   link_our_library(&out->defaults, "libgpu-memprof.so");
   args_push(&out->defaults, "-Wl,--build-id");
   // What a failed operator new needs of a C++ library that is linked statically.
-  args_push(&out->defaults, "-Wl,-u,_ZSt17__throw_bad_allocv,-u,_ZSt15get_new_handlerv");
+  if (request->is_cxx && request->has_static_cxx_library)
+    args_push(&out->defaults, "-Wl,-u,_ZSt17__throw_bad_allocv,-u,_ZSt15get_new_handlerv");
   if (request->profile_directory && !compiles(request))
     link_profile_directory(request->profile_directory, &out->defaults);
   if (link_with_lld_for_lto(request, out))

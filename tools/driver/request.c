@@ -90,6 +90,7 @@ static void note_steps(request_t *request, const char *arg) {
   if (IS_ONE_OF(arg, "--cuda-device-only", "--offload-device-only"))
     stop_by(request, STOP_AT_OBJECT);
   request->without_gpu_headers |= IS_ONE_OF(arg, "-nogpuinc", "-nocudainc", "--no-offload-inc");
+  request->has_static_cxx_library |= IS_ONE_OF(arg, "-static-libstdc++");
   request->relocatable |= IS_ONE_OF(arg, "-r", "--emit-static-lib");
   if (IS_ONE_OF(arg, "-fgpu-rdc", "-fno-gpu-rdc"))
     request->has_relocatable_kernels = !after_prefix(arg, "-fno-");

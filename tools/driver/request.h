@@ -46,7 +46,7 @@ typedef struct {
   lto_t lto;
   debug_t debug;
   bool fat_lto_objects, relocatable, without_gpu_headers, wave64, quiet, dry_run;
-  bool has_preprocessed_hip, has_relocatable_kernels;
+  bool has_preprocessed_hip, has_relocatable_kernels, has_static_cxx_library;
   const char *static_flag, *rival_flag;
   const char *linker, *offload_arch, *rocm_path, *device_lib_path, *cuda_path;
   const char *code_object_version, *output;
