@@ -43,7 +43,8 @@ static void symbols_are_per_device() {
 
 static void bad_launches() {
   step<<<0, 1>>>(0);
-  EXPECT(hipGetLastError() == hipErrorInvalidConfiguration && hipGetLastError() == hipSuccess);
+  EXPECT(hipGetLastError() == hipErrorInvalidConfiguration);
+  OK(hipGetLastError());
   step<<<1, 1025>>>(0);
   EXPECT(hipGetLastError() == hipErrorInvalidConfiguration);
   step<<<1, 65>>>(0);

@@ -11,8 +11,10 @@
 #define __AMDGCN_WAVEFRONT_SIZE 64
 #elif defined(__HIP_DEVICE_COMPILE__) && !defined(__HIP5_COMPAT_WAVE64)
 #define __AMDGCN_WAVEFRONT_SIZE 32
-#else
+#elif defined(__HIP5_COMPAT_WAVE_SIZE)
 #define __AMDGCN_WAVEFRONT_SIZE __HIP5_COMPAT_WAVE_SIZE
+#else
+#define __AMDGCN_WAVEFRONT_SIZE 64
 #endif
 
 #include <hip/hip_common.h>
@@ -34,7 +36,9 @@
 
 // The device libraries read this, and later clangs no longer link the file that defines it.
 #if defined(__HIP_DEVICE_COMPILE__) && __clang_major__ > 19
-extern "C" __attribute__((weak, used, visibility("protected"))) __constant__ const bool __oclc_daz_opt = false;
+extern "C"
+    __attribute__((weak, used, visibility("protected"))) __constant__ const bool __oclc_daz_opt =
+        false;
 #endif
 
 #define __llvm_amdgcn_rcp_f16(x) ((_Float16)(1.0f / (float)(x)))
