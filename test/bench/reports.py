@@ -27,7 +27,7 @@ def profile(name: str, depth: int, **variables: str) -> None:
 
 
 def measure_page(path: Path) -> None:
-    from browse import start_browser  # type: ignore[import]
+    from browse import start_browser
     with start_browser() as browser:
         def busy_seconds() -> float:
             metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]

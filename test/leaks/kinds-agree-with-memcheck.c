@@ -37,7 +37,8 @@ static void lose_all(void) {
   ring->next = push(ring);
   for (int i = 0; i < 4; i++)
     list = push(list);
-  middle = (char *)calloc(1, 300) + 100;
+  middle = calloc(1, 300);
+  middle += 100;
   table = calloc(625, sizeof(struct node *));
   table[7] = push(NULL);
 }

@@ -34,7 +34,7 @@ static void exchange(int rank) {
 int main(int argc, char **argv) {
   int rank;
   MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank); // NOLINT(bugprone-casting-through-void)
   for (int step = 0; step < 5; step++)
     exchange(rank);
   MPI_Finalize();

@@ -5,16 +5,18 @@ usage: browse.py page|dhat FILE
 
 import sys
 from pathlib import Path
+from typing import Any
 
-from selenium import webdriver
+import selenium.webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.wait import WebDriverWait
 
+webdriver: Any = selenium.webdriver  # It is only partly annotated.
 MARKUP = "</script><b>"
 
 
-def start_browser():
+def start_browser() -> Any:
     options = webdriver.ChromeOptions()
     for flag in ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
                  "--window-size=1400,2400", "--host-resolver-rules=MAP * ~NOTFOUND"]:
@@ -23,37 +25,37 @@ def start_browser():
     return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
 
 
-def element(selector):
+def element(selector: str) -> Any:
     return browser.find_element(By.CSS_SELECTOR, selector)
 
 
-def wait_for(selector, text):
+def wait_for(selector: str, text: str) -> None:
     WebDriverWait(browser, 30, 0.1).until(lambda _: text in element(selector).text,
                                           f"no {text!r} in {selector}")
 
 
-def click_flame(share, row):
+def click_flame(share: float, row: int) -> None:
     canvas = element("#flame-canvas")
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
     x, y = (share - 0.5) * canvas.size["width"], 21 * row + 10 - canvas.size["height"] / 2
     webdriver.ActionChains(browser, 0).move_to_element_with_offset(canvas, x, y).click().perform()
 
 
-def page(path):
+def page(path: Path) -> None:
     browser.get(path.as_uri())
     assert "1.03 MiB" in element("#cards").text  # 1 MiB + 2 x 16 KiB + 4 bytes
     for view in ["timeline", "findings", "flame", "sites", "matrix", "density", "heat"]:
         assert element(f"#{view}").is_displayed(), view
     assert "48.0 KiB" in element("#matrix-table").text
-    Select(element("#matrix-view")).select_by_value("launches")
+    element("#matrix-view [value=launches]").click()
     wait_for("#matrix-table", "#5 total")
-    Select(element("#timeline-view")).select_by_value("stack")
+    element("#timeline-view [value=stack]").click()
     assert "mark 3: =1+1" in browser.execute_script(
         "return Chart.getChart('timeline-chart').data.datasets"
         "  .flatMap(series => series.data.map(point => point.text))")
 
     # The rows are "all", main, the function that makes the spare buffer, and hipMalloc.
-    Select(element("#flame-space")).select_by_value("device")
+    element("#flame-space [value=device]").click()
     click_flame(0.5, 2)
     wait_for("#flame-focus", f"{MARKUP} pipeline.hip:21: 1.00 MiB, 97.0%")
     click_flame(0.99, 3)  # Only after the zoom does the spare buffer reach this far.
@@ -72,7 +74,7 @@ def page(path):
     assert (messages := browser.get_log("browser")) == [], messages
 
 
-def dhat(path):
+def dhat(path: Path) -> None:
     browser.get("file:///usr/libexec/valgrind/dh_view.html")
     element("input[type=file]").send_keys(str(path))
     wait_for("body", "Invocation")

@@ -3,12 +3,13 @@
 import json
 import sys
 from collections import defaultdict
+from typing import Sequence
 
 import jsonschema
 
 
-def phase(letter, required=(), **properties):
-    return {"properties": {"ph": {"const": letter}, **properties}, "required": list(required)}
+def phase(letter: str, required: Sequence[str] = (), **properties: object) -> object:
+    return {"properties": dict(properties, ph={"const": letter}), "required": list(required)}
 
 
 EVENT = {
@@ -26,7 +27,7 @@ events = json.load(sys.stdin)["traceEvents"]
 jsonschema.validate(events, {"type": "array", "items": EVENT})
 tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
 counters, instants = defaultdict(list), defaultdict(list)
-for event in sorted(events, key=lambda event: event["ts"]):
+for event in sorted(events, key=lambda event: float(event["ts"])):
     if event["ph"] == "C":
         counters[event["name"]].append(event["args"]["bytes"])
     elif event["ph"] == "i":

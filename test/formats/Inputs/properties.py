@@ -9,38 +9,39 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from profile_writer import RandomProfile, record
 
 
-def tool(*words):
+def tool(*words: str) -> str:
     return subprocess.run(["gpu-memprof", words[0], "--no-symbolize", *words[1:]],
-                          check=True, capture_output=True, text=True)
+                          check=True, capture_output=True, text=True).stdout
 
 
-def read(*paths):
-    return json.loads(tool("export", "--format", "json", *paths).stdout)
+def read(*paths: str) -> Any:
+    return json.loads(tool("export", "--format", "json", *paths))
 
 
-def merge(name, *paths):
+def merge(name: str, *paths: str) -> str:
     tool("merge", "-o", name, *paths)
     return name
 
 
-def write(name, seed):
+def write(name: str, seed: int) -> RandomProfile:
     profile = RandomProfile(seed)
     Path(name).write_bytes(b"".join(profile.records))
     return profile
 
 
-def allocated(export):
+def allocated(export: Any) -> dict[str, int]:
     sums = dict.fromkeys(RandomProfile(0).allocated, 0)
     for context in export["contexts"]:
         sums[context["space"]] += context["bytes_allocated"]
     return sums
 
 
-def write_then_read():
+def write_then_read() -> None:
     for seed in range(15):
         truth = write("a", seed)
         export = read("a")
@@ -48,7 +49,7 @@ def write_then_read():
         assert read(merge("copy", "a")) == export, seed
 
 
-def associative():
+def associative() -> None:
     for seed in range(0, 30, 3):
         truths = [write(name, seed + i).allocated for i, name in enumerate("abc")]
         direct = read("a", "b", "c")
@@ -57,7 +58,7 @@ def associative():
         assert read("a", merge("bc", "b", "c")) == direct, seed
 
 
-def any_prefix():
+def any_prefix() -> None:
     truth = RandomProfile(5)
     whole, start = b"".join(truth.records), len(b"".join(truth.records[:2]))
     before = allocated({"contexts": []})
@@ -70,7 +71,7 @@ def any_prefix():
     assert before == truth.allocated
 
 
-def any_flipped_bit():
+def any_flipped_bit() -> None:
     truth, chooser = RandomProfile(5), random.Random(1)
     for _ in range(30):
         damaged = bytearray(b"".join(truth.records))
@@ -82,7 +83,7 @@ def any_flipped_bit():
         assert all(value <= truth.allocated[key] for key, value in allocated(export).items()), at
 
 
-def unknown_records():
+def unknown_records() -> None:
     records = write("a", 5).records
     longer_status = record(64, [0, 10**9, 15, 1, 0, 7, 7], [[7]], ["more"])
     Path("b").write_bytes(b"".join([*records[:-1], record(15, [1, 2]), longer_status]))
