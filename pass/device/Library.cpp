@@ -12,7 +12,8 @@
 using namespace llvm;
 
 // From library/embed.S.
-extern "C" const char AmdgcnLibrary[], AmdgcnLibraryEnd[], NvptxLibrary[], NvptxLibraryEnd[];
+extern "C" const char AmdgcnLibrary[], NvptxLibrary[];
+extern "C" const uint64_t AmdgcnLibraryBytes, NvptxLibraryBytes;
 
 namespace gpumemprof::device {
 
@@ -25,9 +26,8 @@ Constant *initialChannel(LLVMContext &Context, uint64_t Features) {
 
 // The library, made to agree with M about the target and its options.
 static std::unique_ptr<Module> loadFor(const Module &M) {
-  StringRef Bitcode = tripleOf(M).isNVPTX()
-                          ? StringRef(NvptxLibrary, NvptxLibraryEnd - NvptxLibrary)
-                          : StringRef(AmdgcnLibrary, AmdgcnLibraryEnd - AmdgcnLibrary);
+  StringRef Bitcode = tripleOf(M).isNVPTX() ? StringRef(NvptxLibrary, NvptxLibraryBytes)
+                                            : StringRef(AmdgcnLibrary, AmdgcnLibraryBytes);
   std::unique_ptr<Module> Lib =
       cantFail(parseBitcodeFile(MemoryBufferRef(Bitcode, "gpu-memprof"), M.getContext()));
   Lib->setTargetTriple(M.getTargetTriple());

@@ -29,8 +29,8 @@ const struct api_calls *api_calls(struct api *api) {
 
 int api_device(struct api *api, void *stream) {
   const struct api_calls *calls = api_calls(api);
-  int device = (uintptr_t)stream > (uintptr_t)API_PER_THREAD_STREAM ? calls->stream_device(stream)
-                                                                    : API_NOT_FOUND;
+  bool is_default = !stream || stream == API_LEGACY_STREAM || stream == API_PER_THREAD_STREAM;
+  int device = is_default ? API_NOT_FOUND : calls->stream_device(stream);
   if ((device < 0 || device == API_NOT_FOUND) && calls->get_device(&device))
     return 0;
   return device;

@@ -17,6 +17,7 @@ enum {
 enum { HIP_WAVE_SIZE = 87, HIP_UNIT_COUNT = 63, HIP_SHARED_BYTES_OFFSET = 48 };
 enum { CUDA_WAVE_SIZE = 10, CUDA_UNIT_COUNT = 16, CUDA_SHARED_BYTES_OFFSET = 0 };
 
+#define API_LEGACY_STREAM ((void *)1)
 #define API_PER_THREAD_STREAM ((void *)2)
 
 // Each returns 0 or an error. One that the library lacks returns API_NOT_FOUND.

@@ -86,8 +86,10 @@ static void replay(const struct step *step) {
     replay_open(step->use.buffer, now);
   else if (step->kind == STEP_CLOSE)
     replay_close(step->use.buffer, now);
-  const struct use *uses = step->kind == STEP_USE ? &step->use : step->launch_uses.items;
-  for (size_t i = 0; i < step->launch_uses.count + (step->kind == STEP_USE); i++)
+  else if (step->kind == STEP_USE)
+    life_add_use(&step->use.buffer->life, &step->use, now);
+  const struct use *uses = step->launch_uses.items;
+  for (size_t i = 0; i < step->launch_uses.count; i++)
     life_add_use(&uses[i].buffer->life, &uses[i], now);
 }
 

@@ -99,7 +99,7 @@ static bool needs_only_covered(const struct link_map *module) {
     names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
   names += names < module->l_addr ? module->l_addr : 0; // The loader leaves a read-only one alone.
   for (const Elf64_Dyn *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == DT_NEEDED && !is_covered_library((const char *)names + entry->d_un.d_val))
+    if (entry->d_tag == DT_NEEDED && !is_covered_library((const char *)(names + entry->d_un.d_val)))
       return false;
   return true;
 }

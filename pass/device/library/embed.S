@@ -1,11 +1,14 @@
 // Puts the counting library's bitcode into the plugin.
 .macro embed name, file
-  .globl \name, \name\()End
-  .hidden \name, \name\()End
+  .globl \name, \name\()Bytes
+  .hidden \name, \name\()Bytes
   .balign 8
 \name:
   .incbin "\file"
-\name\()End:
+1:
+  .balign 8
+\name\()Bytes:
+  .quad 1b - \name
 .endm
 
 .section .rodata

@@ -14,7 +14,8 @@ for result in run["results"]:
     assert result["locations"][0]["physicalLocation"]["region"]["startLine"] > 0
     for fix in result.get("fixes", []):
         change, = fix["artifactChanges"]
-        uri = urljoin(run["originalUriBaseIds"]["SRCROOT"]["uri"], change["artifactLocation"]["uri"])
+        root = run["originalUriBaseIds"]["SRCROOT"]["uri"]
+        uri = urljoin(root, change["artifactLocation"]["uri"])
         edits += [(part["deletedRegion"]["byteOffset"], part["deletedRegion"]["byteLength"],
                    part["insertedContent"]["text"]) for part in change["replacements"]]
 

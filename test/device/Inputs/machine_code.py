@@ -17,7 +17,7 @@ from typing import NamedTuple
 KERNELS = ("copy", "triad", "reduce", "product")
 COSTLY = re.compile(r"(global|flat|buffer|scratch|s_load|s_swappc|v_readlane|ds_)|"
                     r"(ld|st|atom|red|call|vote|shfl)\.")
-# A loop is the kernel's own if it does floating-point or 32-bit loads; counting does neither.
+# A loop is the kernel's own if it has 32-bit loads from global memory; a lookup's has none.
 OWN_LOAD = re.compile(r"global_load_(dword|b32)\b|ld\.global(\.nc)?\.[bfu]32")
 
 
@@ -49,7 +49,8 @@ def split_body(body: str) -> tuple[list[str], list[str]]:
         elif instruction := re.match(r"\s+(?:@\S+ )?([a-z]\S*)", line):
             everything.append(instruction[1])
             current.append(instruction[1])
-    return everything, [i for loop in loops.values() if any(map(OWN_LOAD.match, loop)) for i in loop]
+    own_loops = [loop for loop in loops.values() if any(map(OWN_LOAD.match, loop))]
+    return everything, sum(own_loops, [])
 
 
 def ptxas_report(target: str, text: str) -> str:
