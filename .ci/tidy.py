@@ -15,6 +15,9 @@ from pathlib import Path
 SUFFIXES = (".c", ".cpp", ".hip", ".cu")
 INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape", "/usr/include/eigen3",
             "/usr/lib/x86_64-linux-gnu/openmpi/include"]
+# Following each call into LLVM's and the C++ library's templates takes ten times as long.
+SHALLOW = [f"--extra-arg={word}"
+           for word in ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow")]
 
 
 def input_flags(path: Path) -> list[str]:
@@ -37,7 +40,8 @@ def main() -> int:
 
     def check(path: Path) -> bool:
         flags = ["-p", str(build)] if path.resolve() in built else ["--", *input_flags(path)]
-        done = subprocess.run([llvm / "bin/clang-tidy", "--quiet", path, *flags],
+        depth = [] if path.suffix == ".c" else SHALLOW
+        done = subprocess.run([llvm / "bin/clang-tidy", "--quiet", *depth, path, *flags],
                               capture_output=True, text=True)
         if done.returncode:
             print(f"{path}:\n{done.stdout or done.stderr}", flush=True)

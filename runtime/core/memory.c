@@ -27,7 +27,7 @@ static struct {
 enum map_result zone_map(uintptr_t address, size_t bytes, int extra_flags) {
   int saved_errno = errno;
   int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE | extra_flags;
-  long got = syscall(SYS_mmap, address, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+  long got = syscall(SYS_mmap, address, bytes, PROT_READ | PROT_WRITE, flags, -1, 0L);
   enum map_result result = got == -1 && errno != EEXIST ? MAP_NO_MEMORY : MAP_TAKEN;
   if ((uintptr_t)got == address)
     result = MAP_DONE;

@@ -19,6 +19,7 @@ extern const char __memprof_profile_filename[] __attribute__((weak));
 
 static const char *start_directory = ".", *temporary_directory = "/tmp";
 static uint64_t rank_if_any;
+static bool output_is_shared; // No output_pid was given.
 
 void paths_start(void) {
   static char directory[PATH_MAX];
@@ -30,8 +31,14 @@ void paths_start(void) {
   rank_if_any = prof_rank_plus_one(secure_getenv);
   if (!options.log_path && __memprof_profile_filename && __memprof_profile_filename[0])
     options.log_path = __memprof_profile_filename;
+  output_is_shared = !options.output_pid;
   if (!options.output_pid)
     options.output_pid = getpid();
+}
+
+void paths_yield_output(void) {
+  if (output_is_shared)
+    options.output_pid = 0;
 }
 
 uint64_t rank_plus_one(void) {
@@ -89,7 +96,11 @@ bool profile_path(unsigned attempt, char path[PATH_MAX]) {
     default_path(attempt == 1 ? "" : temporary_directory, path);
   } else if (options.output) {
     start_at(path, options.output);
-    if (options.output_pid != (uint64_t)getpid() && strcmp(path, "/dev/null") != 0)
+    if (strcmp(path, "/dev/null") == 0)
+      return true;
+    if (output_is_shared)
+      append_rank(path);
+    if (options.output_pid != (uint64_t)getpid())
       append(path, ".%d", getpid());
   } else if (standard_stream() < 0) {
     text_destination(path);

@@ -11,6 +11,9 @@ void paths_start(void);
 // Takes the place of log_path from now on, for __sanitizer_set_report_path.
 void paths_set_log_path(const char *path);
 
+// `output` is another process's from now on.
+void paths_yield_output(void);
+
 // The profile's path for attempt 0; for 1 and 2, places to fall back on. Returns false past those.
 bool profile_path(unsigned attempt, char path[PATH_MAX]);
 

@@ -8,8 +8,12 @@
 #include "format/record.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -61,27 +65,43 @@ bool process_record_write(int fd) {
   return done;
 }
 
-static bool ends_in_exec(const uint8_t *start, size_t bytes) {
+// A file that ends in the middle of a checkpoint is still being written.
+static enum prof_ending ending_of(const uint8_t *start, size_t bytes) {
   struct prof_view view;
-  for (size_t tail = 1; tail < min_u64(bytes, MAX_STATUS_BYTES); tail++) {
-    if (prof_decode(start + bytes - tail, tail, &view) == PROF_OK && view.type == PROF_STATUS) {
-      struct prof_status status;
+  struct prof_status status = {.ending = PROF_RUNNING};
+  for (size_t tail = 1; tail < min_u64(bytes, MAX_STATUS_BYTES); tail++)
+    if (prof_decode(start + bytes - tail, tail, &view) == PROF_OK && view.type == PROF_STATUS)
       prof_read_fields(&view, &status, sizeof status);
-      return status.ending == PROF_EXECED;
-    }
-  }
-  return false;
+  return status.ending;
 }
 
-bool is_profile_before_exec(const char *path) {
-  struct array file = {0};
+static enum profile_owner owner_of(const uint8_t *start, size_t bytes) {
   struct prof_view view;
-  struct prof_process process = {0};
-  if (read_file(path, &file) && file.count > PROF_HEADER_BYTES &&
-      prof_decode((uint8_t *)file.items + PROF_HEADER_BYTES, file.count - PROF_HEADER_BYTES,
-                  &view) == PROF_OK)
-    prof_read_fields(&view, &process, sizeof process);
-  bool is_ours = process.pid == (uint64_t)getpid() && ends_in_exec(file.items, file.count);
-  array_release(&file);
-  return is_ours;
+  struct prof_process process;
+  struct utsname system;
+  if (prof_decode(start + PROF_HEADER_BYTES, bytes - PROF_HEADER_BYTES, &view) != PROF_OK ||
+      uname(&system) != 0 || strcmp(view.strings[0], system.nodename) != 0)
+    return OWNER_GONE;
+  prof_read_fields(&view, &process, sizeof process);
+  if (process.pid == (uint64_t)getpid())
+    return ending_of(start, bytes) == PROF_EXECED ? OWNER_BEFORE_EXEC : OWNER_GONE;
+  return ending_of(start, bytes) == PROF_RUNNING && getpgid((pid_t)process.pid) >= 0 ? OWNER_RUNNING
+                                                                                     : OWNER_GONE;
+}
+
+enum profile_owner owner_of_profile(const char *path) {
+  enum profile_owner owner = OWNER_GONE;
+  struct stat file;
+  int fd = open_file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  if (fd < 0)
+    return owner;
+  long start = fstat(fd, &file) == 0 && file.st_size > PROF_HEADER_BYTES
+                   ? syscall(SYS_mmap, NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0L)
+                   : -1;
+  close_file(fd);
+  if (start != -1) {
+    owner = owner_of((const uint8_t *)start, file.st_size);
+    munmap((void *)start, file.st_size);
+  }
+  return owner;
 }

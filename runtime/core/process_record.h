@@ -8,5 +8,9 @@ void process_record_start(int argc, char **argv);
 // Writes the header and the process record. Returns false with errno set.
 bool process_record_write(int fd);
 
-// Whether the file is the profile of the program that this process ran before an exec.
-bool is_profile_before_exec(const char *path);
+enum profile_owner {
+  OWNER_GONE,        // Or it is no profile.
+  OWNER_BEFORE_EXEC, // The program that this process ran before.
+  OWNER_RUNNING,     // Another process on this machine.
+};
+enum profile_owner owner_of_profile(const char *path);

@@ -30,7 +30,7 @@ static struct {
   ino_t inode;
   uint64_t bytes;
   _Atomic uint64_t replaceable_bytes; // Since the last rewrite.
-  void *mapping; // NULL where the file system has no mmap.
+  void *mapping;                      // NULL where the file system has no mmap.
 } file;
 
 static bool is_out_of_descriptors(void) {
@@ -58,7 +58,7 @@ static void adopt(int fd) {
   fstat(fd, &status);
   if (file.mapping)
     munmap(file.mapping, PAGE_BYTES);
-  long mapping = syscall(SYS_mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, 0);
+  long mapping = syscall(SYS_mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, 0L);
   file.mapping = mapping == -1 ? NULL : (void *)mapping;
   file.device = status.st_dev;
   file.inode = status.st_ino;
@@ -90,10 +90,9 @@ static bool replace_file(void) {
 }
 
 static void keep_profile_before_exec(void) {
-  struct stat status;
   for (int i = 1; i < MAX_EXECS; i++) {
     snprintf(file.other_path, sizeof file.other_path, "%s.before-exec%d", file.path, i);
-    if (lstat(file.other_path, &status) != 0 || !is_profile_before_exec(file.other_path)) {
+    if (owner_of_profile(file.other_path) != OWNER_BEFORE_EXEC) {
       rename(file.path, file.other_path);
       return;
     }
@@ -107,7 +106,7 @@ static const char *try_path(void) {
     errno = EEXIST;
     if (!S_ISREG(status.st_mode))
       return S_ISLNK(status.st_mode) ? "it is a symbolic link" : "it is not a regular file";
-    if (!file.exists && is_profile_before_exec(file.path))
+    if (!file.exists && owner_of_profile(file.path) == OWNER_BEFORE_EXEC)
       keep_profile_before_exec();
   }
   return replace_file() ? NULL : strerrordesc_np(errno);
@@ -117,6 +116,9 @@ static const char *try_path(void) {
 static bool find_a_place(void) {
   static char wanted[PATH_MAX];
   profile_path(0, wanted);
+  // A program that another one starts inherits its options, and must not take its file.
+  if (!file.exists && owner_of_profile(wanted) == OWNER_RUNNING)
+    paths_yield_output();
   if ((file.has_failed = strcmp(wanted, "/dev/null") == 0))
     return true;
   const char *cause = NULL;

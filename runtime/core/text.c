@@ -146,7 +146,7 @@ void text_print_mibs(void) {
 }
 
 struct stats {
-  uint64_t allocs, frees, bytes_allocated, bytes_freed;
+  uint64_t allocs, frees, bytes_allocated, bytes_freed, reallocs, bytes_reallocated;
 };
 
 static void add_to_stats(struct context *context, const struct prof_totals *totals, void *data) {
@@ -157,6 +157,10 @@ static void add_to_stats(struct context *context, const struct prof_totals *tota
   stats->frees += totals->frees;
   stats->bytes_allocated += totals->bytes_allocated;
   stats->bytes_freed += totals->bytes_allocated - totals->live_bytes;
+  if (strcmp(context->api, "realloc") == 0) {
+    stats->reallocs += totals->allocs;
+    stats->bytes_reallocated += totals->bytes_allocated;
+  }
 }
 
 void text_print_stats(const char *title) {
@@ -166,6 +170,8 @@ void text_print_stats(const char *title) {
   // A block has no header, so none of the bytes are overhead.
   output_printf(&out, "%sStats: %luM malloced (0M for overhead) by %lu calls\n", title,
                 stats.bytes_allocated >> 20, stats.allocs);
+  output_printf(&out, "Stats: %luM realloced by %lu calls\n", stats.bytes_reallocated >> 20,
+                stats.reallocs);
   output_printf(&out, "Stats: %luM freed by %lu calls\nStats: %luM at the peak in %zu contexts\n",
                 stats.bytes_freed >> 20, stats.frees, space_peaks[PROF_HOST].gauge.peak >> 20,
                 context_count());

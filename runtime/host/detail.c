@@ -13,7 +13,8 @@ NOINLINE static struct detail *add_detail(struct context *context) {
   if (seat) {
     // A handler may be here while the code that it interrupted reads the old array, so that stays.
     struct array grown = {0}, *known = &seat->details;
-    if (context->id >= known->count && array_grow(&grown, sizeof detail, 2 * context->id + 1)) {
+    if (context->id >= known->count &&
+        array_grow(&grown, sizeof(struct detail *), 2 * context->id + 1)) {
       for (size_t i = 0; i < known->count; i++)
         ((struct detail **)grown.items)[i] = ((struct detail **)known->items)[i];
       *known = grown;
@@ -59,7 +60,7 @@ ALWAYS_INLINE void add_to_detail(struct detail *detail, uint64_t offset, uint64_
     uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block_bytes, PROF_HEAT_BINS - 1);
     uint64_t bin_end = ((bin + 1) * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
     bool stays = offset + (left - 1) * run->stride < bin_end || bin + 1 == PROF_HEAT_BINS;
-    count = stays ? left : (bin_end - offset - 1) / run->stride + 1;
+    count = stays || !run->stride ? left : (bin_end - offset - 1) / run->stride + 1;
     counter_add(&detail->heat[bin], count);
   }
 }
@@ -183,8 +184,10 @@ EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape) {
 
 // The accesses that one instruction is about to make in a loop.
 EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count, uint64_t shape) {
-  uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride, offset, block_bytes;
-  uintptr_t low = stride < 0 ? address - (count - 1) * step : address, high = low + (count - 1) * step;
+  uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride, offset,
+           block_bytes;
+  uintptr_t low = stride < 0 ? address - (count - 1) * step : address,
+            high = low + (count - 1) * step;
   if (!chunk_at(address))
     return;
   struct run run = {low, count, step, bytes, count * bytes, shape % (1 << ABI_KIND_BITS)};

@@ -20,6 +20,21 @@ EXPORT void __memprof_record_access(const volatile void *address) {
   __memprof_record_access_range(address, 1);
 }
 
+#define UNALIGNED(bits)                                                                            \
+  EXPORT uint##bits##_t __sanitizer_unaligned_load##bits(const void *address) {                    \
+    uint##bits##_t value;                                                                          \
+    count_range(address, sizeof value, ABI_READ);                                                  \
+    __builtin_memcpy(&value, address, sizeof value);                                               \
+    return value;                                                                                  \
+  }                                                                                                \
+  EXPORT void __sanitizer_unaligned_store##bits(void *address, uint##bits##_t value) {             \
+    count_range(address, sizeof value, ABI_WRITE);                                                 \
+    __builtin_memcpy(address, &value, sizeof value);                                               \
+  }
+UNALIGNED(16)
+UNALIGNED(32)
+UNALIGNED(64)
+
 EXPORT void __memprof_print_accumulated_stats(void) {
   bool before = checkpoint_exclude();
   text_print_stats("");

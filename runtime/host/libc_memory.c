@@ -29,6 +29,7 @@ static size_t compared_bytes(const char *a, const char *b, size_t limit, bool fo
   return min_u64(i + 1, limit);
 }
 
+// NOLINTBEGIN(bugprone-unsafe-functions): programs still call the old ones.
 #define COPIES READS(from, bytes), WRITES(to, bytes)
 #define COPY(name)                                                                                 \
   INTERCEPT_BEFORE(void *, name, (void *to, const void *from, size_t bytes), (to, from, bytes),    \
@@ -57,6 +58,7 @@ EXPORT void *__gpu_memprof_memset(void *, int, size_t) __attribute__((alias("mem
                    READS(a, bytes), READS(b, bytes))
 COMPARE_BYTES(memcmp)
 COMPARE_BYTES(bcmp)
+// NOLINTEND(bugprone-unsafe-functions)
 
 INTERCEPT(void *, memchr, (const void *from, int byte, size_t bytes), (from, byte, bytes),
           READS(from, result ? through(from, result) : bytes))

@@ -27,6 +27,12 @@ static int read_number(const char **at, va_list *arguments) {
   return (int)number;
 }
 
+static long double skip_real(va_list *arguments, bool is_long) {
+  if (is_long)
+    return va_arg(*arguments, long double);
+  return va_arg(*arguments, double);
+}
+
 // Moves to the next %s and returns its argument and its bytes. It gives up at a conversion that it
 // does not know, such as a numbered one, since the arguments could then not be told apart.
 static bool next_string(const char **format, va_list *arguments, const char **text, size_t *bytes) {
@@ -53,8 +59,7 @@ static bool next_string(const char **format, va_list *arguments, const char **te
     if (is_one_of(conversion, "diouxXbBcCsSpn"))
       va_arg(*arguments, uintptr_t);
     else if (is_one_of(conversion, "aAeEfFgG"))
-      size == 'L' || size == 'q' ? (void)va_arg(*arguments, long double)
-                                 : (void)va_arg(*arguments, double);
+      skip_real(arguments, size == 'L' || size == 'q');
     else if (!is_one_of(conversion, "%m"))
       break;
   }

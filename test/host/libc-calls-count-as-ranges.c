@@ -15,6 +15,7 @@ static char *volatile escaped;
 
 int main(void) {
   int zeros = open("/dev/zero", O_RDWR);
+  REQUIRE(zeros >= 0);
   FILE *file = fdopen(zeros, "r+");
   char buffer[200], *end;
   REQUIRE(file);

@@ -27,7 +27,8 @@ static void check_realloc_keeps_contents(void) {
   char *block = NULL;
   for (size_t i = 0; i < sizeof sizes / sizeof *sizes; kept = sizes[i++]) {
     // EXPECT-NEXT: allocs=9 frees=9 peak_bytes=209715200 stack.0.function=realloc
-    REQUIRE(block = realloc(block, sizes[i]));
+    char *resized = realloc(block, sizes[i]);
+    REQUIRE(block = resized);
     REQUIRE(!kept || (block[0] == 'a' && (kept > sizes[i] || block[kept - 1] == 'z')));
     block[0] = 'a', block[sizes[i] - 1] = 'z';
   }

@@ -4,6 +4,7 @@
 // RUN: %clangxx_memprof -O0 -DOWN_MALLOC -I%inputs %s -o %t && %profile %t
 // RUN: gpu-memprof report %t.prof | FileCheck %s
 // CHECK: the program has its own malloc
+// NOLINTBEGIN(clang-analyzer-unix.MismatchedDeallocator)
 #include "check.h"
 #include <cstring>
 #include <new>
@@ -45,3 +46,4 @@ int main() {
   free(strdup("text"));
   REQUIRE(live == 0);
 }
+// NOLINTEND(clang-analyzer-unix.MismatchedDeallocator)
