@@ -6,6 +6,9 @@
 // RUN: not gpu-memprof check %t.prof | FileCheck %s
 // RUN: echo leak:lose >%t.supp && gpu-memprof check --suppressions %t.supp %t.prof
 
+// A wrapper that ends in exec has no leak scan, and needs none.
+// RUN: rm -f %t.exec* && gpu-memprof run -o %t.exec env %t && gpu-memprof check -l leaks=1000 %t.exec*
+
 // What was not measured does not pass.
 // RUN: not gpu-memprof check -l findings.invalid-read=0 %t.prof | grep 'needs a build with .*detail'
 // RUN: head -c -1 %t.prof >%t.cut && not gpu-memprof check -l peak=1G %t.cut

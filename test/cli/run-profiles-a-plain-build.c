@@ -18,7 +18,7 @@ static void *volatile sink;
 // CHECK: gpu-memprof: 3 allocations; peak 2.93 KiB host; no access counts without -fgpu-memprof
 // CHECK: gpu-memprof: leaks: 2.93 KiB lost in 3 blocks
 // CHECK: gpu-memprof: leak lose run-profiles-a-plain-build.c:[[#@LINE+6]]
-// CHECK: gpu-memprof: 1 child process wrote 'a: b/app.prof'.*
+// CHECK: gpu-memprof: 'a: b/app.prof'.* has 1 more profile, from child processes
 // CHECK: gpu-memprof: next: gpu-memprof report 'a: b/app.prof'*
 // REPORT-NOT: Hot
 // REPORT: Accesses were not counted: rebuild with -fgpu-memprof

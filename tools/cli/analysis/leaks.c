@@ -26,6 +26,14 @@ bool has_leak_scan(const struct profile *profile) {
   return profile_count_measured(profile, PROF_HAS_LEAKS) > 0;
 }
 
+size_t count_unscanned(const struct profile *profile) {
+  size_t count = 0;
+  EACH (struct process, process, profile->processes)
+    count +=
+        !(process->figures.measured & PROF_HAS_LEAKS) && process->figures.ending != PROF_EXECED;
+  return count;
+}
+
 static struct amount sum_up_to(const struct leak_totals *totals, enum prof_leak_kind last) {
   struct amount sum = {0};
   for (unsigned kind = 0; kind <= last; kind++) {

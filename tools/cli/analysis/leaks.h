@@ -15,6 +15,8 @@ struct leak_totals {
 void leak_totals_add(struct leak_totals *sum, const struct context *context);
 struct leak_totals leak_totals(const struct profile *profile);
 bool has_leak_scan(const struct profile *profile);
+// How many processes lack a scan. One that ended in exec had nothing left to lose.
+size_t count_unscanned(const struct profile *profile);
 
 // What one call left behind: what it returned, and what a driver or library allocated inside it.
 struct leak {

@@ -2,6 +2,7 @@
 #include "budget/budget.h"
 
 #include "analysis/growth.h"
+#include "analysis/leaks.h"
 #include "analysis/measures.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static uint64_t own_lost_blocks(const struct context *context) {
 static struct figure lost(const struct profile *profile, int part,
                           uint64_t (*of)(const struct context *)) {
   struct figure figure = sum_of(profile, part, of);
-  if (profile_count_measured(profile, PROF_HAS_LEAKS) < profile->processes->len)
+  if (!has_leak_scan(profile) || count_unscanned(profile))
     figure.missing = "a process has no leak scan";
   if (figure.culprit)
     figure.process = profile_process(

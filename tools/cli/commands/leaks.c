@@ -86,7 +86,7 @@ static void say_summary(const struct profile *profile) {
   for (int kind = 0; kind < LEAK_KINDS; kind++)
     say(PLAIN, "  %15s: %s bytes in %s blocks\n", leak_kind_names[kind],
         grouped(totals.kinds[kind].bytes).text, grouped(totals.kinds[kind].blocks).text);
-  size_t unscanned = profile->processes->len - profile_count_measured(profile, PROF_HAS_LEAKS);
+  size_t unscanned = count_unscanned(profile);
   if (unscanned)
     say(BAD, "  This leaves out %s with no leak scan.\n", counted(unscanned, "process").text);
 }

@@ -135,7 +135,8 @@ static void summarise(char *name, const char *program, size_t older) {
   g_autofree char *word = is_plain ? g_strdup(name) : g_shell_quote(name);
   size_t children = MAX(count_children(name), older) - older;
   if (children)
-    say(PLAIN, PREFIX "%s wrote %s.*\n", counted(children, "child process").text, word);
+    say(PLAIN, PREFIX "%s.* has %s, from child processes or from before an exec\n", word,
+        counted(children, "more profile").text);
   if (children && older)
     warn("%s.* also matches %s from before this run; remove them first", word,
          counted(older, "profile").text);
@@ -168,7 +169,7 @@ const struct command run_command = {
         "timeline and leaks, but no access counts. Child processes write FILE.<pid>.",
     .options = options,
     .examples = {{"-o app.prof -- ./app input.dat", "Profile one run"},
-                 {"-o app.prof -- mpirun -n 4 ./app", "Every rank on this machine"}},
+                 {"-q -o job.prof -- ./job.sh", "A script and all that it starts"}},
     .runs_a_program = true,
     .run = run_program,
 };

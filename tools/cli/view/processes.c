@@ -25,12 +25,12 @@ static uint64_t figure_of(const struct process *process, size_t offset) {
 }
 
 // `offset` is that of a field of struct prof_member. The outlier is the furthest from the mean.
-static void add_row(struct table *table, const struct profile *profile, const char *name,
-                    size_t offset, struct phrase (*text)(double)) {
-  const struct process *least = profile_process(profile, 0), *most = least;
+static void add_row(struct table *table, const GPtrArray *peers, const char *name, size_t offset,
+                    struct phrase (*text)(double)) {
+  const struct process *least = peers->pdata[0], *most = least;
   double mean = 0;
-  EACH (struct process, process, profile->processes) {
-    mean += (double)figure_of(process, offset) / profile->processes->len;
+  EACH_POINTER (struct process, process, peers) {
+    mean += (double)figure_of(process, offset) / peers->len;
     least = figure_of(process, offset) < figure_of(least, offset) ? process : least;
     most = figure_of(process, offset) > figure_of(most, offset) ? process : most;
   }
@@ -50,15 +50,23 @@ static void add_row(struct table *table, const struct profile *profile, const ch
 }
 
 void say_processes(const struct profile *profile) {
-  if (profile->processes->len == 1)
+  // A launcher and its helpers are no peers of the ranks.
+  bool has_ranks = false;
+  EACH (struct process, process, profile->processes)
+    has_ranks |= process->figures.rank_plus_one != 0;
+  g_autoptr(GPtrArray) peers = g_ptr_array_new();
+  EACH (struct process, process, profile->processes)
+    if (process->figures.rank_plus_one || !has_ranks)
+      g_ptr_array_add(peers, process);
+  if (peers->len < 2)
     return;
-  say(BOLD, "\nFor each process\n");
+  say(BOLD, "\nFor each %s\n", has_ranks ? "rank" : "process");
   struct table *table = table_new("|>min|>mean|>max|outlier");
   for (int space = 0; space < PROF_SPACES; space++)
-    add_row(table, profile, phrase("%s peak", space_names[space]).text,
+    add_row(table, peers, phrase("%s peak", space_names[space]).text,
             offsetof(struct prof_member, peak_bytes) + space * sizeof(uint64_t), human_bytes);
-  add_row(table, profile, "RSS", offsetof(struct prof_member, peak_rss_bytes), human_bytes);
-  add_row(table, profile, "allocations", offsetof(struct prof_member, allocs), grouped_real);
-  add_row(table, profile, "lost", offsetof(struct prof_member, lost_bytes), human_bytes);
+  add_row(table, peers, "RSS", offsetof(struct prof_member, peak_rss_bytes), human_bytes);
+  add_row(table, peers, "allocations", offsetof(struct prof_member, allocs), grouped_real);
+  add_row(table, peers, "lost", offsetof(struct prof_member, lost_bytes), human_bytes);
   table_print(table);
 }

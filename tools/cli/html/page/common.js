@@ -68,9 +68,11 @@ const cssColour = name => getComputedStyle(document.body).getPropertyValue(name)
 // The user's frames outside the one that has the variable, or else outside the site.
 const callersOf = ({stack, home}) => stack.slice(stack.indexOf(home) + 1).filter(frame => !frame.inLibrary);
 
+const driverText = context => context.extras.driver ? " (inside the driver)" : "";
+
 function siteText(context) {
-  const {variable, driver} = context.extras;
-  return (variable ? `${variable} at ` : "") + context.home.text + (driver ? " (inside the driver)" : "");
+  const {variable} = context.extras;
+  return (variable ? `${variable} at ` : "") + context.home.text + driverText(context);
 }
 
 const callersText = (context, count) =>

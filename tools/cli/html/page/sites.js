@@ -32,7 +32,7 @@ function siteRowElement(row, columns, sortKey, most) {
   const members = row.members ?? [row], [context] = largest(members, member => member[sortKey], 1);
   const stacks = counted(members.length, "stack"), several = members.length > 1;
   return make("tr.link", {onclick: () => showDetails(context, several && `The largest of ${stacks}.`)},
-    make("td.left.wide.code", {}, several ? context.site.text : siteText(context),
+    make("td.left.wide.code", {}, several ? context.site.text + driverText(context) : siteText(context),
          make("span.dim", {}, several ? ` (${stacks})` : callersText(context, 4))),
     make("td.left", {}, spaceLabel(context)),
     ...columns.map(([key, , text]) => make(
