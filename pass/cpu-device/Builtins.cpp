@@ -164,7 +164,8 @@ private:
     if (Name == "canonicalize")
       return arg(0);
     if (Name == "global_atomic_fadd" || Name == "flat_atomic_fadd" || Name == "ds_fadd")
-      return B.CreateAtomicRMW(AtomicRMWInst::FAdd, arg(0), arg(1), MaybeAlign(), AtomicOrdering::Monotonic);
+      return B.CreateAtomicRMW(AtomicRMWInst::FAdd, arg(0), arg(1), MaybeAlign(),
+                               AtomicOrdering::Monotonic);
     // Newer cards split a barrier in two, and waiting is the half that matters.
     if (Name == "s_barrier_signal")
       return nothing();
@@ -180,7 +181,7 @@ private:
                .Case("readcyclecounter", "s_memtime")
                .Case("readsteadycounter", "s_memrealtime")
                .Case("s_barrier_wait", "s_barrier")
-.Case("steadyctr_u64", "s_memrealtime")
+               .Case("steadyctr_u64", "s_memrealtime")
                .Case("debugtrap", "trap")
                .Case("ubsantrap", "trap")
                .Default(Name);
@@ -281,7 +282,7 @@ static bool needsLowering(const CallInst &Call) {
   static constexpr Intrinsic::ID TargetDependent[] = {
       Intrinsic::trap,          Intrinsic::debugtrap,        Intrinsic::ubsantrap,
       Intrinsic::read_register, Intrinsic::readcyclecounter, Intrinsic::readsteadycounter,
-      Intrinsic::vastart, Intrinsic::canonicalize};
+      Intrinsic::vastart,       Intrinsic::canonicalize};
   return !Callee->isIntrinsic() || Callee->getName().starts_with("llvm.amdgcn.") ||
          is_contained(TargetDependent, Callee->getIntrinsicID());
 }

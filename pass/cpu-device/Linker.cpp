@@ -109,7 +109,9 @@ static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
 // copying or moving them does no harm.
 static void tidyUp(Module &M) {
   LLVMPassBuilderOptionsRef Options = LLVMCreatePassBuilderOptions();
-  Check(unwrap(LLVMRunPasses(wrap(&M), "function(early-cse,jump-threading,correlated-propagation,jump-threading,dce)", nullptr, Options)));
+  Check(unwrap(LLVMRunPasses(
+      wrap(&M), "function(early-cse,jump-threading,correlated-propagation,jump-threading,dce)",
+      nullptr, Options)));
   LLVMDisposePassBuilderOptions(Options);
 }
 
@@ -133,7 +135,7 @@ static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
   if (verifyModule(M, &errs()))
     fail("the CPU device made invalid code of " + M.getSourceFileName() + "; please report this");
   if (Optimises)
- tidyUp(M);
+    tidyUp(M);
   legacy::PassManager Passes;
   Machine->addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile);
   Passes.run(M);

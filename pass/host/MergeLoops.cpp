@@ -253,10 +253,10 @@ void findStrides(Function &F, MutableArrayRef<Access> Accesses, FunctionAnalysis
       continue;
     auto [Entry, IsNew] = IsSimple.try_emplace(L);
     if (IsNew)
-      Entry->second = L->getLoopLatch() && L->getExitingBlock() == L->getLoopLatch() &&
-                      canHoldCounts(*L) && !hasInnerCycle(*L, Loops) &&
-                      (L->getLoopPreheader() ||
-                       InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false));
+      Entry->second =
+          L->getLoopLatch() && L->getExitingBlock() == L->getLoopLatch() && canHoldCounts(*L) &&
+          !hasInnerCycle(*L, Loops) &&
+          (L->getLoopPreheader() || InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false));
     if (!Entry->second || !Dominators.dominates(Each.At->getParent(), L->getLoopLatch()))
       continue;
     auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Each.Address));

@@ -77,8 +77,8 @@ static bool is_from_cxx_library(const char *symbol) {
 // A program with an operator new of its own must see every block, and would not bring ours back.
 static bool blocks_come_back(void) {
   static const char *const operators[] = {
-      "_Znwm", "_Znam", "_ZnwmSt11align_val_t", "_ZnwmRKSt9nothrow_t", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
-      "_ZdlPvSt11align_val_t"};
+      "_Znwm",   "_Znam",  "_ZnwmSt11align_val_t", "_ZnwmRKSt9nothrow_t", "_ZdlPv",
+      "_ZdlPvm", "_ZdaPv", "_ZdlPvSt11align_val_t"};
   for (size_t i = 0; i < sizeof operators / sizeof *operators; ++i)
     if (!is_from_cxx_library(operators[i]))
       return false;
@@ -88,7 +88,8 @@ static bool blocks_come_back(void) {
 __attribute__((constructor)) static void map_heap(void) {
   if (!blocks_come_back())
     return;
-  void *pages = mmap(NULL, heap_bytes + SLAB_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *pages = mmap(NULL, heap_bytes + SLAB_BYTES, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED)
     return;
   heap = ((uintptr_t)pages + SLAB_BYTES - 1) & -(uintptr_t)SLAB_BYTES;

@@ -47,7 +47,10 @@ int main() {
   bool reused = reinterpret_cast<uintptr_t>(operator new(60, __hot_cold_t::cold)) == freed;
   bool aligned = true, throws = false;
   for (int i = 0; i < 3; ++i)
-    aligned &= reinterpret_cast<uintptr_t>(operator new(40, std::align_val_t(512), __hot_cold_t::cold)) % 512 == 0;
+    aligned &=
+        reinterpret_cast<uintptr_t>(operator new(40, std::align_val_t(512), __hot_cold_t::cold)) %
+            512 ==
+        0;
   try {
     cold[7] = operator new(SIZE_MAX / 2, __hot_cold_t::cold);
   } catch (const std::bad_alloc &) {

@@ -18,12 +18,14 @@ static void check_hint_profile(const char *path) {
   fclose(file);
   if (length != sizeof magic - 1 || strcmp(magic, "\xfflprofi\x81") != 0)
     fail("%s is not a hint profile; make one with gpu-memprof export --format pgo -o FILE PROFILE, "
-         "without --yaml", path);
+         "without --yaml",
+         path);
 }
 
 static void add_compile_flags(const request_t *request, additions_t *out) {
   add_line_tables(request, out);
-  add_host_flag(request, &out->overrides, formatted("-fmemory-profile-use=%s", request->hint_profile));
+  add_host_flag(request, &out->overrides,
+                formatted("-fmemory-profile-use=%s", request->hint_profile));
   if (request->lto == LTO_NONE)
     add_llvm_option(&out->overrides, "-optimize-hot-cold-new");
   // A call that is marked as ambiguous would keep that hint in its clones.
@@ -70,6 +72,8 @@ void warn_if_unhinted(const request_t *request) {
   if (!program.data || contains(program, "__hot_cold_t") ||
       (request->static_flag && !contains(program, ".symtab")))
     return;
-  diagnose("warning", "no call of operator new in %s got a hint from %s; compile with this flag and "
-           "-O1 or more, and profile again if the sources have changed", output, request->hint_profile);
+  diagnose("warning",
+           "no call of operator new in %s got a hint from %s; compile with this flag and "
+           "-O1 or more, and profile again if the sources have changed",
+           output, request->hint_profile);
 }

@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 typedef enum { ROLE_C, ROLE_CXX, ROLE_LAUNCHER } role_t;
@@ -82,7 +82,9 @@ static bool replace_compiler(args_t *given) {
     fail("no compiler was named; use gpu-memprof-launcher [-fgpu-memprof...] COMPILER ARGUMENTS");
   const char *compiler = basename(given->items[i]);
   if (after_prefix(compiler, "mpi"))
-    fail("%s adds flags of its own, so it cannot be replaced; set OMPI_CC and OMPI_CXX, or MPICH_CC and MPICH_CXX, to the gpu-memprof drivers", compiler);
+    fail("%s adds flags of its own, so it cannot be replaced; set OMPI_CC and OMPI_CXX, or "
+         "MPICH_CC and MPICH_CXX, to the gpu-memprof drivers",
+         compiler);
   if (strstr(compiler, "nvcc") || strstr(compiler, "fortran") || strstr(compiler, "flang"))
     fail("clang cannot take the place of %s; use the launcher for C, C++ and HIP only", compiler);
   args_push_all(&args, given->items + i + 1);
@@ -101,7 +103,7 @@ int main(int argc, char **argv) {
   request.is_cxx = cxx;
   answer_cmake(&request);
   if (!request.has_our_flag)
- run_clang(cxx, &args);
+    run_clang(cxx, &args);
 
   additions_t added = {0};
   choose_device(&request);

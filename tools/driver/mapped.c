@@ -9,7 +9,8 @@
 
 mapped_t map_file(const char *path) {
   struct stat status;
-  int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  int fd =
+      stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
   if (fd < 0)
     return (mapped_t){0};
   void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);

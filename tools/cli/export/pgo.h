@@ -25,7 +25,7 @@ struct hint_site {
 struct hint_record {
   const struct hint_frame *frame; // Any frame in the function.
   GArray *sites;                  // struct hint_site
-  GHashTable *calls;              // The set of struct hint_stack that are calls on the way to a site.
+  GHashTable *calls; // The set of struct hint_stack that are calls on the way to a site.
 };
 
 // Equal for equal frames.

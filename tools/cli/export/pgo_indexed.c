@@ -51,13 +51,15 @@ static uint64_t put_table(GByteArray *file, GHashTable *table, bool has_key_leng
   uint64_t count = g_hash_table_size(table), bucket_count = 1ull << g_bit_storage(count);
   uint64_t mask = bucket_count - 1;
   g_autofree uint64_t *buckets = g_new0(uint64_t, bucket_count);
-  g_autoptr(GList) entries = g_list_sort_with_data(g_hash_table_get_keys(table), compare_buckets, &mask);
+  g_autoptr(GList) entries =
+      g_list_sort_with_data(g_hash_table_get_keys(table), compare_buckets, &mask);
   for (const GList *link = entries; link; link = link->next) {
     const struct entry *entry = link->data;
     if (!buckets[entry->key & mask]) {
       buckets[entry->key & mask] = file->len;
       uint16_t length = 0;
-      for (const GList *peer = link; peer && !((((struct entry *)peer->data)->key ^ entry->key) & mask); peer = peer->next)
+      for (const GList *peer = link;
+           peer && !((((struct entry *)peer->data)->key ^ entry->key) & mask); peer = peer->next)
         length++;
       put(file, length, sizeof length);
     }
@@ -80,7 +82,8 @@ static void put_stack(GByteArray *record, struct hint_stack stack, const struct 
   uint64_t id = hint_stack_id(stack);
   put_words(record, &id, 1);
   GByteArray *ids = add_entry(tables->stacks, id);
-  for (const struct hint_frame *frame = stack.frames; ids && frame < stack.frames + stack.depth; frame++) {
+  for (const struct hint_frame *frame = stack.frames; ids && frame < stack.frames + stack.depth;
+       frame++) {
     id = hint_stack_id((struct hint_stack){frame, 1});
     put_words(ids, &id, 1);
     GByteArray *data = add_entry(tables->frames, id);
@@ -96,7 +99,7 @@ static void put_stack(GByteArray *record, struct hint_stack stack, const struct 
 static void add_record(const struct hint_record *record, const struct tables *tables) {
   GByteArray *data = add_entry(tables->records, record->frame->guid);
   put(data, record->sites->len, sizeof(uint64_t));
-  EACH(struct hint_site, site, record->sites) {
+  EACH (struct hint_site, site, record->sites) {
     put_stack(data, site->stack, tables);
     put(data, site->blocks, sizeof(uint32_t));
     put_words(data, (uint64_t[]){site->bytes, site->lifetime_ms, site->density}, 3);
@@ -111,8 +114,8 @@ static void add_record(const struct hint_record *record, const struct tables *ta
 static void put_start(GByteArray *file) {
   enum { VERSION = 8, COUNTERS_WORD = 4, MEMPROF_WORD, SUMMARY_FIELDS = 6 };
   const uint64_t magic = 0x8169666f72706cff, has_memprof = 1ull << 62;
-  const uint64_t words[MEMPROF_WORD + 3 + SUMMARY_FIELDS] = {
-      magic, VERSION | has_memprof, [MEMPROF_WORD + 1] = SUMMARY_FIELDS};
+  const uint64_t words[MEMPROF_WORD + 3 + SUMMARY_FIELDS] = {magic, VERSION | has_memprof,
+                                                             [MEMPROF_WORD + 1] = SUMMARY_FIELDS};
   put_words(file, words, G_N_ELEMENTS(words));
   g_autoptr(GHashTable) counters = new_table();
   set_word(file, COUNTERS_WORD * sizeof(uint64_t), put_table(file, counters, true));
@@ -122,7 +125,7 @@ static void put_start(GByteArray *file) {
 void write_indexed_hints(const GPtrArray *records, FILE *out) {
   enum { ALLOC_COUNT = 1, TOTAL_SIZE = 5, TOTAL_LIFETIME = 10, TOTAL_LIFETIME_ACCESS_DENSITY = 23 };
   g_autoptr(GHashTable) by_function = new_table(), frames = new_table(), stacks = new_table();
-  EACH_POINTER(const struct hint_record, record, records)
+  EACH_POINTER (const struct hint_record, record, records)
     add_record(record, &(struct tables){by_function, frames, stacks});
 
   g_autoptr(GByteArray) file = g_byte_array_new();
@@ -131,7 +134,9 @@ void write_indexed_hints(const GPtrArray *records, FILE *out) {
   size_t offsets_at = file->len;
   uint64_t offsets[5] = {0};
   put_words(file, offsets, G_N_ELEMENTS(offsets));
-  put_words(file, (uint64_t[]){4, ALLOC_COUNT, TOTAL_SIZE, TOTAL_LIFETIME, TOTAL_LIFETIME_ACCESS_DENSITY}, 5);
+  put_words(file,
+            (uint64_t[]){4, ALLOC_COUNT, TOTAL_SIZE, TOTAL_LIFETIME, TOTAL_LIFETIME_ACCESS_DENSITY},
+            5);
   offsets[0] = put_table(file, by_function, true);
   offsets[1] = file->len;
   offsets[2] = put_table(file, frames, true);

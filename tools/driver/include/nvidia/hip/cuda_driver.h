@@ -18,7 +18,9 @@ typedef CUfunction hipFunction_t;
 #define hipModuleUnload(...) ((cudaError_t)cuModuleUnload(__VA_ARGS__))
 #define hipModuleGetFunction(...) ((cudaError_t)cuModuleGetFunction(__VA_ARGS__))
 #define hipModuleLaunchKernel(...) ((cudaError_t)cuLaunchKernel(__VA_ARGS__))
-#define hipModuleGetGlobal(address, ...) ((cudaError_t)cuModuleGetGlobal((CUdeviceptr *)(address), __VA_ARGS__))
+#define hipModuleGetGlobal(address, ...)                                                           \
+  ((cudaError_t)cuModuleGetGlobal((CUdeviceptr *)(address), __VA_ARGS__))
 #define hipMemsetD16(to, ...) ((cudaError_t)cuMemsetD16((CUdeviceptr)(to), __VA_ARGS__))
 #define hipMemsetD32(to, ...) ((cudaError_t)cuMemsetD32((CUdeviceptr)(to), __VA_ARGS__))
-#define hipMemGetAddressRange(start, bytes, address) ((cudaError_t)cuMemGetAddressRange((CUdeviceptr *)(start), bytes, (CUdeviceptr)(address)))
+#define hipMemGetAddressRange(start, bytes, address)                                               \
+  ((cudaError_t)cuMemGetAddressRange((CUdeviceptr *)(start), bytes, (CUdeviceptr)(address)))

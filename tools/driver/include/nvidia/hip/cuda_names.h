@@ -9,7 +9,8 @@
 #define hipCpuDeviceId cudaCpuDeviceId
 #define hipDeviceAttributeAsyncEngineCount cudaDevAttrAsyncEngineCount
 #define hipDeviceAttributeCanMapHostMemory cudaDevAttrCanMapHostMemory
-#define hipDeviceAttributeCanUseHostPointerForRegisteredMem cudaDevAttrCanUseHostPointerForRegisteredMem
+#define hipDeviceAttributeCanUseHostPointerForRegisteredMem                                        \
+  cudaDevAttrCanUseHostPointerForRegisteredMem
 #define hipDeviceAttributeClockRate cudaDevAttrClockRate
 #define hipDeviceAttributeComputeCapabilityMajor cudaDevAttrComputeCapabilityMajor
 #define hipDeviceAttributeComputeCapabilityMinor cudaDevAttrComputeCapabilityMinor
@@ -39,7 +40,8 @@
 #define hipDeviceAttributeMaxRegistersPerBlock cudaDevAttrMaxRegistersPerBlock
 #define hipDeviceAttributeMaxRegistersPerMultiprocessor cudaDevAttrMaxRegistersPerMultiprocessor
 #define hipDeviceAttributeMaxSharedMemoryPerBlock cudaDevAttrMaxSharedMemoryPerBlock
-#define hipDeviceAttributeMaxSharedMemoryPerMultiprocessor cudaDevAttrMaxSharedMemoryPerMultiprocessor
+#define hipDeviceAttributeMaxSharedMemoryPerMultiprocessor                                         \
+  cudaDevAttrMaxSharedMemoryPerMultiprocessor
 #define hipDeviceAttributeMaxThreadsPerBlock cudaDevAttrMaxThreadsPerBlock
 #define hipDeviceAttributeMaxThreadsPerMultiProcessor cudaDevAttrMaxThreadsPerMultiProcessor
 #define hipDeviceAttributeMemoryBusWidth cudaDevAttrGlobalMemoryBusWidth
@@ -48,10 +50,12 @@
 #define hipDeviceAttributeMultiGpuBoardGroupID cudaDevAttrMultiGpuBoardGroupID
 #define hipDeviceAttributeMultiprocessorCount cudaDevAttrMultiProcessorCount
 #define hipDeviceAttributePageableMemoryAccess cudaDevAttrPageableMemoryAccess
-#define hipDeviceAttributePageableMemoryAccessUsesHostPageTables cudaDevAttrPageableMemoryAccessUsesHostPageTables
+#define hipDeviceAttributePageableMemoryAccessUsesHostPageTables                                   \
+  cudaDevAttrPageableMemoryAccessUsesHostPageTables
 #define hipDeviceAttributePciBusId cudaDevAttrPciBusId
 #define hipDeviceAttributePciDeviceId cudaDevAttrPciDeviceId
-#define hipDeviceAttributeSingleToDoublePrecisionPerfRatio cudaDevAttrSingleToDoublePrecisionPerfRatio
+#define hipDeviceAttributeSingleToDoublePrecisionPerfRatio                                         \
+  cudaDevAttrSingleToDoublePrecisionPerfRatio
 #define hipDeviceAttributeStreamPrioritiesSupported cudaDevAttrStreamPrioritiesSupported
 #define hipDeviceAttributeTccDriver cudaDevAttrTccDriver
 #define hipDeviceAttributeTotalConstantMemory cudaDevAttrTotalConstantMemory
@@ -302,7 +306,8 @@
 #define hipMemsetAsync cudaMemsetAsync
 #define hipOccupancyDefault cudaOccupancyDefault
 #define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
-#define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+#define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags                                      \
+  cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
 #define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
 #define hipOccupancyMaxPotentialBlockSizeWithFlags cudaOccupancyMaxPotentialBlockSizeWithFlags
 #define hipPeekAtLastError cudaPeekAtLastError

@@ -36,7 +36,10 @@
 #define __shfl_up(...) __shfl_up_sync(~0u, __VA_ARGS__)
 #define __shfl_down(...) __shfl_down_sync(~0u, __VA_ARGS__)
 #define __shfl_xor(...) __shfl_xor_sync(~0u, __VA_ARGS__)
-#define __HIP_VOTE(type, name) __device__ inline type __hip_##name(int condition) { return __##name##_sync(__activemask(), condition); }
+#define __HIP_VOTE(type, name)                                                                     \
+  __device__ inline type __hip_##name(int condition) {                                             \
+    return __##name##_sync(__activemask(), condition);                                             \
+  }
 __HIP_VOTE(unsigned long long, ballot)
 __HIP_VOTE(int, all)
 __HIP_VOTE(int, any)

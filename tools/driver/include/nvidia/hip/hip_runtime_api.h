@@ -16,12 +16,16 @@ typedef void *hipDeviceptr_t;
 #define hipMemcpyHtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice)
 #define hipMemcpyDtoH(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost)
 #define hipMemcpyDtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice)
-#define hipMemcpyHtoDAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream)
-#define hipMemcpyDtoHAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream)
-#define hipMemcpyDtoDAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
+#define hipMemcpyHtoDAsync(to, from, bytes, stream)                                                \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream)
+#define hipMemcpyDtoHAsync(to, from, bytes, stream)                                                \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream)
+#define hipMemcpyDtoDAsync(to, from, bytes, stream)                                                \
+  cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
 #define hipMemsetD8 cudaMemset
 #define hipMemsetD8Async cudaMemsetAsync
-#define hipGraphInstantiate(instance, graph, culprit, log, log_bytes) cudaGraphInstantiateWithFlags(instance, graph, 0)
+#define hipGraphInstantiate(instance, graph, culprit, log, log_bytes)                              \
+  cudaGraphInstantiateWithFlags(instance, graph, 0)
 
 static inline cudaError_t hipInit(unsigned flags) {
   return flags ? cudaErrorInvalidValue : cudaFree(0);
@@ -36,7 +40,8 @@ static inline cudaError_t hipMemcpyWithStream(void *to, const void *from, size_t
 // CUDA 13 names a place by a structure, and no longer by a device's number.
 #if CUDART_VERSION >= 13000
 static inline struct cudaMemLocation __hip_location(int device) {
-  struct cudaMemLocation location = {device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+  struct cudaMemLocation location = {
+      device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
   return location;
 }
 #define __HIP_PREFETCH_PLACE(device) __hip_location(device), 0
@@ -44,7 +49,8 @@ static inline struct cudaMemLocation __hip_location(int device) {
 #define __hip_location(device) device
 #define __HIP_PREFETCH_PLACE(device) device
 #endif
-#define hipMemAdvise(address, bytes, advice, device) cudaMemAdvise(address, bytes, advice, __hip_location(device))
+#define hipMemAdvise(address, bytes, advice, device)                                               \
+  cudaMemAdvise(address, bytes, advice, __hip_location(device))
 
 #ifdef __cplusplus
 #define __HIP_OR_ZERO = 0
@@ -61,7 +67,8 @@ static inline cudaError_t hipMemPrefetchAsync(const void *address, size_t bytes,
 
 #ifdef __cplusplus
 
-template <typename T> inline cudaError_t hipHostMalloc(T **address, size_t bytes, unsigned flags = 0) {
+template <typename T>
+inline cudaError_t hipHostMalloc(T **address, size_t bytes, unsigned flags = 0) {
   return cudaHostAlloc((void **)address, bytes, flags);
 }
 
