@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SUFFIXES = (".c", ".cpp", ".hip", ".cu")
-INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape", "/usr/include/eigen3",
-            "/usr/lib/x86_64-linux-gnu/openmpi/include"]
+INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape",
+            "/usr/include/eigen3", "/usr/lib/x86_64-linux-gnu/openmpi/include"]
 # Following each call into LLVM's and the C++ library's templates takes ten times as long.
 SHALLOW = [f"--extra-arg={word}"
            for word in ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow")]

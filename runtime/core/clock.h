@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <sys/rseq.h>
 
-enum { CPU_BITS = 12, CLOCK_BEAT_NS = 2 * NS_PER_MS };
+enum { CPU_BITS = 12, MAX_CLOCK_LAG_MS = 3600000, CLOCK_BEAT_NS = 2 * NS_PER_MS };
 
 struct clock_cache {
   uint64_t read_at_cycles, ns;

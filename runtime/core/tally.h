@@ -132,8 +132,8 @@ ALWAYS_INLINE void mib_add(struct running_mib *into, uint64_t bytes, uint64_t ac
                            struct moment born, struct moment died) {
   struct prof_mib *mib = &into->mib;
   bool is_first = mib->blocks++ == 0;
-  // Another thread's cached clock may be slightly ahead.
-  uint32_t lifetime_ms = died.ms + 1 == born.ms ? 0 : died.ms - born.ms;
+  // Another thread's cached clock may be ahead.
+  uint32_t lifetime_ms = born.ms - died.ms < MAX_CLOCK_LAG_MS ? 0 : died.ms - born.ms;
   uint64_t density = accesses * 100 / max_u64(bytes, 1);
   range_add(&mib->size, bytes, is_first);
   range_add(&mib->accesses, accesses, is_first);

@@ -29,9 +29,10 @@ def kill_once(program: str, folder: Path, delay: float) -> int:
         time.sleep(delay)
         process.kill()
     begun = sum(struct.unpack("512q", truth.read_bytes()))
-    export = json.loads(subprocess.check_output(["gpu-memprof", "export", "--format=json", profile]))
+    text = subprocess.check_output(["gpu-memprof", "export", "--format=json", profile])
+    export = json.loads(text)
     assert not export["complete"]
-    seen = [context for context in export["contexts"] if context["stack"][0]["function"] == "malloc"]
+    seen = [each for each in export["contexts"] if each["stack"][0]["function"] == "malloc"]
     allocs: int = sum(context["allocs"] for context in seen)
     assert allocs <= begun, (allocs, begun)
     for context in seen:

@@ -1,11 +1,9 @@
 """Checks merged counts against the naive oracle's on random programs.
 
-usage: generate.py [--first SEED] [--count N] [--per-file N] [--keep DIR] [--levels 0,1,2,3] [--detail]
-
 Each seed gives one program of nested loops, early exits, pointer selects, list chasing, frees in
-loops, copies, calls and, in C++, exceptions. Several share a file, to share the compiler's start-up.
-Both builds must print the same checksums, and give each allocation site the same blocks and the same
-least, most and total accesses.
+loops, copies, calls and, in C++, exceptions. Several share a file, to share the compiler's
+start-up. Both builds must print the same checksums, and give each allocation site the same blocks
+and the same least, most and total accesses.
 """
 
 import argparse
@@ -93,7 +91,8 @@ class Program:
     def long_loop(self) -> str:
         if self.counters:
             return self.walk()
-        return (f"for (unsigned k = 0; k < n * 4096 + 1; k++) {{ s += {self.pick(*POINTERS)}[k % N]; "
+        return (f"for (unsigned k = 0; k < n * 4096 + 1; k++) {{ "
+                f"s += {self.pick(*POINTERS)}[k % N]; "
                 f"if (s % 3 == 0) {self.pick(*POINTERS)}[s % N] = k; }}")
 
     def leave(self) -> str:
@@ -120,7 +119,8 @@ class Program:
             lambda: f"s += __atomic_fetch_add(&{self.element()}, 1, __ATOMIC_RELAXED);",
             lambda: f"memmove({self.pointer()} + 1, {self.pointer()}, "
                     f"{self.pick('4', '12', '40', '200', 'n')});",
-            lambda: f"memset({self.pointer()}, (int)(s % 256), {self.pick('3', '24', '160', 'n')});",
+            lambda: f"memset({self.pointer()}, (int)(s % 256), "
+                    f"{self.pick('3', '24', '160', 'n')});",
             lambda: f"s += visit({self.pointer()}, s);",
             self.walk, self.long_loop, self.leave, self.leave, self.reallocate,
         ]
@@ -166,13 +166,13 @@ def vector_flags() -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--per-file", type=int, default=25)
     parser.add_argument("--levels", default="0,1,2,3")
     parser.add_argument("--detail", action="store_true", help="check detail builds instead")
-    parser.add_argument("--keep", type=Path)
+    parser.add_argument("--keep", type=Path, help="a folder to leave the programs in")
     options = parser.parse_args()
     end, compared = options.first + options.count, 0
     with tempfile.TemporaryDirectory() as scratch:
