@@ -187,7 +187,8 @@ const void *launch_begin(struct launch *launch, const void *handle) {
 
   struct own_calls own = begin_on_device(launch);
   name_kernel(launch, kernel, "(unknown kernel)");
-  take_device(launch, instrumented);
+  // With -fgpu-rdc, a plain kernel may call functions that count.
+  take_device(launch, instrumented || (kernel && kernel->code->bound_areas));
   if (instrumented && launch->device)
     prepare(launch, kernel);
   own_calls_end(&own);

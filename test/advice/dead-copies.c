@@ -1,6 +1,6 @@
 // A copy is dead only if all of it is overwritten before any of it is read.
 // RUN: %hip_c %s -o %t && %count %t && %expect %t.prof
-#include "hip_test.h"
+#include "../device/Inputs/hip_test.h"
 
 enum { N = 1024, BYTES = N * sizeof(int) };
 

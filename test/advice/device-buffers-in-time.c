@@ -1,7 +1,7 @@
 // Buffers of 4 KiB that are held too long, beside those that just escape each finding. "Long" is 8
 // launches, and 16 for a gap.
 // RUN: %hip_c %s -o %t && %count %t && %expect %t.prof
-#include "hip_test.h"
+#include "../device/Inputs/hip_test.h"
 
 enum { N = 1024, BYTES = N * sizeof(int) };
 

@@ -9,7 +9,7 @@
 // UNUSED: 4.00 KiB, never used
 // MPI: No findings.
 // MPI-NEXT: pass --no-gpu-aware-mpi
-#include "hip_test.h"
+#include "../device/Inputs/hip_test.h"
 
 #include <dlfcn.h>
 

@@ -5,7 +5,7 @@
 // CHECK-DAG: call hipMemAdvise with hipMemAdviseSetPreferredLocation
 // CHECK-DAG: allocate it with hipMalloc
 // CHECK-DAG: allocate it with malloc or new
-#include "hip_test.h"
+#include "../device/Inputs/hip_test.h"
 
 enum { N = 1024, BYTES = N * sizeof(int) };
 

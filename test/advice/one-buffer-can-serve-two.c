@@ -5,7 +5,7 @@
 // CHECK: warning: second (int[262144]): 1.00 MiB, first used after the last use of the buffer from {{.*}} first
 // CHECK: = saves 1.00 MiB at the device peak
 // CHECK: lowers the device peak from 5.00 MiB to 4.00 MiB.
-#include "hip_test.h"
+#include "../device/Inputs/hip_test.h"
 
 enum { MIB = 1 << 20 };
 

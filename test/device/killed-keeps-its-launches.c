@@ -19,8 +19,8 @@ int main(int count, char **words) {
   snprintf(has_counts, sizeof has_counts,
            "gpu-memprof export --format terse --no-symbolize '%s' 2>&1 | grep -q /16.00/16/16/",
            words[count - 1]);
-  for (int tries = 0; tries < 200 && system(has_counts) != 0;
-       tries++) // NOLINT(*-command-processor)
+  // NOLINTNEXTLINE(*-command-processor)
+  for (int tries = 0; tries < 200 && system(has_counts) != 0; tries++)
     usleep(50000);
   raise(SIGKILL);
 }

@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 #define THEIR(name) cuda##name
 #else
+#define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 #define THEIR(name) hip##name
 #endif

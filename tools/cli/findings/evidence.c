@@ -13,6 +13,7 @@ const GOptionEntry finding_options[] = {
 bool is_worth_advice(const struct context *context) {
   uint64_t least = context->usage ? MIN_BUFFER_BYTES : MIN_HOST_BYTES;
   return !context->in_driver && !context->backs_pool && context->space != PROF_OPENCL &&
+         context->totals.allocs && context->totals.bytes_allocated >= least &&
          context->totals.mib.size.max >= least && stack_user_frame(&context->stack);
 }
 

@@ -51,7 +51,8 @@ static bool judge_by_pages(const struct profile *profile, struct finding *findin
       totals->bytes_allocated - totals->untouched_bytes >
           totals->bytes_allocated / PROF_HEAT_BINS * MOST_TOUCHED_BINS)
     return false;
-  finding->bytes = (double)totals->untouched_bytes / totals->bytes_allocated * totals->peak_bytes;
+  finding->bytes =
+      (__uint128_t)totals->untouched_bytes * totals->peak_bytes / totals->bytes_allocated;
   finding->evidence =
       g_strdup_printf("%s, of which %s is on pages that were never touched",
                       amount_text(context).text, human_bytes(totals->untouched_bytes).text);
