@@ -132,14 +132,19 @@ static void say_finding(const struct profile *profile, const struct advice *advi
 static void say_predictions(const struct profile *profile, const struct advice *advice,
                             const bool *chosen) {
   g_autofree bool *fixed = g_new(bool, advice->findings->len);
-  for (size_t i = 0; i < advice->findings->len; i++)
+  bool has_leak[PROF_SPACES] = {false};
+  for (size_t i = 0; i < advice->findings->len; i++) {
+    const struct finding *finding = &g_array_index(advice->findings, struct finding, i);
     fixed[i] = chosen[i] && advice->fixes[i].edit_count;
+    has_leak[finding->context->space] |= finding->kind->severity == SEVERITY_WARNING;
+  }
   for (int space = 0; space < PROF_SPACES; space++) {
     uint64_t now = profile->peaks[space].bytes, with_all, with_fixes;
     if (!predict_peak(profile, space, advice->findings, chosen, &with_all) || with_all >= now)
       continue;
-    say(PLAIN, "All of this advice lowers the %s peak from %s to ", space_names[space],
-        human_bytes(now).text);
+    say(PLAIN, "%s lowers the %s peak from %s to ",
+        has_leak[space] ? "Leaks and growth aside, this advice" : "All of this advice",
+        space_names[space], human_bytes(now).text);
     say(GOOD, "%s", human_bytes(with_all).text);
     if (predict_peak(profile, space, advice->findings, fixed, &with_fixes) && with_fixes < now &&
         with_fixes != with_all)
