@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Callable
 
 PRELUDE = Path(__file__).with_name("generated.h")
 POINTERS = ["a", "b", "c", "d"]
@@ -112,7 +113,7 @@ class Program:
                 f"{self.block(depth + 1)} }} catch (unsigned e) {{ s += e + {self.element()}; }}")
 
     def statement(self, depth: int) -> str:
-        simple = [
+        simple: list[Callable[[], str]] = [
             lambda: f"s += {self.element()};",
             lambda: f"{self.pick(*POINTERS)}[{self.index()}] = s;",
             lambda: f"{self.pick(*POINTERS)}[{self.index()}] += {self.element()};",
@@ -124,7 +125,7 @@ class Program:
             lambda: f"s += visit({self.pointer()}, s);",
             self.walk, self.long_loop, self.leave, self.leave, self.reallocate,
         ]
-        nested = [
+        nested: list[Callable[[], str]] = [
             lambda: self.loop(depth), lambda: self.loop(depth), lambda: self.loop(depth),
             lambda: f"if ({self.condition()}) {{ {self.block(depth + 1)} }} "
                     f"else {{ {self.block(depth + 1)} }}",
