@@ -34,7 +34,10 @@ set_source_files_properties(${libc_sources} PROPERTIES COMPILE_OPTIONS "-fno-bui
 set_property(SOURCE host/malloc.c host/new.c APPEND PROPERTY COMPILE_OPTIONS -fsemantic-interposition)
 target_link_libraries(gpu-memprof-runtime PRIVATE
   gpu-memprof-format ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
-target_link_options(gpu-memprof-runtime PRIVATE
+# The runtime calls its own memcpy, never a program's, but for the functions that allocate.
+set(replaceable malloc free realloc aligned_alloc _Zn* _Zd*)
+list(TRANSFORM replaceable PREPEND LINKER:--export-dynamic-symbol=)
+target_link_options(gpu-memprof-runtime PRIVATE LINKER:-Bsymbolic-functions ${replaceable}
   LINKER:-z,nodelete,-z,now,-z,defs,--exclude-libs,ALL)
 install(TARGETS gpu-memprof-runtime DESTINATION ${GPU_MEMPROF_LIBDIR})
 

@@ -185,6 +185,7 @@ private:
     uint64_t Factor = 0;
     for (uint64_t Weight : make_second_range(Blocks))
       Factor = std::gcd(Factor, Weight);
+    Factor = Factor ? Factor : 1;
     for (uint64_t &Weight : make_second_range(Blocks))
       Weight /= Factor;
     AllocaInst *&Counter = SharedCounters[Blocks];

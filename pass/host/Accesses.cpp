@@ -234,7 +234,7 @@ private:
       if (!mayBeOnHeap(Base))
         return;
       // x86's gathers are used to reach any address from any base.
-      if (Wanted == Precision::Object && (!IsGather || Step->isInBounds())) {
+      if (Wanted == Precision::Object && (!IsGather || (Step && Step->isInBounds()))) {
         Value *Bits = asBits(B, Masked.Mask);
         Value *First = B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getFalse());
         AddFrom(B.CreateZExtOrTrunc(First, B.getInt64Ty()), B.CreateIsNotNull(Bits),

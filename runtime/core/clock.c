@@ -7,7 +7,7 @@
 
 #include <time.h>
 
-enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31 };
+enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31, BEATS_AFTER_BURST = 25 };
 
 THREAD_LOCAL struct clock_cache clock_cache;
 _Alignas(64) _Atomic uint32_t clock_beat;
@@ -31,10 +31,13 @@ void clock_check(void) {
 }
 
 bool clock_give_beat(void) {
-  static uint32_t beats;
-  bool is_wanted = atomic_exchange(&is_beat_wanted, false);
-  clock_beat = is_wanted ? (beats += 2) | 1 : 0;
-  return is_wanted;
+  static uint32_t beats, beats_left;
+  if (atomic_exchange(&is_beat_wanted, false))
+    beats_left = BEATS_AFTER_BURST;
+  else if (beats_left)
+    beats_left--;
+  clock_beat = beats_left ? (beats += 2) | 1 : 0;
+  return beats_left;
 }
 
 void clock_stop_beat(void) {

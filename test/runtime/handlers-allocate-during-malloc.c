@@ -11,9 +11,10 @@ static volatile sig_atomic_t handled;
 static void handle(int number) {
   if (handled == 2000)
     return;
-  char *block = touch(malloc(24), 2);  // EXPECT: allocs=2000 frees=2000 host.accesses=4000
-  block = realloc(block, number + 99); // EXPECT: allocs=2000 frees=2000 host.accesses=2000
-  free(touch(block, 1));
+  char *block = touch(malloc(24), 2); // EXPECT: allocs=2000 frees=2000 host.accesses=4000
+  // EXPECT-NEXT: allocs=2000 frees=2000 host.accesses=2000
+  char *grown = realloc(block, number + 99);
+  free(touch(grown, 1));
   handled++;
 }
 

@@ -1,0 +1,28 @@
+// The program's own memcpy and strlen are called by the program alone, also while the profile is being
+// written. Its copy of 20 bytes is 20 stores.
+// RUN: %build_c -O0 %s -o %t && env GPU_MEMPROF_OPTIONS=output=%t.prof:checkpoint_ms=1 %t
+// RUN: %expect %t.prof
+#include "check.h"
+#include <unistd.h>
+
+static int calls;
+
+void *memcpy(void *to, const void *from, size_t bytes) {
+  for (calls++; bytes--;)
+    ((char *)to)[bytes] = ((const char *)from)[bytes];
+  return to;
+}
+
+size_t strlen(const char *text) {
+  size_t length = 0;
+  for (calls++; text[length];)
+    length++;
+  return length;
+}
+
+int main(void) {
+  const char *text = "twenty letters, all.";
+  free(memcpy(malloc(20), text, strlen(text))); // EXPECT: host.accesses=20
+  usleep(20000);
+  REQUIRE(calls == 2);
+}
