@@ -91,7 +91,8 @@ static void drain(void) {
     scan.giving = next.state == UNREACHED ? INDIRECT : next.state;
     // The program may have protected whole pages of a block.
     bool is_plain =
-        next.bytes < PAGE_BYTES || (next.address % PAGE_BYTES && next.bytes < SPARSE_BYTES);
+        next.bytes < PAGE_BYTES || (next.address % PAGE_BYTES && next.bytes < SPARSE_BYTES &&
+                                    roots_in_one_mapping(next.address, next.address + next.bytes));
     if (in_heap_zones(next.address) && is_plain)
       visit_words((const uintptr_t *)next.address, next.bytes / WORD, next.is_drivers);
     else

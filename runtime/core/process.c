@@ -28,6 +28,14 @@ EXPORT void _Exit(int status) {
   _exit(status);
 }
 
+// The parent leaves by libc's inner _exit.
+EXPORT int daemon(int keeps_directory, int keeps_streams) {
+  checkpoint_all(PROF_EXITED_AT_ONCE, 0);
+  int result = NEXT(daemon)(keeps_directory, keeps_streams);
+  checkpoint_resume();
+  return result;
+}
+
 #define EXEC(name, parameters, ...)                                                                \
   EXPORT int name parameters {                                                                     \
     checkpoint_all(PROF_EXECED, 0);                                                                \

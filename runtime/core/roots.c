@@ -102,6 +102,11 @@ void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_vis
     scan_used_pages(max_u64(start, mapping->start), min_u64(end, mapping->end), is_drivers, visit);
 }
 
+bool roots_in_one_mapping(uintptr_t start, uintptr_t end) {
+  const struct mapping *mapping = first_ending_after(start);
+  return mapping < mappings_end() && mapping->start <= start && end <= mapping->end;
+}
+
 static bool is_runtimes(uintptr_t address, uintptr_t *end) {
   // A forked child's profile knows nothing of the blocks that it inherited, so they are roots.
   if (address >= ZONE_INTERNAL && address < ZONE_END)

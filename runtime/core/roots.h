@@ -23,3 +23,6 @@ void roots_scan(const struct thread_roots *threads, size_t thread_count, bool kn
 
 // Visits the parts of a range that the host can read, and that ever held data.
 void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit);
+
+// Whether all of a range can be read and written.
+bool roots_in_one_mapping(uintptr_t start, uintptr_t end);

@@ -182,14 +182,12 @@ EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
   return set_handler(NEXT(sysv_signal), number, handler);
 }
 
-// A stack overflow on the first thread leaves the handler nowhere else to run.
-static void add_alternate_stack(void) {
+void signals_add_stack(void **memory) {
   stack_t current;
-  if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+  if (!is_watched(SIGSEGV) || sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
     return;
-  void *memory = internal_alloc(STACK_BYTES);
-  if (memory)
-    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = STACK_BYTES}, NULL);
+  if (*memory || (*memory = internal_alloc(STACK_BYTES)))
+    sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = STACK_BYTES}, NULL);
 }
 
 void signals_start(void) {
@@ -205,8 +203,7 @@ void signals_start(void) {
     watched |= UINT64_C(1) << number;
     install(number, &action);
   }
-  if (is_watched(SIGSEGV))
-    add_alternate_stack();
+  signals_add_stack(&(void *){NULL});
 }
 
 void signals_after_fork(void) {

@@ -2,24 +2,20 @@
 #include "host/allocator.h"
 
 #include "core/block_registry.h"
-#include "core/faults.h"
 #include "core/guard.h"
 #include "core/next.h"
 #include "core/options.h"
 #include "core/owners.h"
-#include "core/text.h"
 #include "host/counting.h"
 #include "host/heap.h"
 #include "host/hooks.h"
 #include "host/huge.h"
+#include "host/misuse.h"
 #include "host/shadow.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { REDZONE_BYTES = 16, DRIVER_KEY = 2 };
 
@@ -84,27 +80,6 @@ ALWAYS_INLINE void account_free(struct place place, bool is_small) {
       tally->untouched_bytes += untouched_bytes(place);
   }
   place.slot->flags = 0;
-}
-
-uint64_t untouched_bytes(struct place place) {
-  if (!(place.slot->flags & SLOT_FRESH) || place_bytes(place) < LARGE_BYTES)
-    return 0;
-  int saved_errno = errno;
-  unsigned char resident[1024];
-  uint64_t pages = 0;
-  uintptr_t end = (place.address + place_bytes(place)) & -(uintptr_t)PAGE_BYTES;
-  for (uintptr_t at = round_up(place.address, PAGE_BYTES); at < end;
-       at += sizeof resident * PAGE_BYTES) {
-    size_t count = min_u64((end - at) / PAGE_BYTES, sizeof resident);
-    if (mincore((void *)at, count * PAGE_BYTES, resident) != 0)
-      break;
-    for (size_t i = 0; i < count; i++)
-      pages += !(resident[i] & 1);
-  }
-  if (!pages) // No need to ask again.
-    __atomic_fetch_and(&place.slot->flags, ~SLOT_FRESH, __ATOMIC_RELAXED);
-  errno = saved_errno;
-  return pages * PAGE_BYTES;
 }
 
 // CLASSES or more means a huge block.
@@ -194,29 +169,6 @@ NOINLINE static uintptr_t take_live_nested(const struct site *site, uint64_t byt
   return done ? place.address : 0;
 }
 
-void *refuse(const struct site *site, int error, const char *summary, uint64_t bytes) {
-  if (!options.allocator_may_return_null) {
-    char problem[128];
-    bool is_too_big =
-        bytes > ZONE_END - ZONE_HUGE ||
-        (options.max_allocation_size_mb && bytes > options.max_allocation_size_mb << 20);
-    if (summary)
-      snprintf(problem, sizeof problem, "invalid arguments to %s (0x%lx)", site->api, bytes);
-    else if (is_too_big)
-      snprintf(problem, sizeof problem,
-               "requested allocation size 0x%lx exceeds maximum supported size", bytes);
-    else
-      snprintf(problem, sizeof problem,
-               "out of memory: allocator is trying to allocate 0x%lx bytes", bytes);
-    text_die_of_allocation(site, problem,
-                           summary      ? summary
-                           : is_too_big ? "allocation-size-too-big"
-                                        : "out-of-memory");
-  }
-  errno = error;
-  return NULL;
-}
-
 void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool zeroed) {
   struct place place;
   bool is_zero = false, done;
@@ -234,27 +186,6 @@ void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool
     NEXT(memset)((void *)place.address, 0, bytes);
   hooks_note_alloc((void *)place.address, bytes);
   return (void *)place.address;
-}
-
-// libc ends the program for these, so the runtime does too.
-NOINLINE static _Noreturn void die_of_bad_free(const struct site *site, uintptr_t address) {
-  struct place place = {chunk_at(address), NULL, address};
-  if (place.chunk && place.chunk->kind == CHUNK_HUGE && place.chunk->first == address)
-    place.slot = place.chunk->slots;
-  else if (!place_of(address, &place) || place.address != address)
-    place.slot = NULL;
-  struct tally *tally = place.slot ? slot_tally(place.slot) : NULL;
-  if (tally && site && !guard_is_held() && place.chunk->generation == chunk_generation) {
-    struct stack stack;
-    unwind(site, &stack);
-    fault_record(tally->context,
-                 (struct prof_fault){
-                     .kind = PROF_DOUBLE_FREE, .count = 1, .block_bytes = place_bytes(place)},
-                 &stack, NULL);
-  }
-  const char *message = place.slot ? "free(): double free detected\n" : "free(): invalid pointer\n";
-  write_fully(STDERR_FILENO, message, strlen(message));
-  abort();
 }
 
 // Its heap may have been halfway through a change at the fork, so the slot is never used again.

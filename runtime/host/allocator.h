@@ -18,9 +18,3 @@ ALWAYS_INLINE bool find_block(const void *pointer, struct place *place) {
   return in_heap_zones((uintptr_t)pointer) && place_of((uintptr_t)pointer, place) &&
          place->address == (uintptr_t)pointer && place->slot->flags & SLOT_LIVE;
 }
-
-// Ends an allocation that cannot be met as the options say: with NULL, or with a report.
-void *refuse(const struct site *site, int error, const char *summary, uint64_t bytes);
-
-// The bytes of a live block on pages that nothing has touched.
-uint64_t untouched_bytes(struct place place);

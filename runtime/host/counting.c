@@ -4,10 +4,12 @@
 #include "core/host_memory.h"
 #include "core/next.h"
 #include "core/profile.h"
+#include "core/signals.h"
 #include "host/coverage.h"
 #include "host/heap.h"
 #include "host/malloc.h"
 #include "host/new.h"
+#include "host/seat.h"
 
 _Atomic unsigned counting_modes;
 
@@ -38,12 +40,14 @@ uint64_t host_measured(void) {
 }
 
 bool host_wants_threads(void) {
-  return counting_modes & ABI_COUNTS;
+  return counting_modes & (ABI_COUNTS | ABI_DETAIL);
 }
 
 // A function reads the table's address once, so it should find the thread's own.
 void host_start_thread(void) {
   shadow_attach((uintptr_t)__builtin_frame_address(0));
+  if (own_seat)
+    signals_add_stack(&own_seat->signal_stack);
 }
 
 void host_start(void) {

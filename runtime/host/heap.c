@@ -4,7 +4,9 @@
 #include "core/options.h"
 #include "host/seat.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
   MAX_HEAPS = 256,
@@ -226,4 +228,25 @@ void heap_quarantine(struct place place) {
     memmove(all, all + *oldest, addresses->count * sizeof *all);
     *oldest = 0;
   }
+}
+
+uint64_t untouched_bytes(struct place place) {
+  if (!(place.slot->flags & SLOT_FRESH) || place_bytes(place) < LARGE_BYTES)
+    return 0;
+  int saved_errno = errno;
+  unsigned char resident[1024];
+  uint64_t pages = 0;
+  uintptr_t end = (place.address + place_bytes(place)) & -(uintptr_t)PAGE_BYTES;
+  for (uintptr_t at = round_up(place.address, PAGE_BYTES); at < end;
+       at += sizeof resident * PAGE_BYTES) {
+    size_t count = min_u64((end - at) / PAGE_BYTES, sizeof resident);
+    if (mincore((void *)at, count * PAGE_BYTES, resident) != 0)
+      break;
+    for (size_t i = 0; i < count; i++)
+      pages += !(resident[i] & 1);
+  }
+  if (!pages) // No need to ask again.
+    __atomic_fetch_and(&place.slot->flags, ~SLOT_FRESH, __ATOMIC_RELAXED);
+  errno = saved_errno;
+  return pages * PAGE_BYTES;
 }

@@ -89,3 +89,6 @@ void heap_quarantine(struct place place);
 
 // Gives the pages of free slots back to the kernel.
 void heap_purge(struct heap *heap);
+
+// The bytes of a live block on pages that nothing has touched.
+uint64_t untouched_bytes(struct place place);

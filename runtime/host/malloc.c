@@ -6,6 +6,7 @@
 #include "core/options.h"
 #include "host/allocator.h"
 #include "host/heap.h"
+#include "host/misuse.h"
 
 #include <errno.h>
 #include <malloc.h>

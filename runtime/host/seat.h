@@ -10,6 +10,7 @@ struct seat {
   uint64_t *sink;       // The counters of all addresses that are not counted.
   struct array details; // Of struct detail *, by context id.
   struct heap *heap;
+  void *signal_stack;
   struct seat *next;
   pthread_mutex_t taken;
 };

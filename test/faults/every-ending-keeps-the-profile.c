@@ -2,7 +2,7 @@
 // block and its 7 accesses.
 // RUN: %clang -w -I%inputs %s -o %t.plain && %build_c -w -O1 %s -o %t && ulimit -c 0
 // RUN: for way in abort assert segv overflow term pipe _exit quick_exit exec failed-exec \
-// RUN:     handled-abort one-shot reraise; do \
+// RUN:     handled-abort one-shot reraise thread-overflow daemon guarded-block; do \
 // RUN:   rm -f %t.prof; { %t.plain $way && echo 0 || echo $?; } > %t.want; \
 // RUN:   { %profile %t $way && echo 0 || echo $?; } > %t.got; \
 // RUN:   diff %t.want %t.got && %expect %t.prof || exit 1; done
@@ -10,8 +10,10 @@
 // NOLINTBEGIN(bugprone-signal-handler, clang-analyzer-*, clang-diagnostic-infinite-recursion)
 #include "check.h"
 #include <assert.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void say_handled(int number) {
@@ -28,6 +30,10 @@ static void reraise(int number) {
 static int recurse(volatile char *caller) {
   volatile char frame[256] = {*caller};
   return recurse(frame) + frame[1];
+}
+
+static void *overflow(void *start) {
+  return recurse(start) ? start : NULL;
 }
 
 int main(int argc, char **argv) {
@@ -49,6 +55,14 @@ int main(int argc, char **argv) {
     *(volatile int *)8 = 0;
   }
   WAY("reraise") signal(SIGINT, reraise), raise(SIGINT);
+  pthread_t thread;
+  WAY("thread-overflow") pthread_create(&thread, NULL, overflow, argv[0]), pause();
+  WAY("daemon") daemon(1, 1);
+  // The leak scan must not read the page.
+  WAY("guarded-block") for (int i = 0; i < 4; i++) {
+    char *block = touch(malloc(10000), 9);
+    mprotect(block + -(size_t)block % 4096, 4096, PROT_NONE);
+  }
   return 6;
 }
 // NOLINTEND(bugprone-signal-handler, clang-analyzer-*, clang-diagnostic-infinite-recursion)
