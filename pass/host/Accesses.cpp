@@ -82,7 +82,7 @@ private:
   void add(Access New) {
     if (!mayBeOnHeap(New.Address))
       return;
-    New.Object = Wanted == Precision::Object && !New.Active ? Known.of(New.Address) : New.Address;
+    New.Object = Wanted != Precision::Address && !New.Active ? Known.of(New.Address) : New.Address;
     Found.push_back(New);
   }
 

@@ -9,6 +9,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -200,14 +201,17 @@ void emitNaiveCalls(ArrayRef<Access> Accesses) {
 }
 
 void emitDetailCalls(ArrayRef<Access> Accesses) {
+  DenseMap<Value *, uint32_t> Keys;
   for (const Access &Each : Accesses) {
-    Value *Shape = ConstantInt::get(Type::getInt64Ty(Each.At->getContext()),
-                                    Each.Bytes << ABI_KIND_BITS | Each.Kinds);
+    IRBuilder<> B(Each.At);
+    uint32_t Next = xxh3_64bits(Each.At->getFunction()->getName()) + Keys.size();
+    Value *Key = B.getInt32(Keys.try_emplace(Each.Object, Next).first->second);
+    Value *Shape = B.getInt64(Each.Bytes << ABI_KIND_BITS | Each.Kinds);
     if (Each.Stride.Before)
       emitCall(Each, "__gpu_memprof_loop",
-               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, Shape});
+               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, Shape, Key});
     else
-      emitCall(Each, "__gpu_memprof_access", {Each.Address, Shape});
+      emitCall(Each, "__gpu_memprof_access", {Each.Address, Shape, Key});
   }
 }
 

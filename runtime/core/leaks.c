@@ -45,6 +45,8 @@ static bool stands_for_start(const struct live_block *block, uint64_t offset) {
   uint64_t rest = block->bytes - offset;
   if (offset == WORD && words[0] && rest % words[0] == 0) // After new[]'s count, or a length.
     return true;
+  if (offset == 2 * WORD && (words[0] + 2) * 2 * WORD == block->bytes) // A thread's table of TLS.
+    return true;
   if (offset == 3 * WORD && words[0] <= words[1] && words[1] + 1 == rest) // A shared std::string.
     return true;
   return is_vtable_pointer(words[0]) && is_vtable_pointer(words[offset / WORD]); // A second base.

@@ -19,6 +19,16 @@ void ledger_register(struct ledger *ledger) {
   }
 }
 
+void ledger_switch(struct ledger **held, struct ledger *wanted) {
+  if (*held == wanted)
+    return;
+  if (*held)
+    lock_drop(&(*held)->lock);
+  if (wanted)
+    lock_take(&wanted->lock);
+  *held = wanted;
+}
+
 uint64_t space_live_bytes(enum prof_space space) {
   uint64_t bytes = 0;
   for (struct ledger *ledger = ledgers; ledger; ledger = ledger->next)

@@ -59,6 +59,13 @@ void tallies_after_fork(void);
 // Pops the contexts whose tallies changed since the last call, linked by next_changed.
 struct context *take_changed_contexts(void);
 
+// How many contexts a reader of many goes through before it lets go of a ledger. Taking a busy
+// thread's lock anew for each would mostly be waiting.
+enum { LEDGER_BATCH = 64 };
+
+// Drops the lock of `*held` and takes that of `wanted`, unless they are the same. Either may be NULL.
+void ledger_switch(struct ledger **held, struct ledger *wanted);
+
 // All that follows needs the ledger's lock.
 
 // Returns NULL when there is no memory.

@@ -91,15 +91,14 @@ void timeline_flush(bool sample_now) {
   guarded_unlock(&samples.lock);
 }
 
-static void add_row_if_changed(struct context *context) {
+static void add_row_if_changed(struct context *context, struct ledger **held) {
   struct prof_live live = {.context = context->id};
   context->has_changed = false;
   for (struct tally *tally = context->tallies; tally; tally = tally->next) {
-    lock_take(&tally->ledger->lock);
+    ledger_switch(held, tally->ledger);
     tally->has_changed = false;
     live.blocks += tally->live_blocks;
     live.bytes += tally->live_bytes;
-    lock_drop(&tally->ledger->lock);
   }
   if (live.blocks == context->recorded_blocks && live.bytes == context->recorded_bytes)
     return;
@@ -116,9 +115,13 @@ static uint64_t take_snapshot(const char *label) {
   guarded_lock(&snapshots.lock);
   struct prof_snapshot snapshot = {clock_ns(), label ? ++snapshots.marks : 0};
   snapshots.rows.count = 0;
+  struct ledger *held = NULL;
+  size_t count = 0;
   for (struct context *context = take_changed_contexts(), *next; context; context = next) {
     next = context->next_changed;
-    add_row_if_changed(context);
+    add_row_if_changed(context, &held);
+    if (!next || ++count % LEDGER_BATCH == 0)
+      ledger_switch(&held, NULL);
   }
   const struct prof_live *rows = snapshots.rows.items;
   profile_add(&(struct prof_record){PROF_SNAPSHOT, PROF_FIELDS(snapshot),

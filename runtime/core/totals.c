@@ -45,12 +45,11 @@ static void add_tally(struct sum *sum, const struct tally *tally, enum prof_spac
   }
 }
 
-static void read_tallies(struct context *context, struct sum *sum) {
+static void read_tallies(struct context *context, struct sum *sum, struct ledger **held) {
   *sum = (struct sum){.totals = {.context = context->id, .flags = context->flags}};
   for (struct tally *tally = context->tallies; tally; tally = tally->next) {
-    lock_take(&tally->ledger->lock);
+    ledger_switch(held, tally->ledger);
     add_tally(sum, tally, context->space);
-    lock_drop(&tally->ledger->lock);
   }
   sum->totals.peak_bytes = __atomic_load_n(&context->gauge.peak, __ATOMIC_RELAXED);
   // The tallies were read at slightly different times.
@@ -78,17 +77,30 @@ static void finish(struct context *context, struct sum *sum, totals_visitor visi
     visit(context, &sum->totals, data);
 }
 
+// Returns the first context after the batch.
+static struct context *collect_batch(struct context *context, bool walk_live, totals_visitor visit,
+                                     void *data) {
+  static struct sum sums[LEDGER_BATCH];
+  struct context *taken[LEDGER_BATCH];
+  struct ledger *held = NULL;
+  size_t count = 0;
+  for (; context && count < LEDGER_BATCH; context = context->next, count++)
+    read_tallies(taken[count] = context, &sums[count], &held);
+  ledger_switch(&held, NULL);
+  for (size_t i = 0; i < count; i++) {
+    if (walk_live && sums[i].blocks.mib.blocks < sums[i].totals.allocs &&
+        (taken[i]->sum = internal_alloc(sizeof *sums)))
+      *taken[i]->sum = sums[i];
+    else
+      finish(taken[i], &sums[i], visit, data);
+  }
+  return context;
+}
+
 void totals_collect(bool walk_live, totals_visitor visit, void *data) {
   // Tallies come first: a block that is freed meanwhile is then missed, and never counted twice.
-  for (struct context *context = first_context(); context; context = context->next) {
-    struct sum sum;
-    read_tallies(context, &sum);
-    if (walk_live && sum.blocks.mib.blocks < sum.totals.allocs &&
-        (context->sum = internal_alloc(sizeof sum)))
-      *context->sum = sum;
-    else
-      finish(context, &sum, visit, data);
-  }
+  for (struct context *context = first_context(); context;)
+    context = collect_batch(context, walk_live, visit, data);
   if (!walk_live)
     return;
   struct moment now = moment_now();
@@ -103,25 +115,28 @@ void totals_collect(bool walk_live, totals_visitor visit, void *data) {
   }
 }
 
-// Without a walk, the MIB is left out: a record that only lacks the live blocks is not news.
-static uint64_t hash_of(const struct prof_totals *totals, bool with_mib) {
+// The words' terms do not wait for one another.
+static uint64_t hash_of(const struct prof_totals *totals, size_t from, size_t to) {
   const uint64_t *words = (const uint64_t *)totals;
-  size_t bytes = with_mib ? sizeof *totals : offsetof(struct prof_totals, untouched_bytes);
   uint64_t hash = 0;
-  for (size_t i = 0; i < bytes / sizeof *words; i++)
-    hash = hash_step(hash + i, words[i]);
+  for (size_t i = from / sizeof *words; i < to / sizeof *words; i++)
+    hash += hash_step(hash_step(0, words[i]), i);
   return hash;
 }
 
+// Without a walk, the MIB is left out: a record that only lacks the live blocks is not news.
 static void write_if_changed(struct context *context, const struct prof_totals *totals,
                              void *data) {
+  const size_t walked_from = offsetof(struct prof_totals, untouched_bytes);
   bool walked = *(const bool *)data;
   if (walked)
     activity_update(context, totals);
-  if (hash_of(totals, walked) == context->written_hashes[walked])
+  uint64_t hash = hash_of(totals, 0, walked_from);
+  if (hash == context->written_hashes[0] &&
+      (!walked || hash_of(totals, walked_from, sizeof *totals) == context->written_hashes[1]))
     return;
-  context->written_hashes[false] = hash_of(totals, false);
-  context->written_hashes[true] = hash_of(totals, true);
+  context->written_hashes[0] = hash;
+  context->written_hashes[1] = hash_of(totals, walked_from, sizeof *totals);
   profile_add(&(struct prof_record){PROF_TOTALS, PROF_FIELDS(*totals)});
 }
 

@@ -15,7 +15,8 @@
 #define ABI_COUNTS 1
 #define ABI_DETAIL 2
 
-// The last argument of __gpu_memprof_access and its kin is bytes << ABI_KIND_BITS | kinds.
+// __gpu_memprof_access and __gpu_memprof_loop end in a shape, bytes << ABI_KIND_BITS | kinds, and a
+// key, which is the same for accesses that likely go to the same block.
 #define ABI_READ 1
 #define ABI_WRITE 2
 #define ABI_KIND_BITS 2

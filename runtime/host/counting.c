@@ -81,7 +81,7 @@ void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t byte
                     bytes,
                     kinds};
   if (counting_modes & ABI_DETAIL)
-    detail_add_run(frame, run);
+    detail_add_range(frame, &run);
   else
     shadow_add_run(run);
 }

@@ -44,4 +44,4 @@ struct run {
 void shadow_add_run(struct run run);
 
 // Also checks the bounds, and keeps traffic and heat. `frame` is that of the call into the runtime.
-void detail_add_run(const uintptr_t *frame, struct run run);
+void detail_add_range(const uintptr_t *frame, const struct run *run);

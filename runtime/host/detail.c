@@ -5,12 +5,28 @@
 #include "core/faults.h"
 #include "host/seat.h"
 
+// The block that one pointer last led to. Its next access likely goes there too, and then the addresses
+// of the counters do not have to wait for a chain of loads.
+struct recent {
+  _Alignas(64) uintptr_t start;
+  uint64_t bytes;
+  const struct slot *slot;
+  struct slot was; // While the slot is as it was, the block is the same.
+  struct detail *detail;
+  uint64_t *counter;
+  uint64_t bin_scale; // offset * bin_scale >> BIN_SHIFT is the bin; exactly so up to 512 MiB.
+};
+enum { RECENT_COUNT = 512, BIN_SHIFT = 58 };
+_Static_assert(PROF_HEAT_BINS == 1 << (63 - BIN_SHIFT), "the scale is 2^63 over the size");
+
 NOINLINE static struct detail *add_detail(struct context *context) {
   static struct detail discarded;
   uint64_t mask = signals_block();
   struct seat *seat = seat_take();
   struct detail *detail = NULL;
   if (seat) {
+    if (!seat->all_recents)
+      seat->recents = seat->all_recents = internal_alloc(RECENT_COUNT * sizeof(struct recent));
     // A handler may be here while the code that it interrupted reads the old array, so that stays.
     struct array grown = {0}, *known = &seat->details;
     if (context->id >= known->count &&
@@ -53,9 +69,8 @@ ALWAYS_INLINE void add_traffic(struct detail *detail, uint64_t count, uint64_t b
 }
 
 // The run must start inside the block. What goes past the block's end counts for its last bin.
-ALWAYS_INLINE void add_to_detail(struct detail *detail, uint64_t offset, uint64_t block_bytes,
-                                 const struct run *run) {
-  add_traffic(detail, run->count, run->bytes, run->kinds);
+ALWAYS_INLINE void add_heat(struct detail *detail, uint64_t offset, uint64_t block_bytes,
+                            const struct run *run) {
   for (uint64_t left = run->count, count; left; left -= count, offset += count * run->stride) {
     uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block_bytes, PROF_HEAT_BINS - 1);
     uint64_t bin_end = ((bin + 1) * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
@@ -67,8 +82,9 @@ ALWAYS_INLINE void add_to_detail(struct detail *detail, uint64_t offset, uint64_
 
 static void add_to_block(const struct live_block *block, const struct run *run) {
   struct detail *detail = known_detail(block->context->id);
-  add_to_detail(detail ? detail : add_detail(block->context), run->address - block->address,
-                block->bytes, run);
+  detail = detail ? detail : add_detail(block->context);
+  add_traffic(detail, run->count, run->bytes, run->kinds);
+  add_heat(detail, run->address - block->address, block->bytes, run);
 }
 
 // Takes the accesses of a run that start inside the block.
@@ -120,7 +136,7 @@ static bool nearest_place(uintptr_t address, struct place *place) {
   return true;
 }
 
-NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
+NOINLINE static void add_run(const uintptr_t *frame, struct run run) {
   const struct chunk *chunk = counted_chunk_at(run.address);
   struct place place;
   if (!chunk)
@@ -144,66 +160,150 @@ NOINLINE void detail_add_run(const uintptr_t *frame, struct run run) {
                           add_part_to_block, &run);
 }
 
-// Finds the live block with room for `extent` bytes at `address`, in the plain case: no pool is near,
-// and this thread has counted for its context before.
-ALWAYS_INLINE struct detail *find_plainly(uintptr_t address, uint64_t extent, uint64_t *offset,
-                                          uint64_t *block_bytes) {
+// Only for the plain case: no pool is near, and this thread has counted for the context before.
+ALWAYS_INLINE bool remember(struct recent *recent, uintptr_t address) {
   struct place place;
-  if (UNLIKELY(!place_of(address, &place) || !(place.slot->flags & SLOT_LIVE) ||
-               !place.slot->tally_line || place.chunk->is_tracked ||
-               place.chunk->generation != chunk_generation))
-    return NULL;
-  *offset = address - place.address;
-  *block_bytes = place_bytes(place);
-  if (UNLIKELY(*offset + extent > *block_bytes))
-    return NULL;
-  return known_detail(slot_tally(place.slot)->context_id);
-}
-
-NOINLINE static void add_one_slowly(const uintptr_t *frame, uintptr_t address, uint64_t shape) {
-  uint64_t bytes = shape >> ABI_KIND_BITS;
-  detail_add_run(frame, (struct run){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
-}
-
-// One access of a detail build.
-EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape) {
-  if (!chunk_at(address))
-    return;
-  uint64_t bytes = shape >> ABI_KIND_BITS, offset, block_bytes;
   uintptr_t word = shadow_word(address);
-  struct detail *detail = find_plainly(address, bytes, &offset, &block_bytes);
-  if (LIKELY(detail && word)) {
-    add_traffic(detail, 1, bytes, shape);
-    counter_add(&detail->heat[offset * PROF_HEAT_BINS / block_bytes], 1);
-    shadow_add_at(word, address, 1);
+  if (!word || !place_of(address, &place) || !(place.slot->flags & SLOT_LIVE) ||
+      !place.slot->tally_line || place.chunk->is_tracked ||
+      place.chunk->generation != chunk_generation)
+    return false;
+  struct detail *detail = known_detail(slot_tally(place.slot)->context_id);
+  uint64_t bytes = place_bytes(place);
+  if (!detail || !bytes)
+    return false;
+  if (bytes != recent->bytes)
+    recent->bin_scale = (UINT64_C(1) << 63) / bytes + 1;
+  recent->start = place.address;
+  recent->bytes = bytes;
+  recent->slot = place.slot;
+  recent->was = *place.slot;
+  recent->detail = detail;
+  recent->counter = counter_at(word, address);
+  return true;
+}
+
+ALWAYS_INLINE bool covers(const struct recent *recent, uintptr_t address, uint64_t extent) {
+  uint64_t offset = address - recent->start;
+  return offset < recent->bytes && extent <= recent->bytes - offset;
+}
+
+ALWAYS_INLINE bool is_same_slot(const struct slot *a, const struct slot *b) {
+  return __builtin_memcmp(a, b, sizeof *a / 2) == 0 &&
+         __builtin_memcmp(&a->leak_state, &b->leak_state, sizeof *a / 2) == 0;
+}
+
+// Returns NULL unless a live block has all of the `extent` bytes; without `may_look`, unless that is
+// the one remembered. Else call put_back when done.
+ALWAYS_INLINE struct recent *take_recent(uint32_t key, uintptr_t address, uint64_t extent,
+                                         bool may_look) {
+  struct seat *seat = own_seat;
+  struct recent *recent = LIKELY(seat) ? seat->recents : NULL;
+  if (UNLIKELY(!recent))
+    return NULL;
+  // A signal handler finds none, and so changes none that is in use.
+  seat->recents = NULL;
+  atomic_signal_fence(memory_order_seq_cst);
+  recent += key % RECENT_COUNT;
+  if (LIKELY(covers(recent, address, extent) && !(counting_modes & COUNTING_TRACKED) &&
+             is_same_slot(recent->slot, &recent->was)) ||
+      (may_look && remember(recent, address) && covers(recent, address, extent)))
+    return recent;
+  seat->recents = seat->all_recents;
+  return NULL;
+}
+
+ALWAYS_INLINE uint64_t bin_of(const struct recent *block, uintptr_t address) {
+  return ((address - block->start) * block->bin_scale >> BIN_SHIFT) % PROF_HEAT_BINS;
+}
+
+ALWAYS_INLINE void put_back(void) {
+  atomic_signal_fence(memory_order_seq_cst);
+  own_seat->recents = own_seat->all_recents;
+}
+
+// Returns false if it is not the plain case.
+ALWAYS_INLINE bool add_run_plainly(uint32_t key, const struct run *run) {
+  uintptr_t last = run->address + (run->count - 1) * run->stride;
+  const struct recent *block = take_recent(
+      key, run->address, (run->count - 1) * (run->stride - run->each) + run->bytes, true);
+  if (UNLIKELY(!block))
+    return false;
+  uint64_t bin = bin_of(block, run->address);
+  add_traffic(block->detail, run->count, run->bytes, run->kinds);
+  if (bin == bin_of(block, last))
+    counter_add(&block->detail->heat[bin], run->count);
+  else if (run->count <= PROF_HEAT_BINS)
+    for (uintptr_t at = run->address; at <= last; at += run->stride)
+      counter_add(&block->detail->heat[bin_of(block, at)], 1);
+  else
+    add_heat(block->detail, run->address - block->start, block->bytes, run);
+  counter_add(block->counter, run->count);
+  put_back();
+  return true;
+}
+
+void detail_add_range(const uintptr_t *frame, const struct run *run) {
+  if (!add_run_plainly(frame[1] / 4 + run->kinds, run))
+    add_run(frame, *run);
+}
+
+NOINLINE static void add_loop_slowly(const uintptr_t *frame, uintptr_t first, int64_t stride,
+                                     struct run run) {
+  struct live_block block;
+  if (!in_heap_zones(first) ||
+      (heap_find(run.address, &block) &&
+       run.address + (run.count - 1) * run.stride + run.each <= block.address + block.bytes)) {
+    add_run(frame, run);
     return;
   }
-  add_one_slowly(__builtin_frame_address(0), address, shape);
+  // Some are bad. The loop will fault where it leaves what is mapped.
+  for (uint64_t left = run.count; left && page_is_readable(first); left--, first += stride)
+    add_run(frame, (struct run){first, 1, 0, run.each, run.each, run.kinds});
+}
+
+ALWAYS_INLINE bool add_one_plainly(uintptr_t address, uint64_t shape, uint32_t key, bool may_look) {
+  uint64_t bytes = shape >> ABI_KIND_BITS;
+  const struct recent *block = take_recent(key, address, bytes, may_look);
+  if (UNLIKELY(!block))
+    return false;
+  add_traffic(block->detail, 1, bytes, shape);
+  counter_add(block->counter, 1);
+  counter_add(&block->detail->heat[bin_of(block, address)], 1);
+  put_back();
+  return true;
+}
+
+NOINLINE static void add_one(uintptr_t address, uint64_t shape, uint32_t key) {
+  if (LIKELY(add_one_plainly(address, shape, key, true)))
+    return;
+  uint64_t bytes = shape >> ABI_KIND_BITS;
+  add_run(__builtin_frame_address(0),
+          (struct run){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
   __asm__ volatile("");
 }
 
+// One access of a detail build. It needs no frame, and jumps on if it has more to do.
+EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape, uint32_t key) {
+  if (!add_one_plainly(address, shape, key, false) && chunk_at(address))
+    add_one(address, shape, key);
+}
+
 // The accesses that one instruction is about to make in a loop.
-EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count, uint64_t shape) {
-  uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride, offset,
-           block_bytes;
-  uintptr_t low = stride < 0 ? address - (count - 1) * step : address,
-            high = low + (count - 1) * step;
+EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count, uint64_t shape,
+                               uint32_t key) {
   if (!chunk_at(address))
     return;
-  struct run run = {low, count, step, bytes, count * bytes, shape % (1 << ABI_KIND_BITS)};
-  uintptr_t word = shadow_word(low);
-  struct detail *detail = find_plainly(low, high - low + bytes, &offset, &block_bytes);
-  if (LIKELY(detail && word && !(counting_modes & COUNTING_TRACKED))) {
-    add_to_detail(detail, offset, block_bytes, &run);
-    shadow_add_at(word, low, count);
+  uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride;
+  struct run run = {stride < 0 ? address - (count - 1) * step : address,
+                    count,
+                    step,
+                    bytes,
+                    count * bytes,
+                    shape % (1 << ABI_KIND_BITS)};
+  if (LIKELY(add_run_plainly(key, &run)))
     return;
-  }
-  struct live_block block;
-  if (!in_heap_zones(address) ||
-      (heap_find(low, &block) && high + bytes <= block.address + block.bytes))
-    detail_add_run(__builtin_frame_address(0), run);
-  else // Some are bad. The loop will fault where it leaves what is mapped.
-    for (; count && page_is_readable(address); count--, address += stride)
-      add_one_slowly(__builtin_frame_address(0), address, shape);
+  add_loop_slowly(__builtin_frame_address(0), address, stride,
+                  (struct run){run.address, count, step, bytes, run.bytes, run.kinds});
   __asm__ volatile("");
 }

@@ -6,9 +6,10 @@
 #include <pthread.h>
 
 struct seat {
-  uintptr_t *table;     // See abi.h.
-  uint64_t *sink;       // The counters of all addresses that are not counted.
-  struct array details; // Of struct detail *, by context id.
+  uintptr_t *table;                     // See abi.h.
+  uint64_t *sink;                       // The counters of all addresses that are not counted.
+  struct array details;                 // Of struct detail *, by context id.
+  struct recent *all_recents, *recents; // See detail.c. The second is NULL while they are in use.
   struct heap *heap;
   void *signal_stack;
   struct seat *next;

@@ -24,8 +24,12 @@ ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t count) {
   __asm__("addq %1, %0" : "+m"(*counter) : "er"(count));
 }
 
+ALWAYS_INLINE uint64_t *counter_at(uintptr_t word, uintptr_t address) {
+  return (uint64_t *)(word & ~WORD_FLAGS) + (address >> (word & WORD_FLAGS));
+}
+
 ALWAYS_INLINE void shadow_add_at(uintptr_t word, uintptr_t address, uint64_t count) {
-  counter_add((uint64_t *)(word & ~WORD_FLAGS) + (address >> (word & WORD_FLAGS)), count);
+  counter_add(counter_at(word, address), count);
 }
 
 // `address` must be in a counted chunk.

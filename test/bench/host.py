@@ -53,6 +53,7 @@ TOOLS = {
     "dhat": ("native", ("valgrind", "-q", "--tool=dhat")),
 }
 RUN_ONCE = {"dhat"}
+RIVALS = {"ours": "memprof", "run": "heaptrack", "detail": "dhat"}
 
 
 @dataclass
@@ -113,9 +114,12 @@ def run(options: argparse.Namespace, name: str, folder: Path) -> dict[str, Cost]
 
 
 def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
-    columns = [column for column in next(iter(rows.values())) if column != "native"]
-    ratios = {name: [row[column] / row["native"] for column in columns]
-              for name, row in rows.items()}
+    tools = [tool for tool in next(iter(rows.values())) if tool != "native"]
+    pairs = [(tool, "native") for tool in tools]
+    if title == "CPU time":
+        pairs += [pair for pair in RIVALS.items() if set(pair) <= set(tools)]
+    columns = [tool if base == "native" else f"{tool} / {base}" for tool, base in pairs]
+    ratios = {name: [row[tool] / row[base] for tool, base in pairs] for name, row in rows.items()}
     ratios["geometric mean"] = [math.prod(column) ** (1 / len(column))
                                 for column in zip(*ratios.values())]
     print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
@@ -128,19 +132,20 @@ def print_scaling(options: argparse.Namespace, folder: Path) -> None:
 
     def seconds(blocks: int, contexts: int) -> float:
         command = [str(folder / "program"), str(blocks), str(contexts)]
-        return min(measure(command, folder).seconds for _ in range(options.repeats))
+        with tempfile.TemporaryDirectory() as scratch:
+            return min(measure(command, Path(scratch)).seconds for _ in range(options.repeats))
 
     print(f"\n10,000,000 live blocks against 1,000,000: "
           f"{seconds(10**7, 100) / seconds(10**6, 100):.1f} times the CPU time")
-    print(f"500,000 contexts against 50,000: "
-          f"{seconds(500000, 500000) / seconds(50000, 50000):.1f} times the CPU time")
+    print(f"1,000,000 contexts against 100,000: "
+          f"{seconds(10**6, 10**6) / seconds(10**5, 10**5):.1f} times the CPU time")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--llvm", type=Path, required=True)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--tools", type=lambda text: ["native", *text.split(",")],
                         default=list(TOOLS), help=f"some of {','.join(list(TOOLS)[1:])}")
     parser.add_argument("workloads", nargs="*", help=f"some of {' '.join(WORKLOADS)} scaling")

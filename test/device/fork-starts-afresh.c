@@ -2,6 +2,7 @@
 // launch of 8, numbered from 0.
 // RUN: rm -f %t.prof* && %hip_c %s -o %t && %with merged %t
 // RUN: %expect %t.prof && %expect %t.prof.* --prefix CHILD
+// RUN: %with naive %t && %expect %t.prof
 // EXPECT-PROFILE: dispatches=2
 // CHILD-PROFILE: dispatches=1 dispatches.0.id=0 dispatches.0.kernel=fill
 #include "hip_test.h"

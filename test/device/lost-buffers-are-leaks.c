@@ -1,6 +1,7 @@
 // Ten buffers are used and dropped, and one is kept.
 // The profiler's own tables, which hold every address, must not keep any.
 // RUN: %hip_c %s -o %t && %with merged %t && %expect %t.prof
+// RUN: %with naive %t && %expect %t.prof
 #include "hip_test.h"
 
 static void *kept;

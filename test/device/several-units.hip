@@ -4,6 +4,9 @@
 // REQUIRES: full-suite
 // RUN: %hip_lean -O1 -c %s -o %t.a.o -DFIRST && %hip_lean -O1 -c %s -o %t.b.o
 // RUN: %hip_lean %t.a.o %t.b.o -o %t && %profile %t && %expect %t.prof
+// RUN: %hip_lean -O1 -fgpu-memprof-naive -c %s -o %t.a.o -DFIRST
+// RUN: %hip_lean -O1 -fgpu-memprof-naive -c %s -o %t.b.o
+// RUN: %hip_lean %t.a.o %t.b.o -o %t && %profile %t && %expect %t.prof
 // RUN: %hip_lean -O1 -fgpu-rdc -DRDC -c %s -o %t.a.o -DFIRST
 // RUN: %hip_lean -O1 -fgpu-rdc -DRDC -c %s -o %t.b.o
 // RUN: %hip_lean -fno-gpu-memprof -O1 -fgpu-rdc -DPLAIN -c %s -o %t.c.o

@@ -2,6 +2,7 @@
 // each launch: 2,000 * 100 reads and as many writes. Their kept buffers get 4 * 500 * 10 writes.
 // RUN: %hip_c %s -o %t && env GPU_MEMPROF_CPU_DEVICES=2 %with merged %t && %expect %t.prof
 // RUN: gpu-memprof export --format csv %t.prof | cut -d, -f3 | sort | uniq -c | FileCheck %s
+// RUN: env GPU_MEMPROF_CPU_DEVICES=2 %with naive %t && %expect %t.prof
 // CHECK:      2000 0
 // CHECK-NEXT: 2000 1
 // EXPECT-PROFILE: dispatches=4000
