@@ -93,8 +93,11 @@ static void say_use(const char *title, const GPtrArray *contexts) {
     const struct context *context = contexts->pdata[i];
     table_phrase(table, grouped(context_accesses(context)));
     table_phrase(table, human_bytes(context->totals.bytes_allocated));
-    table_cell(table, "%.3g",
-               (double)context_accesses(context) / MAX(context->totals.bytes_allocated, 1));
+    double per_byte = (double)context_accesses(context) / MAX(context->totals.bytes_allocated, 1);
+    if (per_byte < 100)
+      table_cell(table, "%.3g", per_byte);
+    else
+      table_phrase(table, grouped((uint64_t)per_byte));
     table_phrase(table, space_text(context));
     table_site(table, context, 1);
   }
