@@ -21,8 +21,8 @@ size_t strlen(const char *text) {
 }
 
 int main(void) {
-  const char *text = "twenty letters, all.";
-  free(memcpy(malloc(20), text, strlen(text))); // EXPECT: host.accesses=20
+  const char *text = "nineteen letters...";
+  free(memcpy(malloc(20), text, strlen(text) + 1)); // EXPECT: host.accesses=20
   usleep(20000);
   REQUIRE(calls == 2);
 }
