@@ -20,6 +20,8 @@ struct thread_state {
   unsigned driver_depth;
   const struct stack *driver_thread; // Of the call in which a driver started this thread.
   const struct site *driver_site;
+  // The runtime is reading the program's strings. A signal handler's blocks are still recorded.
+  uint8_t quiet_depth;
   bool own_work; // The runtime is calling libc for itself: record nothing.
 };
 extern THREAD_LOCAL struct thread_state this_thread;

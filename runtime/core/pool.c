@@ -104,11 +104,11 @@ void gpu_memprof_mark(const char *label) {
     WARN_ONCE("a signal handler made a mark during an allocation; that mark is missing");
     return;
   }
-  bool before = own_work_begin();
+  this_thread.quiet_depth++;
   guard_enter();
   lock_take(&registry.mark_lock);
   past_write_mark(timeline_mark(label));
   lock_drop(&registry.mark_lock);
-  own_work_end(before);
+  this_thread.quiet_depth--;
   guard_leave();
 }

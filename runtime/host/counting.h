@@ -17,7 +17,7 @@ void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t byte
 // False where libc's calls are not the program's accesses, so their ranges need not be measured.
 ALWAYS_INLINE bool counts_ranges(void) {
   return atomic_load_explicit(&counting_modes, memory_order_relaxed) & (ABI_COUNTS | ABI_DETAIL) &&
-         LIKELY(!in_driver() && !this_thread.own_work);
+         LIKELY(!in_driver() && !this_thread.own_work && !this_thread.quiet_depth);
 }
 
 // Use it in the interposed function itself, and only if counts_ranges().

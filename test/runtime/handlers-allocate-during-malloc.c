@@ -3,6 +3,7 @@
 // RUN: %build_c -O1 %s -o %t && %profile %t && %expect %t.prof
 // NOLINTBEGIN(bugprone-signal-handler)
 #include "check.h"
+#include <gpu_memprof.h>
 #include <signal.h>
 #include <sys/time.h>
 
@@ -21,7 +22,10 @@ static void handle(int number) {
 int main(void) {
   signal(SIGALRM, handle);
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
-  while (handled < 2000)
+  for (int i = 0; handled < 2000; i++) {
     free(malloc(24));
+    if (i % 16 == 0) // So that some land in the writing of a record.
+      gpu_memprof_mark("");
+  }
 }
 // NOLINTEND(bugprone-signal-handler)
