@@ -18,7 +18,8 @@ list(TRANSFORM renames REPLACE "(.+)" "--redefine-sym=__sanitizer_\\1=unused_\\1
 add_custom_command(OUTPUT sanitizer_common.a DEPENDS ${SANITIZER_ARCHIVE}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${SANITIZER_ARCHIVE} sanitizer_common.a)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c host/*.c host/*.S gpu/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold)/")
 add_library(gpu-memprof-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
 set_target_properties(gpu-memprof-runtime PROPERTIES
   OUTPUT_NAME gpu-memprof C_VISIBILITY_PRESET hidden)
@@ -28,10 +29,11 @@ target_compile_definitions(gpu-memprof-runtime PRIVATE
 target_compile_options(gpu-memprof-runtime PRIVATE -fno-slp-vectorize
   -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-plt -U_FORTIFY_SOURCE)
 # These define libc's functions, which its headers and the compiler must then leave alone.
-file(GLOB libc_sources host/libc_*.c host/malloc.c)
+file(GLOB libc_sources interpose/libc_*.c interpose/malloc.c)
 set_source_files_properties(${libc_sources} PROPERTIES COMPILE_OPTIONS "-fno-builtin;-D__NO_INLINE__")
 # Where these call an allocation function, the program's own must be able to take the call.
-set_property(SOURCE host/malloc.c host/new.c APPEND PROPERTY COMPILE_OPTIONS -fsemantic-interposition)
+set_property(SOURCE interpose/malloc.c interpose/new.c APPEND PROPERTY COMPILE_OPTIONS
+  -fsemantic-interposition)
 target_link_libraries(gpu-memprof-runtime PRIVATE
   gpu-memprof-format ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
 # The runtime calls its own memcpy, never a program's, but for the functions that allocate.

@@ -1,7 +1,7 @@
 // Finds a device function's accesses to memory that may be a buffer, and their base pointers.
 #pragma once
 
-#include "gpu/channel.h"
+#include "abi/device_counters.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/Function.h"

@@ -1,7 +1,7 @@
 // Links the counting library into a device module, and calls it.
 #include "device/Library.h"
 #include "Compat.h"
-#include "gpu/channel.h"
+#include "abi/device_counters.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"

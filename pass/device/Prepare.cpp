@@ -1,8 +1,8 @@
 // What must happen before optimisation: registration on the host, marks on the device.
 #include "Compat.h"
+#include "abi/device_counters.h"
 #include "device/Library.h"
 #include "device/Passes.h"
-#include "gpu/channel.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,8 +1,8 @@
 // Turns loads, stores, atomics, copies and masked accesses into a list of Access.
 #include "host/Accesses.h"
 
+#include "abi/host_counters.h"
 #include "host/Objects.h"
-#include "host/abi.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

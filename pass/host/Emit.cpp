@@ -1,8 +1,8 @@
-// The lookup of runtime/host/abi.h, in assembly: its slow path then costs the register allocator
+// The lookup of runtime/abi/host_counters.h, in assembly: its slow path then costs the register allocator
 // nothing, and adds no blocks for the code generator to work through.
 #include "host/Emit.h"
 
-#include "host/abi.h"
+#include "abi/host_counters.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -2,8 +2,8 @@
 #include "host/Passes.h"
 
 #include "Compat.h"
+#include "abi/host_counters.h"
 #include "host/Emit.h"
-#include "host/abi.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"

@@ -1,17 +1,17 @@
 // Joins the heaps, the counters and the tallies.
 #include "host/allocator.h"
 
-#include "core/block_registry.h"
-#include "core/guard.h"
-#include "core/next.h"
-#include "core/options.h"
-#include "core/owners.h"
-#include "host/counting.h"
-#include "host/heap.h"
+#include "base/real_function.h"
+#include "base/reentrancy.h"
+#include "blocks/registry.h"
+#include "heap/access_counters.h"
+#include "heap/heap.h"
+#include "heap/huge.h"
+#include "host/alloc_errors.h"
 #include "host/hooks.h"
-#include "host/huge.h"
-#include "host/misuse.h"
-#include "host/shadow.h"
+#include "host/ranges.h"
+#include "options/options.h"
+#include "stacks/driver_memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

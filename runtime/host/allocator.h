@@ -1,8 +1,8 @@
 // Allocates and frees the program's blocks, and accounts for them.
 #pragma once
 
-#include "core/site.h"
-#include "host/chunk.h"
+#include "base/call_site.h"
+#include "heap/chunk.h"
 
 // `alignment` is a power of two, or 0 for malloc's. A failure returns NULL and sets errno.
 void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool zeroed);

@@ -1,7 +1,7 @@
 // Keeps and runs the hooks.
 #include "host/hooks.h"
 
-#include "core/guard.h"
+#include "base/reentrancy.h"
 
 enum { MAX_HOOKS = 5 };
 

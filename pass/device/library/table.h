@@ -1,7 +1,7 @@
 // Finds a buffer's counters from an address, on the device.
 #pragma once
 
-#include "gpu/channel.h"
+#include "abi/device_counters.h"
 #include "wave.h"
 
 // What the pass calls; Library.cpp adds the prefix too.

@@ -14,7 +14,7 @@
 #endif
 #undef dim3
 
-#include "gpu/shapes.h"
+#include "gpu/adapters/hip_cuda_wrappers.h"
 
 SAME(API_NOT_FOUND, THEIR(ErrorSharedObjectSymbolNotFound));
 SAME(API_HOST_TO_DEVICE, THEIR(MemcpyHostToDevice));

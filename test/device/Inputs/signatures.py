@@ -25,7 +25,7 @@ def signatures(source: str, flags: list[str]) -> dict[str, list[str]]:
 
 def main() -> None:
     runtime, adapter, header, *flags = sys.argv[1:]
-    ours = signatures(f'#include "gpu/{adapter}"', ["-D_GNU_SOURCE", f"-I{runtime}"])
+    ours = signatures(f'#include "gpu/adapters/{adapter}"', ["-D_GNU_SOURCE", f"-I{runtime}"])
     ours = {name: kinds for name, kinds in ours.items() if re.match("_*(hip|cu|cl[A-Z])", name)}
     include = f"#include <{header}>\n"
     text = subprocess.check_output(["clang", "-E", "-xc", "-", *flags], input=include, text=True)

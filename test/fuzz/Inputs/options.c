@@ -1,5 +1,5 @@
 // Fuzzes the runtime's parser of MEMPROF_OPTIONS and GPU_MEMPROF_OPTIONS.
-#include "core/option_syntax.h"
+#include "options/option_syntax.h"
 
 #include <glib.h>
 #include <stdlib.h>

@@ -1,0 +1,65 @@
+// Keeps each thread's copy of the time fresh.
+//
+// The cycle counter only says when to read the real clock again, so it needs no calibration. Even it
+// costs as much as the rest of a malloc, so a thread in a burst of calls skips it for a few, and
+// relies on the writer's beat to notice if the burst has ended.
+#include "base/clock.h"
+
+#include <time.h>
+
+enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31, BEATS_AFTER_BURST = 25 };
+
+THREAD_LOCAL struct clock_cache clock_cache;
+_Alignas(64) _Atomic uint32_t clock_beat;
+
+static _Atomic uint64_t start_ns;
+static atomic_bool is_beat_wanted;
+
+void clock_check(void) {
+  uint64_t cycles = __builtin_ia32_rdtsc();
+  bool is_burst = cycles - clock_cache.checked_at_cycles < BURST_CYCLES;
+  clock_cache.checked_at_cycles = cycles;
+  clock_cache.beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
+  clock_cache.uses_left = is_burst && clock_cache.beat ? BURST_USES : 0;
+  if (cycles - clock_cache.read_at_cycles <= CACHE_CYCLES)
+    return;
+  clock_cache.read_at_cycles = cycles;
+  clock_cache.ns = clock_ns();
+  clock_cache.ms = (uint32_t)(clock_cache.ns / NS_PER_MS);
+  if (is_burst && !is_beat_wanted)
+    is_beat_wanted = true;
+}
+
+bool clock_give_beat(void) {
+  static uint32_t beats, beats_left;
+  if (atomic_exchange(&is_beat_wanted, false))
+    beats_left = BEATS_AFTER_BURST;
+  else if (beats_left)
+    beats_left--;
+  clock_beat = beats_left ? (beats += 2) | 1 : 0;
+  return beats_left;
+}
+
+void clock_stop_beat(void) {
+  clock_beat = 0;
+}
+
+uint64_t clock_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  uint64_t ns = (uint64_t)now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
+  if (UNLIKELY(!start_ns))
+    start_ns = ns;
+  return ns - min_u64(start_ns, ns);
+}
+
+void clock_restart(void) {
+  start_ns = clock_beat = 0;
+  clock_cache = (struct clock_cache){0};
+}
+
+uint64_t thread_cpu_ns(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
+}

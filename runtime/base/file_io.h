@@ -1,0 +1,35 @@
+// Text and bytes to and from file descriptors, without stdio's locks, buffers or malloc.
+#pragma once
+
+#include "base/base.h"
+
+struct output {
+  int fd;
+  bool owns_fd;
+  struct array buffer;
+  int error; // The first errno.
+};
+
+__attribute__((format(printf, 2, 3))) void output_printf(struct output *out, const char *format,
+                                                         ...);
+// Writes what is buffered and frees the buffer. The descriptor stays open.
+void output_finish(struct output *out);
+
+// Returns how many bytes were written; errno says why if that is not all. A closed pipe or a file
+// size limit is an error here, never a signal to the program.
+size_t write_fully(int fd, const void *data, size_t bytes);
+
+// Like open and close, but no cancellation points, and never inherited through exec.
+int open_file(const char *path, int flags);
+void close_file(int fd);
+bool has_spare_descriptor(void);
+
+// Reads a whole file and adds a NUL, which `text->count` leaves out.
+bool read_file(const char *path, struct array *text);
+
+// Prints like warn(), but keeps nothing in the profile.
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+// Holds this thread's warnings back, for a thread that has no stderr.
+void warnings_hold(void);
+void warnings_print_held(void);

@@ -1,0 +1,48 @@
+// Finds the functions that the runtime stands in front of.
+#include "base/real_function.h"
+
+#include "base/reentrancy.h"
+#include "stacks/modules.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <errno.h>
+
+extern struct next_symbol __start_next_symbols[] __attribute__((visibility("hidden")));
+extern struct next_symbol __stop_next_symbols[] __attribute__((visibility("hidden")));
+
+void *next_resolve(struct next_symbol *symbol) {
+  int saved_errno = errno;
+  bool before = own_work_begin();
+  void *address = dlsym(RTLD_NEXT, symbol->name);
+  // The program may name libc before the runtime; libc's function is then the first.
+  if (!address && !(address = dlsym(RTLD_DEFAULT, symbol->name)))
+    dlerror();
+  own_work_end(before);
+  errno = saved_errno;
+  return symbol->address = address;
+}
+
+void next_resolve_all(void) {
+  for (struct next_symbol *symbol = __start_next_symbols; symbol < __stop_next_symbols; symbol++)
+    if (!symbol->address)
+      next_resolve(symbol);
+}
+
+bool comes_from_runtime(const char *name) {
+  bool before = own_work_begin();
+  void *address = dlsym(RTLD_DEFAULT, name);
+  const Elf64_Sym *symbol = NULL;
+  Dl_info info;
+  // An executable that is not position-independent has a stub for a function whose address it takes.
+  bool is_ours = is_runtime_address((uintptr_t)address) ||
+                 (dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+                  symbol->st_shndx == SHN_UNDEF && is_interposed());
+  own_work_end(before);
+  return is_ours;
+}
+
+bool is_interposed(void) {
+  // Programs hardly ever define this one themselves, or take its address.
+  return is_runtime_address((uintptr_t)dlsym(RTLD_DEFAULT, "sysv_signal"));
+}

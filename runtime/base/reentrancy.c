@@ -1,0 +1,60 @@
+// What each thread is in the middle of: the runtime, or a call into a driver.
+#include "base/reentrancy.h"
+
+#include "stacks/unwind.h"
+
+#include <string.h>
+
+THREAD_LOCAL struct thread_state this_thread;
+
+void guard_defer(struct deferred *step) {
+  step->next = this_thread.deferred;
+  while (!atomic_compare_exchange_weak(&this_thread.deferred, &step->next, step)) {
+  }
+}
+
+static struct deferred *oldest_first(struct deferred *step) {
+  struct deferred *reversed = NULL;
+  while (step) {
+    struct deferred *next = step->next;
+    step->next = reversed;
+    reversed = step;
+    step = next;
+  }
+  return reversed;
+}
+
+void guard_run_deferred(void) {
+  while (!guard_is_held() && this_thread.deferred) {
+    guard_enter();
+    struct deferred *step = oldest_first(atomic_exchange(&this_thread.deferred, NULL));
+    while (step) {
+      struct deferred *next = step->next;
+      step->run(step);
+      step = next;
+    }
+    atomic_signal_fence(memory_order_seq_cst);
+    this_thread.guard_depth--;
+  }
+}
+
+bool driver_enter(const struct site *site) {
+  if (this_thread.driver_depth++)
+    return false;
+  this_thread.driver_site = site;
+  return true;
+}
+
+void driver_leave(void) {
+  if (--this_thread.driver_depth == 0)
+    this_thread.driver_site = NULL;
+}
+
+void driver_stack(struct stack *stack) {
+  const struct stack *started_by = this_thread.driver_thread;
+  if (started_by)
+    memcpy(stack, started_by,
+           offsetof(struct stack, returns) + started_by->depth * sizeof(uintptr_t));
+  else
+    unwind(this_thread.driver_site, stack);
+}

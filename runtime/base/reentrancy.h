@@ -1,0 +1,77 @@
+// Marks the stretches in which a thread may hold one of the runtime's locks.
+//
+// A signal handler that interrupts such a stretch must not wait for a lock. It leaves its work as
+// a deferred step instead, which the interrupted code runs on its way out.
+#pragma once
+
+#include "base/call_site.h"
+
+struct stack;
+
+struct deferred {
+  struct deferred *next;
+  void (*run)(struct deferred *step);
+};
+
+struct thread_state {
+  unsigned guard_depth;
+  _Atomic(struct deferred *) deferred;
+  // Either makes allocations the driver's own, and libc calls no accesses.
+  unsigned driver_depth;
+  const struct stack *driver_thread; // Of the call in which a driver started this thread.
+  const struct site *driver_site;
+  // The runtime is reading the program's strings. A signal handler's blocks are still recorded.
+  uint8_t quiet_depth;
+  bool own_work; // The runtime is calling libc for itself: record nothing.
+};
+extern THREAD_LOCAL struct thread_state this_thread;
+
+void guard_defer(struct deferred *step);
+void guard_run_deferred(void);
+
+ALWAYS_INLINE bool guard_is_held(void) {
+  return this_thread.guard_depth;
+}
+
+ALWAYS_INLINE void guard_enter(void) {
+  this_thread.guard_depth++;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+ALWAYS_INLINE void guard_leave(void) {
+  atomic_signal_fence(memory_order_seq_cst);
+  this_thread.guard_depth--;
+  atomic_signal_fence(memory_order_seq_cst);
+  if (UNLIKELY(atomic_load_explicit(&this_thread.deferred, memory_order_relaxed)))
+    guard_run_deferred();
+}
+
+static inline void guarded_lock(struct lock *lock) {
+  guard_enter();
+  lock_take(lock);
+}
+
+static inline void guarded_unlock(struct lock *lock) {
+  lock_drop(lock);
+  guard_leave();
+}
+
+ALWAYS_INLINE bool in_driver(void) {
+  return this_thread.driver_depth || this_thread.driver_thread;
+}
+
+// In a driver: the stack of the call that set it to work.
+void driver_stack(struct stack *stack);
+
+// Pass the result to own_work_end.
+static inline bool own_work_begin(void) {
+  bool before = this_thread.own_work;
+  this_thread.own_work = true;
+  atomic_signal_fence(memory_order_seq_cst);
+  return before;
+}
+
+static inline void own_work_end(bool before) {
+  atomic_signal_fence(memory_order_seq_cst);
+  this_thread.own_work = before;
+}

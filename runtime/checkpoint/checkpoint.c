@@ -1,0 +1,129 @@
+// Gathers what changed from every part of the runtime and closes it with a status record.
+#include "checkpoint/checkpoint.h"
+
+#include "base/file_io.h"
+#include "base/reentrancy.h"
+#include "blocks/registry.h"
+#include "checkpoint/totals.h"
+#include "checkpoint/writer_thread.h"
+#include "leaks/scan.h"
+#include "profile/record_queue.h"
+#include "stats/context_stats.h"
+#include "stats/faults.h"
+#include "stats/timeline.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// Reading the counters of all live blocks may take this share of the time, at most.
+enum { WALK_SHARE = 50 };
+
+static struct {
+  struct lock lock;
+  pid_t pid;
+  bool is_child;
+  _Atomic enum prof_ending ending;
+  uint64_t next_walk_ns;
+  uint64_t written_peaks[PROF_SPACES];
+} state;
+
+static void write_peaks(void) {
+  for (enum prof_space space = 0; space < PROF_SPACES; space++) {
+    uint64_t number = space_peaks[space].number;
+    if (number != state.written_peaks[space])
+      blocks_write_peak(space);
+    state.written_peaks[space] = number;
+  }
+}
+
+static void write_checkpoint(bool walk_live, int signal) {
+  // A child that only goes on to exec leaves no file.
+  if (state.is_child && !context_count())
+    return;
+  const struct profile_source *source;
+  for (size_t i = 0; (source = profile_source_at(i)); i++)
+    if (source->checkpoint)
+      source->checkpoint();
+  timeline_flush(true);
+  totals_write(walk_live);
+  write_peaks();
+  faults_write();
+  struct prof_status status = {.time_ns = clock_ns(),
+                               .measured = host_measured() | (leaks_scanned() ? PROF_HAS_LEAKS : 0),
+                               .ending = state.ending,
+                               .signal = signal};
+  profile_add(&(struct prof_record){PROF_STATUS, PROF_FIELDS(status)});
+  if (!queue_flush() && !writer_flush())
+    WARN_ONCE(
+        "cannot write the profile: the program has no file descriptor left; raise `ulimit -n`");
+}
+
+void checkpoint_routine(void) {
+  guard_enter();
+  if (lock_try(&state.lock)) {
+    if (state.ending == PROF_RUNNING && queue_is_open()) {
+      uint64_t start_ns = clock_ns(), start_cpu_ns = thread_cpu_ns();
+      bool walk_live = start_ns >= state.next_walk_ns;
+      write_checkpoint(walk_live, 0);
+      if (walk_live)
+        state.next_walk_ns = start_ns + WALK_SHARE * (thread_cpu_ns() - start_cpu_ns);
+    }
+    lock_drop(&state.lock);
+  }
+  guard_leave();
+}
+
+bool checkpoint_exclude(void) {
+  if (guard_is_held())
+    locks_give_up();
+  guarded_lock(&state.lock);
+  return own_work_begin();
+}
+
+void checkpoint_admit(bool before) {
+  own_work_end(before);
+  guarded_unlock(&state.lock);
+}
+
+static void checkpoint(enum prof_ending ending, int signal, void (*first)(void)) {
+  if (!checkpoint_is_ours())
+    return;
+  int saved_errno = errno;
+  bool before = checkpoint_exclude();
+  state.ending = ending;
+  if (first)
+    first();
+  if (queue_is_open())
+    write_checkpoint(true, signal);
+  warnings_print_held();
+  checkpoint_admit(before);
+  errno = saved_errno;
+}
+
+void checkpoint_all(enum prof_ending ending, int signal) {
+  checkpoint(ending, signal, NULL);
+}
+
+void checkpoint_resume(void) {
+  if (checkpoint_is_ours())
+    state.ending = PROF_RUNNING;
+}
+
+void checkpoint_settled(enum prof_ending ending, void (*and_then)(void)) {
+  const struct profile_source *source;
+  for (size_t i = 0; !guard_is_held() && (source = profile_source_at(i)); i++)
+    if (source->settle)
+      source->settle();
+  checkpoint(ending, 0, and_then);
+}
+
+bool checkpoint_is_ours(void) {
+  return state.pid == getpid();
+}
+
+void checkpoint_start(bool is_child) {
+  memset(&state, 0, sizeof state);
+  state.pid = getpid();
+  state.is_child = is_child;
+}

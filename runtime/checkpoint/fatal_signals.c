@@ -1,0 +1,211 @@
+// Stands in for the default action of fatal signals, without the program seeing it.
+//
+// A handler of the program's own goes straight to the kernel, unless death can follow it unseen:
+// abort() restores the default action from inside libc, and SA_RESETHAND from inside the kernel.
+#include "checkpoint/fatal_signals.h"
+
+#include "base/real_function.h"
+#include "base/reentrancy.h"
+#include "checkpoint/checkpoint.h"
+#include "options/options.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { STACK_BYTES = 256 << 10, NAP_NS = 10 * NS_PER_MS };
+
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGILL,  SIGTRAP, SIGABRT,
+                                    SIGBUS,  SIGFPE,  SIGUSR1,  SIGSEGV, SIGUSR2, SIGPIPE,
+                                    SIGALRM, SIGTERM, SIGXCPU,  SIGXFSZ, SIGPROF, SIGIO,
+                                    SIGPWR,  SIGSYS,  SIGVTALRM};
+
+static uint64_t watched;
+static struct sigaction programs_actions[NSIG];
+static char *own_stack;
+
+static atomic_bool is_dying;
+static struct {
+  struct deferred step;
+  siginfo_t info;
+} death;
+static THREAD_LOCAL bool is_finishing;
+
+static bool is_watched(int number) {
+  return number > 0 && number < SIGRTMIN && watched >> number & 1;
+}
+
+void signals_wait_if_dying(void) {
+  while (is_dying && !is_finishing && checkpoint_is_ours() && !guard_is_held())
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+}
+
+static void write_profile(void) {
+  checkpoint_all(PROF_SIGNALLED, death.info.si_signo);
+}
+
+// The stack in use may be a small alternate one.
+static void write_profile_on_own_stack(void) {
+  __asm__ volatile("mov %%rsp, %%rbx\n\t"
+                   "mov %1, %%rsp\n\t"
+                   "call *%0\n\t"
+                   "mov %%rbx, %%rsp"
+                   :
+                   : "r"(write_profile), "r"(own_stack + STACK_BYTES)
+                   : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0",
+                     "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "memory", "cc");
+}
+
+// In a handler the signal stays blocked until it returns, so a core dump shows the real place.
+static void take_default_action(const siginfo_t *info) {
+  NEXT(sigaction)(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info) != 0)
+    raise(info->si_signo);
+}
+
+static void die(void) {
+  is_finishing = true;
+  write_profile_on_own_stack();
+  take_default_action(&death.info);
+}
+
+static void die_later(struct deferred *step) {
+  (void)step;
+  // Deferred steps run inside the guard, but with no lock held.
+  this_thread.guard_depth--;
+  die();
+  this_thread.guard_depth++;
+}
+
+static bool comes_back_at_once(const siginfo_t *info) {
+  int number = info->si_signo;
+  return number == SIGABRT || (info->si_code > 0 && (number == SIGSEGV || number == SIGBUS ||
+                                                     number == SIGILL || number == SIGFPE));
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context) {
+  (void)context;
+  int saved_errno = errno;
+  info->si_signo = number;
+  // The first process of a container is not killed by a signal that it has no handler for.
+  if (getpid() == 1 && !comes_back_at_once(info))
+    return;
+  if (!checkpoint_is_ours() || is_finishing) {
+    take_default_action(info);
+  } else if (atomic_exchange(&is_dying, true)) {
+    if (guard_is_held() && comes_back_at_once(info))
+      take_default_action(info);
+    signals_wait_if_dying();
+  } else {
+    death.info = *info;
+    death.step.run = die_later;
+    if (guard_is_held() && !comes_back_at_once(info))
+      guard_defer(&death.step);
+    else
+      die();
+  }
+  errno = saved_errno;
+}
+
+static int install(int number, const struct sigaction *action);
+
+static void around_programs_handler(int number, siginfo_t *info, void *context) {
+  struct sigaction action = programs_actions[number];
+  if (action.sa_flags & SA_RESETHAND)
+    install(number, &(struct sigaction){.sa_handler = SIG_DFL});
+  if (action.sa_handler == SIG_DFL)
+    on_fatal_signal(number, info, context);
+  else if (action.sa_handler != SIG_IGN)
+    action.sa_sigaction(number, info, context);
+  // If abort() did not send it, the program lives on, and the writer's next round says so.
+  if (number == SIGABRT) {
+    checkpoint_all(PROF_SIGNALLED, number);
+    checkpoint_resume();
+  }
+}
+
+static int install(int number, const struct sigaction *action) {
+  struct sigaction given = *action;
+  if (action->sa_handler == SIG_DFL) {
+    given.sa_sigaction = on_fatal_signal;
+    given.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    sigfillset(&given.sa_mask);
+  } else if (action->sa_handler != SIG_IGN &&
+             (number == SIGABRT || action->sa_flags & SA_RESETHAND)) {
+    given.sa_sigaction = around_programs_handler;
+    given.sa_flags = (given.sa_flags | SA_SIGINFO) & ~SA_RESETHAND;
+  }
+  programs_actions[number] = *action;
+  return NEXT(sigaction)(number, &given, NULL);
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+  if (!is_watched(number))
+    return NEXT(sigaction)(number, action, old);
+  struct sigaction before;
+  if (NEXT(sigaction)(number, NULL, &before) != 0)
+    return -1;
+  if (before.sa_sigaction == on_fatal_signal || before.sa_sigaction == around_programs_handler)
+    before = programs_actions[number];
+  int result = 0;
+  if (action) // A child of vfork shares the table above with its parent, but not the actions.
+    result = checkpoint_is_ours() ? install(number, action) : NEXT(sigaction)(number, action, NULL);
+  if (old)
+    *old = before;
+  return result;
+}
+
+// Lets libc work out the flags, then takes over from the action that it installed.
+static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
+                                sighandler_t handler) {
+  struct sigaction before, after;
+  if (!is_watched(number) || sigaction(number, NULL, &before) != 0)
+    return set(number, handler);
+  if (set(number, handler) == SIG_ERR)
+    return SIG_ERR;
+  if (NEXT(sigaction)(number, NULL, &after) == 0)
+    sigaction(number, &after, NULL);
+  return before.sa_handler;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler) {
+  return set_handler(NEXT(signal), number, handler);
+}
+
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
+  return set_handler(NEXT(__sysv_signal), number, handler);
+}
+
+EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
+  return set_handler(NEXT(sysv_signal), number, handler);
+}
+
+void signals_add_stack(void **memory) {
+  stack_t current;
+  if (!is_watched(SIGSEGV) || sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+    return;
+  if (*memory || (*memory = internal_alloc(STACK_BYTES)))
+    sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = STACK_BYTES}, NULL);
+}
+
+void signals_start(void) {
+  // A runtime that dlopen loaded does not get the program's calls, so it could not stay unseen.
+  if (!options.handle_signals || !is_interposed() || !(own_stack = internal_alloc(STACK_BYTES)))
+    return;
+  for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+    int number = fatal_signals[i];
+    struct sigaction action;
+    if ((number == SIGABRT && !options.handle_abort) ||
+        (number == SIGSEGV && !options.handle_segv) || NEXT(sigaction)(number, NULL, &action) != 0)
+      continue;
+    watched |= UINT64_C(1) << number;
+    install(number, &action);
+  }
+  signals_add_stack(&(void *){NULL});
+}
+
+void signals_after_fork(void) {
+  is_dying = false;
+}

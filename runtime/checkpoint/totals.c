@@ -1,0 +1,163 @@
+// Turns the running figures into prof_totals.
+#include "checkpoint/totals.h"
+
+#include "blocks/registry.h"
+#include "checkpoint/idle_time.h"
+#include "format/mib.h"
+#include "profile/profile.h"
+#include "stats/context_stats.h"
+
+// A context with live blocks, between the reading of its tallies and the end of the walk.
+struct sum {
+  struct prof_totals totals;
+  struct running_mib blocks;
+  uint64_t device_accesses;
+};
+
+static void add_tally(struct sum *sum, const struct tally *tally, enum prof_space space) {
+  struct prof_totals *totals = &sum->totals;
+  bool is_current = tally->peak_number == space_peaks[space].number;
+  totals->first_alloc_ms = totals->allocs ? min_u64(totals->first_alloc_ms, tally->first_alloc_ms)
+                                          : tally->first_alloc_ms;
+  totals->allocs += tally->allocs;
+  totals->frees += tally->allocs - tally->live_blocks;
+  totals->bytes_allocated += tally->bytes_allocated;
+  totals->live_blocks += tally->live_blocks;
+  totals->live_bytes += tally->live_bytes;
+  totals->blocks_at_peak += is_current ? tally->blocks_at_peak : tally->live_blocks;
+  totals->bytes_at_peak += is_current ? tally->bytes_at_peak : tally->live_bytes;
+  totals->untouched_bytes += tally->untouched_bytes;
+
+  struct prof_mib merged = sum->blocks.mib;
+  prof_mib_merge(&merged, &tally->freed.mib);
+  if (tally->freed.mib.blocks && tally->freed.last_died_ms >= totals->last_free_ms) {
+    totals->last_free_ms = tally->freed.last_died_ms;
+    sum->blocks = tally->freed;
+  }
+  sum->blocks.mib = merged;
+
+  const struct transfers *transfers = tally->context->transfers;
+  if (transfers) {
+    totals->device = transfers->device;
+    totals->copied_in = transfers->copied_in;
+    totals->copied_out = transfers->copied_out;
+    sum->device_accesses = transfers->freed_device_accesses;
+  }
+}
+
+static void read_tallies(struct context *context, struct sum *sum, struct ledger **held) {
+  *sum = (struct sum){.totals = {.context = context->id, .flags = context->flags}};
+  for (struct tally *tally = context->tallies; tally; tally = tally->next) {
+    ledger_switch(held, tally->ledger);
+    add_tally(sum, tally, context->space);
+  }
+  sum->totals.peak_bytes = __atomic_load_n(&context->gauge.peak, __ATOMIC_RELAXED);
+  // The tallies were read at slightly different times.
+  sum->totals.live_bytes = min_u64(sum->totals.live_bytes, sum->totals.peak_bytes);
+}
+
+static void add_live_block(const struct live_block *block, void *data) {
+  const struct moment *now = data;
+  struct sum *sum = block->context ? block->context->sum : NULL;
+  if (!sum || sum->blocks.mib.blocks == sum->totals.allocs)
+    return;
+  mib_add(&sum->blocks, block->bytes, block->accesses + block->device_accesses, block->born,
+          (struct moment){max_u64(now->ms, block->born.ms), now->cpu});
+  sum->device_accesses += block->device_accesses;
+  sum->totals.untouched_bytes += block->untouched_bytes;
+}
+
+static void finish(struct context *context, struct sum *sum, totals_visitor visit, void *data) {
+  sum->totals.mib = sum->blocks.mib;
+  // What an earlier walk saw is still true.
+  context->written_accesses =
+      max_u64(context->written_accesses, sum->totals.mib.accesses.total - sum->device_accesses);
+  sum->totals.host_accesses = context->written_accesses;
+  if (sum->totals.allocs)
+    visit(context, &sum->totals, data);
+}
+
+// Returns the first context after the batch.
+static struct context *collect_batch(struct context *context, bool walk_live, totals_visitor visit,
+                                     void *data) {
+  static struct sum sums[LEDGER_BATCH];
+  struct context *taken[LEDGER_BATCH];
+  struct ledger *held = NULL;
+  size_t count = 0;
+  for (; context && count < LEDGER_BATCH; context = context->next, count++)
+    read_tallies(taken[count] = context, &sums[count], &held);
+  ledger_switch(&held, NULL);
+  for (size_t i = 0; i < count; i++) {
+    if (walk_live && sums[i].blocks.mib.blocks < sums[i].totals.allocs &&
+        (taken[i]->sum = internal_alloc(sizeof *sums)))
+      *taken[i]->sum = sums[i];
+    else
+      finish(taken[i], &sums[i], visit, data);
+  }
+  return context;
+}
+
+void totals_collect(bool walk_live, totals_visitor visit, void *data) {
+  // Tallies come first: a block that is freed meanwhile is then missed, and never counted twice.
+  for (struct context *context = first_context(); context;)
+    context = collect_batch(context, walk_live, visit, data);
+  if (!walk_live)
+    return;
+  struct moment now = moment_now();
+  heap_walk(add_live_block, &now, true);
+  blocks_walk(add_live_block, &now, true);
+  for (struct context *context = first_context(); context; context = context->next) {
+    if (!context->sum)
+      continue;
+    finish(context, context->sum, visit, data);
+    internal_free(context->sum, sizeof *context->sum);
+    context->sum = NULL;
+  }
+}
+
+// The words' terms do not wait for one another.
+static uint64_t hash_of(const struct prof_totals *totals, size_t from, size_t to) {
+  const uint64_t *words = (const uint64_t *)totals;
+  uint64_t hash = 0;
+  for (size_t i = from / sizeof *words; i < to / sizeof *words; i++)
+    hash += hash_step(hash_step(0, words[i]), i);
+  return hash;
+}
+
+// Without a walk, the MIB is left out: a record that only lacks the live blocks is not news.
+static void write_if_changed(struct context *context, const struct prof_totals *totals,
+                             void *data) {
+  const size_t walked_from = offsetof(struct prof_totals, untouched_bytes);
+  bool walked = *(const bool *)data;
+  if (walked)
+    activity_update(context, totals);
+  uint64_t hash = hash_of(totals, 0, walked_from);
+  if (hash == context->written_hashes[0] &&
+      (!walked || hash_of(totals, walked_from, sizeof *totals) == context->written_hashes[1]))
+    return;
+  context->written_hashes[0] = hash;
+  context->written_hashes[1] = hash_of(totals, walked_from, sizeof *totals);
+  profile_add(&(struct prof_record){PROF_TOTALS, PROF_FIELDS(*totals)});
+}
+
+static void write_detail(struct context *context) {
+  struct prof_host_detail sum = {.context = context->id};
+  for (const struct detail *detail = context->details; detail; detail = detail->next) {
+    sum.traffic.reads += detail->traffic.reads;
+    sum.traffic.writes += detail->traffic.writes;
+    sum.traffic.bytes_read += detail->traffic.bytes_read;
+    sum.traffic.bytes_written += detail->traffic.bytes_written;
+    for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
+      sum.heat[bin] += detail->heat[bin];
+  }
+  if (sum.traffic.reads + sum.traffic.writes != context->written_detail)
+    profile_add(&(struct prof_record){PROF_HOST_DETAIL, PROF_FIELDS(sum)});
+  context->written_detail = sum.traffic.reads + sum.traffic.writes;
+}
+
+void totals_write(bool walk_live) {
+  for (struct context *context = first_context(); context; context = context->next)
+    if (context->details)
+      write_detail(context);
+  totals_collect(walk_live, write_if_changed, &walk_live);
+}

@@ -1,0 +1,13 @@
+// Adds up each context's tallies and live blocks. Callers must not run at the same time.
+#pragma once
+
+#include "stats/context.h"
+
+typedef void (*totals_visitor)(struct context *context, const struct prof_totals *totals,
+                               void *data);
+
+// Without `walk_live` it is much quicker on a large heap, but MIBs hold only the freed blocks.
+void totals_collect(bool walk_live, totals_visitor visit, void *data);
+
+// Adds records for the contexts whose totals changed.
+void totals_write(bool walk_live);

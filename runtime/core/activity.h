@@ -1,8 +1,0 @@
-// Watches a context of one large host block, from checkpoint to checkpoint, for stretches in which
-// its count of accesses stands still.
-#pragma once
-
-#include "core/context.h"
-
-// `totals` must come from a walk of the live blocks. Adds a record if there is news.
-void activity_update(struct context *context, const struct prof_totals *totals);

@@ -1,0 +1,104 @@
+// The functions of libcudart that the runtime stands in front of, and the launches of libcuda.
+#include "gpu/adapters/hip_cuda_wrappers.h"
+
+static struct api cuda = {"cuda", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
+                          .shared_bytes_offset = CUDA_SHARED_BYTES_OFFSET};
+#define API &cuda
+
+// clang-format off
+ALLOCATE(cudaMalloc, MEMORY_DEVICE)
+ALLOCATE(cudaMallocManaged, MEMORY_MANAGED, (unsigned, flags))
+ALLOCATE(cudaMallocHost, MEMORY_PINNED)
+ALLOCATE(cudaHostAlloc, MEMORY_PINNED, (unsigned, flags))
+ALLOCATE_ASYNC(cudaMallocAsync)
+ALLOCATE_ASYNC(cudaMallocAsync_ptsz)
+ALLOCATE_ASYNC(cudaMallocFromPoolAsync, (void *, pool))
+ALLOCATE_ASYNC(cudaMallocFromPoolAsync_ptsz, (void *, pool))
+ALLOCATE_PITCHED(cudaMallocPitch)
+ALLOCATE_3D(cudaMalloc3D)
+ALLOCATE_ARRAY(cudaMallocArray)
+ALLOCATE_ARRAY_3D(cudaMalloc3DArray)
+ALLOCATE_MIPMAP(cudaMallocMipmappedArray)
+REGISTER_HOST(cudaHostRegister)
+
+FREE(cudaFree)
+FREE(cudaFreeAsync, (void *, stream))
+FREE(cudaFreeAsync_ptsz, (void *, stream))
+FREE(cudaFreeHost)
+FREE(cudaHostUnregister)
+FREE_ARRAY(cudaFreeArray)
+FREE_ARRAY(cudaFreeMipmappedArray)
+RESET(cudaDeviceReset)
+
+SHARE(cudaIpcGetMemHandle)
+SHARE(cudaMemPoolExportPointer)
+// CUDA 12 takes a device where 13 takes a location, and no flags; whole words carry either.
+ADVISE(cudaMemAdvise, (int, advice), (uint64_t, location))
+ADVISE(cudaMemPrefetchAsync, (uint64_t, location), (uintptr_t, word), (void *, last_word))
+ADVISE(cudaMemPrefetchAsync_ptsz, (uint64_t, location), (uintptr_t, word), (void *, last_word))
+
+// With its variants for streams and for per-thread streams.
+#define FAMILY(shape, name, ...) \
+  shape(name, NOW, ##__VA_ARGS__) shape(name##_ptds, NOW, ##__VA_ARGS__) \
+  shape(name##Async, QUEUED, ##__VA_ARGS__) shape(name##Async_ptsz, QUEUED_PER_THREAD, ##__VA_ARGS__)
+
+FAMILY(COPY, cudaMemcpy, KIND)
+COPY_PEER(cudaMemcpyPeer, NOW)
+COPY_PEER(cudaMemcpyPeerAsync, QUEUED)
+FAMILY(COPY_TO_SYMBOL, cudaMemcpyToSymbol)
+FAMILY(COPY_FROM_SYMBOL, cudaMemcpyFromSymbol)
+FAMILY(COPY_2D, cudaMemcpy2D)
+FAMILY(COPY_3D, cudaMemcpy3D, copy_3d)
+FAMILY(COPY_3D, cudaMemcpy3DPeer, copy_3d_peer)
+FAMILY(COPY_TO_ARRAY, cudaMemcpyToArray)
+FAMILY(COPY_FROM_ARRAY, cudaMemcpyFromArray)
+FAMILY(COPY_2D_TO_ARRAY, cudaMemcpy2DToArray)
+FAMILY(COPY_2D_FROM_ARRAY, cudaMemcpy2DFromArray)
+COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray, NOW, LINE(bytes), (size_t, bytes))
+COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray_ptds, NOW, LINE(bytes), (size_t, bytes))
+COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray, NOW)
+COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray_ptds, NOW)
+COPY_BATCH(cudaMemcpyBatchAsync)
+COPY_BATCH(cudaMemcpyBatchAsync_ptsz)
+COPY_3D_BATCH(cudaMemcpy3DBatchAsync)
+COPY_3D_BATCH(cudaMemcpy3DBatchAsync_ptsz)
+
+FAMILY(SET, cudaMemset, int, 1)
+FAMILY(SET_2D, cudaMemset2D, int, 1)
+FAMILY(SET_3D, cudaMemset3D)
+
+LAUNCH(cudaLaunchKernel, SHARED, size_t)
+LAUNCH(cudaLaunchKernel_ptsz, PER_THREAD, size_t)
+LAUNCH(__cudaLaunchKernel, SHARED, size_t)
+LAUNCH(__cudaLaunchKernel_ptsz, PER_THREAD, size_t)
+LAUNCH(cudaLaunchCooperativeKernel, SHARED, size_t)
+LAUNCH(cudaLaunchCooperativeKernel_ptsz, PER_THREAD, size_t)
+LAUNCH_BY_CONFIG(cudaLaunchKernelExC, SHARED)
+LAUNCH_BY_CONFIG(cudaLaunchKernelExC_ptsz, PER_THREAD)
+LAUNCH_GRAPH(cudaGraphLaunch, SHARED)
+LAUNCH_GRAPH(cudaGraphLaunch_ptsz, PER_THREAD)
+BEGIN_CAPTURE(cudaStreamBeginCapture)
+BEGIN_CAPTURE(cudaStreamBeginCapture_ptsz)
+BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph)
+BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph_ptsz)
+SET_KERNEL_ATTRIBUTE(cudaFuncSetAttribute)
+
+REGISTER_CODE(__cudaRegisterFatBinary)
+REGISTER_KERNEL(__cudaRegisterFunction)
+REGISTER_VARIABLE(__cudaRegisterVar)
+UNREGISTER(__cudaUnregisterFatBinary)
+AFTER(__cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
+AFTER(cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
+
+COMMON_BRACKETS(cuda)
+BRACKET(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
+
+#define LAUNCH_IN_DRIVER(name, fix, ...) \
+  AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, fix(stream)), NULL, #name), \
+        KERNEL_AND_SIZES, (unsigned, shared_bytes), (void *, stream), (void **, arguments), \
+        ##__VA_ARGS__)
+LAUNCH_IN_DRIVER(cuLaunchKernel, SHARED, (void **, extra))
+LAUNCH_IN_DRIVER(cuLaunchKernel_ptsz, PER_THREAD, (void **, extra))
+LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel, SHARED)
+LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel_ptsz, PER_THREAD)
+// clang-format on

@@ -1,0 +1,268 @@
+// The functions of HIP 5, 6 and 7 that the runtime stands in front of. The CPU device has them too.
+#include "gpu/adapters/hip_cuda_wrappers.h"
+
+static struct api hip = {"hip", HIP_WAVE_SIZE, HIP_UNIT_COUNT,
+                         .shared_bytes_offset = HIP_SHARED_BYTES_OFFSET};
+#define API &hip
+
+// clang-format off
+ALLOCATE(hipMalloc, MEMORY_DEVICE)
+ALLOCATE(hipExtMallocWithFlags, MEMORY_DEVICE, (unsigned, flags))
+ALLOCATE(hipMallocManaged, MEMORY_MANAGED, (unsigned, flags))
+ALLOCATE(hipHostMalloc, MEMORY_PINNED, (unsigned, flags))
+ALLOCATE(hipHostAlloc, MEMORY_PINNED, (unsigned, flags))
+ALLOCATE(hipExtHostAlloc, MEMORY_PINNED, (unsigned, flags))
+ALLOCATE(hipMallocHost, MEMORY_PINNED)
+ALLOCATE(hipMemAllocHost, MEMORY_PINNED)
+ALLOCATE_ASYNC(hipMallocAsync)
+ALLOCATE_ASYNC(hipMallocFromPoolAsync, (void *, pool))
+ALLOCATE_PITCHED(hipMallocPitch)
+ALLOCATE_PITCHED(hipMemAllocPitch, (unsigned, element_bytes))
+ALLOCATE_3D(hipMalloc3D)
+ALLOCATE_ARRAY(hipMallocArray)
+ALLOCATE_ARRAY_3D(hipMalloc3DArray)
+ALLOCATE_MIPMAP(hipMallocMipmappedArray)
+REGISTER_HOST(hipHostRegister)
+AFTER(hipMemMap, ALLOCATED(MEMORY_MAPPED, address, bytes, NULL), (void *, address), (size_t, bytes),
+      (size_t, offset), (void *, handle), (unsigned long long, flags))
+
+FREE(hipFree)
+FREE(hipFreeAsync, (void *, stream))
+FREE(hipHostFree)
+FREE(hipFreeHost)
+FREE(hipHostUnregister)
+FREE_ARRAY(hipFreeArray)
+FREE_ARRAY(hipArrayDestroy)
+FREE_ARRAY(hipFreeMipmappedArray)
+BEFORE(hipMemUnmap, memory_unmapping(call.site, address, bytes), (void *, address), (size_t, bytes))
+RESET(hipDeviceReset)
+
+SHARE(hipIpcGetMemHandle)
+SHARE(hipMemPoolExportPointer)
+ADVISE(hipMemAdvise, (int, advice), (int, device))
+ADVISE(hipMemAdvise_v2, (int, advice), (uint64_t, location))
+ADVISE(hipMemPrefetchAsync, (int, device), (void *, stream))
+ADVISE(hipMemPrefetchAsync_v2, (uint64_t, location), (unsigned, flags), (void *, stream))
+
+// With its variants for streams and for per-thread streams.
+#define FAMILY(shape, name, ...) \
+  shape(name, NOW, ##__VA_ARGS__) shape(name##_spt, NOW, ##__VA_ARGS__) \
+  shape(name##Async, QUEUED, ##__VA_ARGS__) shape(name##Async_spt, QUEUED_PER_THREAD, ##__VA_ARGS__)
+// With its variant for streams.
+#define PAIR(shape, name, ...) \
+  shape(name, NOW, ##__VA_ARGS__) shape(name##Async, QUEUED, ##__VA_ARGS__)
+
+FAMILY(COPY, hipMemcpy, KIND)
+COPY(hipMemcpyWithStream, QUEUED, KIND)
+PAIR(COPY, hipMemcpyHtoD)
+PAIR(COPY, hipMemcpyDtoH)
+PAIR(COPY, hipMemcpyDtoD)
+PAIR(COPY_PEER, hipMemcpyPeer)
+FAMILY(COPY_TO_SYMBOL, hipMemcpyToSymbol)
+FAMILY(COPY_FROM_SYMBOL, hipMemcpyFromSymbol)
+FAMILY(COPY_2D, hipMemcpy2D)
+FAMILY(COPY_3D, hipMemcpy3D, copy_3d)
+PAIR(COPY_3D, hipMemcpy3DPeer, copy_3d_peer)
+FAMILY(COPY_2D_TO_ARRAY, hipMemcpy2DToArray)
+FAMILY(COPY_2D_FROM_ARRAY, hipMemcpy2DFromArray)
+COPY_TO_ARRAY(hipMemcpyToArray, NOW)
+COPY_FROM_ARRAY(hipMemcpyFromArray, NOW)
+COPY_FROM_ARRAY(hipMemcpyFromArray_spt, NOW)
+COPY_2D_BETWEEN_ARRAYS(hipMemcpy2DArrayToArray, NOW)
+COPY_BATCH(hipMemcpyBatchAsync)
+COPY_3D_BATCH(hipMemcpy3DBatchAsync)
+
+FAMILY(SET, hipMemset, int, 1)
+PAIR(SET, hipMemsetD8, unsigned char, 1)
+PAIR(SET, hipMemsetD16, unsigned short, 2)
+PAIR(SET, hipMemsetD32, int, 4)
+FAMILY(SET_2D, hipMemset2D, int, 1)
+PAIR(SET_2D, hipMemsetD2D8, unsigned char, 1)
+PAIR(SET_2D, hipMemsetD2D16, unsigned short, 2)
+PAIR(SET_2D, hipMemsetD2D32, unsigned, 4)
+FAMILY(SET_3D, hipMemset3D)
+
+LAUNCH(hipLaunchKernel, SHARED, size_t)
+LAUNCH(hipLaunchKernel_spt, PER_THREAD, size_t)
+LAUNCH(hipLaunchCooperativeKernel, SHARED, unsigned)
+LAUNCH(hipLaunchCooperativeKernel_spt, PER_THREAD, unsigned)
+LAUNCH(hipExtLaunchKernel, SHARED, size_t, (void *, start), (void *, stop), (int, flags))
+LAUNCH_BY_CONFIG(hipLaunchKernelExC, SHARED)
+LAUNCH_GRAPH(hipGraphLaunch, SHARED)
+LAUNCH_GRAPH(hipGraphLaunch_spt, PER_THREAD)
+BEGIN_CAPTURE(hipStreamBeginCapture)
+BEGIN_CAPTURE(hipStreamBeginCapture_spt)
+BEGIN_CAPTURE_TO_GRAPH(hipStreamBeginCaptureToGraph)
+SET_KERNEL_ATTRIBUTE(hipFuncSetAttribute)
+
+REGISTER_CODE(__hipRegisterFatBinary)
+REGISTER_KERNEL(__hipRegisterFunction)
+REGISTER_VARIABLE(__hipRegisterVar)
+UNREGISTER(__hipUnregisterFatBinary)
+BEFORE(hipModuleUnload, kernels_remove(module), (void *, module))
+AFTER(hipModuleGetFunction, kernel_add_from_module(API, real, module, *out, name), (void **, out),
+      (void *, module), (const char *, name))
+AFTER(hipGetFuncBySymbol, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
+
+BRACKET(hipInit, (unsigned, flags))
+COMMON_BRACKETS(hip)
+BRACKET(hipGetDevicePropertiesR0600, (void *, properties), (int, device))
+BRACKET(hipModuleLoad, (void **, module), (const char *, path))
+BRACKET(hipModuleLoadData, (void **, module), (const void *, image))
+// clang-format on
+
+// The rest has no like in CUDA's runtime API.
+
+struct array_format {
+  int format;
+  unsigned channels;
+};
+struct array_2d {
+  size_t width, height;
+  struct array_format element;
+};
+struct array_3d {
+  struct extent size;
+  struct array_format element;
+};
+
+static uint64_t element_bytes(struct array_format element) {
+  enum { UINT8 = 1, UINT16 = 2, INT8 = 8, INT16 = 9, HALF = 16 };
+  int format = element.format;
+  if (format == UINT8 || format == INT8)
+    return element.channels;
+  return element.channels * (format == UINT16 || format == INT16 || format == HALF ? 2 : 4);
+}
+
+// The values of hipMemoryType changed in HIP 6, so an end is what its pointers say, where just one
+// of them is set.
+struct typed_end {
+  int type;
+  const char *host, *device;
+  const void *array;
+};
+struct copy_2d_end {
+  size_t x, y;
+  struct typed_end memory;
+  size_t pitch;
+};
+struct copy_2d {
+  struct copy_2d_end from, to;
+  size_t width, height;
+};
+
+static bool is_plain(const struct typed_end *end) {
+  return !!end->host + !!end->device + !!end->array == 1;
+}
+
+static struct place place_2d(const struct copy_2d_end *end) {
+  uintptr_t base = (uintptr_t)end->memory.host | (uintptr_t)end->memory.device;
+  return (struct place){(void *)(base + end->y * end->pitch + end->x), end->pitch,
+                        .array = end->memory.array};
+}
+
+static void copied_2d(const struct copy_2d *copy, void *queue) {
+  if (is_plain(&copy->from.memory) && is_plain(&copy->to.memory))
+    COPIED(place_2d(&copy->to), place_2d(&copy->from), PLANE(copy->width, copy->height));
+  else
+    memory_changed_unseen();
+}
+
+// hipExtModuleLaunchKernel takes its grid in work-items.
+static struct launch launch_of_items(struct dim3 items, struct dim3 group, uint64_t shared_bytes,
+                                     void *stream) {
+  struct launch launch = launch_of(API, items, group, shared_bytes, stream);
+  launch.dispatch.grid[0] = items.x;
+  launch.dispatch.grid[1] = items.y;
+  launch.dispatch.grid[2] = items.z;
+  return launch;
+}
+
+struct device_launch {
+  const void *kernel;
+  struct dim3 grid, group;
+  void **arguments;
+  size_t shared_bytes;
+  void *stream;
+};
+struct module_launch_config {
+  struct dim3 grid, group;
+  unsigned shared_bytes;
+  void *stream;
+};
+struct module_device_launch {
+  const void *kernel;
+  struct dim3 grid, group;
+  unsigned shared_bytes;
+  void *stream;
+  void **arguments;
+};
+
+static THREAD_LOCAL struct launch_config configured;
+
+// clang-format off
+AFTER(hipArrayCreate, array_allocated(API, call.site, *out, element_bytes(shape->element),
+                                      PLANE(shape->width, shape->height), 1),
+      (void **, out), (const struct array_2d *, shape))
+AFTER(hipArray3DCreate,
+      array_allocated(API, call.site, *out, element_bytes(shape->element), shape->size, 1),
+      (void **, out), (const struct array_3d *, shape))
+
+#define COPY_2D_BY_STRUCT(name, when) \
+  when(name, copied_2d(copy, queue), (const struct copy_2d *, copy))
+// HIP_MEMCPY3D has another layout in HIP 5 than in HIP 6.
+#define COPY_3D_BY_STRUCT(name, when) when(name, memory_changed_unseen(), (const void *, copy))
+#define COPY_INTO_ARRAY(name, when) \
+  when(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, offset), \
+       (const void *, from), (size_t, bytes))
+#define COPY_OUT_OF_ARRAY(name, when) \
+  when(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from), \
+       (size_t, offset), (size_t, bytes))
+PAIR(COPY_2D_BY_STRUCT, hipMemcpyParam2D)
+COPY_2D_BY_STRUCT(hipDrvMemcpy2DUnaligned, NOW)
+PAIR(COPY_3D_BY_STRUCT, hipDrvMemcpy3D)
+PAIR(COPY_INTO_ARRAY, hipMemcpyHtoA)
+COPY_INTO_ARRAY(hipMemcpyDtoA, NOW)
+PAIR(COPY_OUT_OF_ARRAY, hipMemcpyAtoH)
+COPY_OUT_OF_ARRAY(hipMemcpyAtoD, NOW)
+NOW(hipMemcpyAtoA, COPIED(IN_ARRAY(to), IN_ARRAY(from), LINE(bytes)), (void *, to),
+    (size_t, to_offset), (const void *, from), (size_t, from_offset), (size_t, bytes))
+
+#define SIGNAL(name, Value, ...) \
+  AFTER(name, memory_flag(address, PROF_USE_UNSEEN), (void *, stream), (void *, address), \
+        (Value, value), (unsigned, flags), ##__VA_ARGS__)
+SIGNAL(hipStreamWriteValue32, uint32_t)
+SIGNAL(hipStreamWriteValue64, uint64_t)
+SIGNAL(hipStreamWaitValue32, uint32_t, (uint32_t, mask))
+SIGNAL(hipStreamWaitValue64, uint64_t, (uint64_t, mask))
+
+#define LAUNCH_FROM_MODULE(name, ...) \
+  LAUNCH_SHAPE(name, launch_of(API, GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
+               (unsigned, shared_bytes), (void *, stream), (void **, arguments), ##__VA_ARGS__)
+#define LAUNCH_ITEMS(name, ...) \
+  LAUNCH_SHAPE(name, launch_of_items(GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
+               (size_t, shared_bytes), (void *, stream), (void **, arguments), (void **, extra), \
+               (void *, start), (void *, stop), ##__VA_ARGS__)
+#define LAUNCH_ON_DEVICES(name, Launch) \
+  AFTER(name, for (int i = 0; i < count; i++) \
+          launch_unmeasured(LAUNCH_OF_CONFIG(list[i], SHARED), list[i].kernel, #name), \
+        (const struct Launch *, list), (int, count), (unsigned, flags))
+LAUNCH_FROM_MODULE(hipModuleLaunchKernel, (void **, extra))
+LAUNCH_FROM_MODULE(hipModuleLaunchCooperativeKernel)
+LAUNCH_ITEMS(hipExtModuleLaunchKernel, (unsigned, flags))
+LAUNCH_ITEMS(hipHccModuleLaunchKernel)
+// In HIP 5 those two have C++ linkage.
+LAUNCH_ITEMS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j,
+             (unsigned, flags))
+LAUNCH_ITEMS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
+LAUNCH_SHAPE(hipDrvLaunchKernelEx,
+             LAUNCH_OF_CONFIG(config ? *config : (struct module_launch_config){0}, SHARED),
+             (const struct module_launch_config *, config), (const void *, kernel),
+             (void **, arguments), (void **, extra))
+LAUNCH_ON_DEVICES(hipLaunchCooperativeKernelMultiDevice, device_launch)
+LAUNCH_ON_DEVICES(hipExtLaunchMultiKernelMultiDevice, device_launch)
+LAUNCH_ON_DEVICES(hipModuleLaunchCooperativeKernelMultiDevice, module_device_launch)
+AFTER(hipConfigureCall, configured = ((struct launch_config){grid, group, shared_bytes, stream}),
+      (struct dim3, grid), (struct dim3, group), (size_t, shared_bytes), (void *, stream))
+LAUNCH_SHAPE(hipLaunchByPtr, LAUNCH_OF_CONFIG(configured, SHARED), (const void *, kernel))
+// clang-format on

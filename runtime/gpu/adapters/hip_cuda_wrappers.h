@@ -1,0 +1,283 @@
+// The signatures that HIP's and CUDA's functions share, each with what it means for the profile.
+// The file that uses them defines API. A `fix` is SHARED, or PER_THREAD for the variants in which
+// the null stream is the thread's own.
+#pragma once
+
+#include "gpu/adapters/interpose.h"
+#include "gpu/buffers/memory.h"
+#include "gpu/launch/launch.h"
+
+struct pitched {
+  char *address;
+  size_t pitch, width, height;
+};
+struct position {
+  size_t x, y, z;
+};
+struct channel_format {
+  int bits[4], kind;
+};
+struct copy_3d_end {
+  const void *array;
+  struct position at;
+  struct pitched memory;
+};
+struct copy_3d {
+  struct copy_3d_end from, to;
+  struct extent extent;
+};
+struct copy_3d_peer {
+  struct copy_3d_end from;
+  int from_device;
+  struct copy_3d_end to;
+  int to_device;
+  struct extent extent;
+};
+struct launch_config {
+  struct dim3 grid, group;
+  size_t shared_bytes;
+  void *stream;
+};
+
+static inline struct place place_3d(const struct copy_3d_end *end) {
+  const struct pitched *memory = &end->memory;
+  uint64_t slice_pitch = memory->pitch * memory->height;
+  uintptr_t offset = end->at.z * slice_pitch + end->at.y * memory->pitch + end->at.x;
+  return (struct place){(void *)((uintptr_t)memory->address + offset), memory->pitch, end->array,
+                        slice_pitch};
+}
+
+// With an array at either end, the width is in its elements.
+static inline void copied_3d(struct api *api, const struct copy_3d_end *to,
+                             const struct copy_3d_end *from, struct extent extent, void *stream) {
+  extent.width *= array_element_bytes(to->array ? to->array : from->array);
+  memory_copied(api, place_3d(to), place_3d(from), extent, stream);
+}
+
+static inline void array_allocated(struct api *api, const struct site *site, const void *array,
+                                   uint64_t element_bytes, struct extent extent, unsigned levels) {
+  uint64_t elements = 0;
+  for (unsigned level = 0; level < max_u64(levels, 1) && level < 64; level++)
+    elements += max_u64(extent.width >> level, 1) * max_u64(extent.height >> level, 1) *
+                max_u64(extent.depth >> level, 1);
+  array_set_element_bytes(array, element_bytes);
+  memory_allocated(api, site, MEMORY_ARRAY, array, elements * element_bytes, NULL);
+}
+
+static inline uint64_t format_bytes(const struct channel_format *format) {
+  return (format->bits[0] + format->bits[1] + format->bits[2] + format->bits[3]) / 8;
+}
+
+static inline void mirror_on_twins(int (*set)(const void *, int, int), struct api *api,
+                                   const void *handle, int attribute, int value) {
+  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
+  for (const struct kernel *kernel = kernel_find(handle); kernel; kernel = kernel->namesake)
+    if (kernel->twin)
+      set(kernel->twin, attribute, value);
+  own_calls_end(&own);
+}
+
+// Some drivers make one call out of others.
+#define IS_RECORDED(call) (call).is_outermost
+
+#define SHARED(stream) (stream)
+#define PER_THREAD(stream) ((stream) ? (stream) : API_PER_THREAD_STREAM)
+
+#define BEFORE(name, action, ...) INTERPOSE(int, API_NOT_FOUND, name, int, action, , __VA_ARGS__)
+#define AFTER(name, action, ...)                                                                   \
+  INTERPOSE(int, API_NOT_FOUND, name, int, , if (!result) action, __VA_ARGS__)
+
+// Allocations.
+
+#define ALLOCATED(kind, address, bytes, stream)                                                    \
+  memory_allocated(API, call.site, kind, address, bytes, stream)
+#define ALLOCATE(name, kind, ...)                                                                  \
+  AFTER(name, ALLOCATED(kind, *out, bytes, NULL), (void **, out), (size_t, bytes), ##__VA_ARGS__)
+#define ALLOCATE_ASYNC(name, ...)                                                                  \
+  AFTER(name, ALLOCATED(MEMORY_DEVICE, *out, bytes, stream), (void **, out), (size_t, bytes),      \
+        ##__VA_ARGS__, (void *, stream))
+#define ALLOCATE_PITCHED(name, ...)                                                                \
+  AFTER(name, ALLOCATED(MEMORY_DEVICE, *out, height **pitch, NULL), (void **, out),                \
+        (size_t *, pitch), (size_t, width), (size_t, height), ##__VA_ARGS__)
+#define ALLOCATE_3D(name)                                                                          \
+  AFTER(name, ALLOCATED(MEMORY_DEVICE, out->address, out->pitch *size.height *size.depth, NULL),   \
+        (struct pitched *, out), (struct extent, size))
+#define ARRAY_SHAPE(name, size, levels, ...)                                                       \
+  AFTER(name, array_allocated(API, call.site, *out, format_bytes(format), size, levels),           \
+        (void **, out), (const struct channel_format *, format), __VA_ARGS__, (unsigned, flags))
+#define ALLOCATE_ARRAY(name)                                                                       \
+  ARRAY_SHAPE(name, PLANE(width, height), 1, (size_t, width), (size_t, height))
+#define ALLOCATE_ARRAY_3D(name) ARRAY_SHAPE(name, size, 1, (struct extent, size))
+#define ALLOCATE_MIPMAP(name)                                                                      \
+  ARRAY_SHAPE(name, size, levels, (struct extent, size), (unsigned, levels))
+#define REGISTER_HOST(name)                                                                        \
+  AFTER(name, ALLOCATED(MEMORY_REGISTERED, address, bytes, NULL), (void *, address),               \
+        (size_t, bytes), (unsigned, flags))
+
+#define FREE(name, ...)                                                                            \
+  BEFORE(name, memory_freeing(call.site, address), (void *, address), ##__VA_ARGS__)
+#define FREE_ARRAY(name)                                                                           \
+  BEFORE(name, (array_set_element_bytes(array, 0), memory_freeing(call.site, array)),              \
+         (void *, array))
+#define RESET(name)                                                                                \
+  BEFORE(name,                                                                                     \
+         (device_resetting(API, api_device(API, NULL)),                                            \
+          memory_resetting(API, call.site, api_device(API, NULL))),                                \
+         (void, ))
+#define SHARE(name) AFTER(name, memory_shared(address), (void *, handle), (void *, address))
+#define ADVISE(name, ...)                                                                          \
+  AFTER(name, memory_flag(address, PROF_USE_ADVISED), (const void *, address), (size_t, bytes),    \
+        __VA_ARGS__)
+
+// Copies and sets. Each shape takes the macro that ends its parameters: NOW, QUEUED or
+// QUEUED_PER_THREAD.
+
+#define NOW(name, record, ...) AFTER(name, WITH_STREAM(NULL, record), __VA_ARGS__)
+#define QUEUED(name, record, ...)                                                                  \
+  AFTER(name, WITH_STREAM(stream, record), __VA_ARGS__, (void *, stream))
+#define QUEUED_PER_THREAD(name, record, ...)                                                       \
+  AFTER(name, WITH_STREAM(PER_THREAD(stream), record), __VA_ARGS__, (void *, stream))
+#define WITH_STREAM(stream, record)                                                                \
+  {                                                                                                \
+    __attribute__((unused)) void *queue = stream;                                                  \
+    record;                                                                                        \
+  }
+
+#define AT(where) ((struct place){.address = (where)})
+#define ROWS(where, step) ((struct place){.address = (where), .pitch = (step)})
+#define IN_ARRAY(handle) ((struct place){.array = (handle)})
+#define LINE(bytes) ((struct extent){bytes, 1, 1})
+#define PLANE(width, height) ((struct extent){width, height, 1})
+#define COPIED(to, from, extent) memory_copied(API, to, from, extent, queue)
+#define KIND (int, kind)
+
+#define COPY(name, when, ...)                                                                      \
+  when(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (const void *, from),            \
+       (size_t, bytes), ##__VA_ARGS__)
+#define COPY_PEER(name, when)                                                                      \
+  when(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (int, to_device),                \
+       (const void *, from), (int, from_device), (size_t, bytes))
+#define COPY_TO_SYMBOL(name, when)                                                                 \
+  when(name, COPIED(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),                      \
+       (const void *, from), (size_t, bytes), (size_t, offset), KIND)
+#define COPY_FROM_SYMBOL(name, when)                                                               \
+  when(name, COPIED(AT(to), AT(NULL), LINE(bytes)), (void *, to), (const void *, symbol),          \
+       (size_t, bytes), (size_t, offset), KIND)
+#define COPY_2D(name, when)                                                                        \
+  when(name, COPIED(ROWS(to, to_pitch), ROWS(from, from_pitch), PLANE(width, height)),             \
+       (void *, to), (size_t, to_pitch), (const void *, from), (size_t, from_pitch),               \
+       (size_t, width), (size_t, height), KIND)
+#define COPY_3D(name, when, Parameters)                                                            \
+  when(name, copied_3d(API, &copy->to, &copy->from, copy->extent, queue),                          \
+       (const struct Parameters *, copy))
+#define COPY_TO_ARRAY(name, when)                                                                  \
+  when(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, x), (size_t, y),  \
+       (const void *, from), (size_t, bytes), KIND)
+#define COPY_FROM_ARRAY(name, when)                                                                \
+  when(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from),      \
+       (size_t, x), (size_t, y), (size_t, bytes), KIND)
+#define COPY_2D_TO_ARRAY(name, when)                                                               \
+  when(name, COPIED(IN_ARRAY(to), ROWS(from, pitch), PLANE(width, height)), (void *, to),          \
+       (size_t, x), (size_t, y), (const void *, from), (size_t, pitch), (size_t, width),           \
+       (size_t, height), KIND)
+#define COPY_2D_FROM_ARRAY(name, when)                                                             \
+  when(name, COPIED(ROWS(to, pitch), IN_ARRAY(from), PLANE(width, height)), (void *, to),          \
+       (size_t, pitch), (const void *, from), (size_t, x), (size_t, y), (size_t, width),           \
+       (size_t, height), KIND)
+#define COPY_BETWEEN_ARRAYS(name, when, extent, ...)                                               \
+  when(name, COPIED(IN_ARRAY(to), IN_ARRAY(from), extent), (void *, to), (size_t, to_x),           \
+       (size_t, to_y), (const void *, from), (size_t, from_x), (size_t, from_y), __VA_ARGS__,      \
+       KIND)
+#define COPY_2D_BETWEEN_ARRAYS(name, when)                                                         \
+  COPY_BETWEEN_ARRAYS(name, when, PLANE(width, height), (size_t, width), (size_t, height))
+
+// The batches' later parameters differ between versions; as many words as the longest has are
+// passed on. They cannot be captured.
+#define COPY_BATCH(name)                                                                           \
+  NOW(name, for (size_t i = 0; i < count; i++) COPIED(AT(to[i]), AT(from[i]), LINE(bytes[i])),     \
+      (void **, to), (void **, from), (size_t *, bytes), (size_t, count), (void *, attributes),    \
+      (size_t *, indexes), (size_t, attribute_count), (void *, word), (void *, last_word))
+#define COPY_3D_BATCH(name)                                                                        \
+  AFTER(name, memory_changed_unseen(), (size_t, count), (void *, copies), (uintptr_t, word),       \
+        (uintptr_t, next_word), (void *, last_word))
+
+#define SET(name, when, Value, unit_bytes)                                                         \
+  when(name, memory_set(API, AT(to), LINE(count *(unit_bytes)), queue), (void *, to),              \
+       (Value, value), (size_t, count))
+#define SET_2D(name, when, Value, unit_bytes)                                                      \
+  when(name, memory_set(API, ROWS(to, pitch), PLANE(width *(unit_bytes), height), queue),          \
+       (void *, to), (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
+#define SET_3D(name, when)                                                                         \
+  when(name, memory_set(API, place_3d(&(struct copy_3d_end){.memory = to}), size, queue),          \
+       (struct pitched, to), (int, value), (struct extent, size))
+
+// Launches.
+
+#define LAUNCH_SHAPE(name, description, ...)                                                       \
+  INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
+            (state = description, kernel = launch_begin(&state, kernel)),                          \
+            launch_end(&state, result), __VA_ARGS__)
+#define LAUNCH(name, fix, Bytes, ...)                                                              \
+  LAUNCH_SHAPE(name, launch_of(API, grid, group, shared_bytes, fix(stream)),                       \
+               (const void *, kernel), (struct dim3, grid), (struct dim3, group),                  \
+               (void **, arguments), (Bytes, shared_bytes), (void *, stream), ##__VA_ARGS__)
+#define LAUNCH_OF_CONFIG(config, fix)                                                              \
+  launch_of(API, (config).grid, (config).group, (config).shared_bytes, fix((config).stream))
+#define LAUNCH_BY_CONFIG(name, fix)                                                                \
+  LAUNCH_SHAPE(name, LAUNCH_OF_CONFIG(config ? *config : (struct launch_config){0}, fix),          \
+               (const struct launch_config *, config), (const void *, kernel),                     \
+               (void **, arguments))
+#define LAUNCH_GRAPH(name, fix)                                                                    \
+  INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
+            (state = LAUNCH_OF_CONFIG((struct launch_config){.stream = stream}, fix),              \
+             launch_begin_graph(&state, "(graph)")),                                               \
+            launch_end(&state, result), (void *, graph), (void *, stream))
+
+#define GRID ((struct dim3){grid_x, grid_y, grid_z})
+#define GROUP ((struct dim3){group_x, group_y, group_z})
+#define KERNEL_AND_SIZES                                                                           \
+  (const void *, kernel), (unsigned, grid_x), (unsigned, grid_y), (unsigned, grid_z),              \
+      (unsigned, group_x), (unsigned, group_y), (unsigned, group_z)
+
+#define BEGIN_CAPTURE(name, ...)                                                                   \
+  BEFORE(name, (API)->has_captured = true, (void *, stream), ##__VA_ARGS__, (int, mode))
+#define BEGIN_CAPTURE_TO_GRAPH(name)                                                               \
+  BEGIN_CAPTURE(name, (void *, graph), (const void *, nodes), (const void *, edges),               \
+                (size_t, count))
+#define SET_KERNEL_ATTRIBUTE(name)                                                                 \
+  AFTER(name, mirror_on_twins(real, API, kernel, attribute, value), (const void *, kernel),        \
+        (int, attribute), (int, value))
+
+// What the compiler's constructors and destructors call.
+
+#define REGISTER_CODE(name) INTERPOSE(void *, NULL, name, int, , , (void *, image))
+#define REGISTER_KERNEL(name)                                                                      \
+  INTERPOSE_VOID(name, kernel_add(code, handle, kernel_name, false), (void *, code),               \
+                 (const void *, handle), (char *, symbol), (const char *, kernel_name),            \
+                 (int, thread_limit), (void *, thread), (void *, block), (void *, group),          \
+                 (void *, grid), (int *, wave_size))
+#define REGISTER_VARIABLE(name)                                                                    \
+  INTERPOSE_VOID(name, kernels_add_variable(code, shadow, variable_name), (void *, code),          \
+                 (void *, shadow), (char *, symbol), (const char *, variable_name),                \
+                 (int, is_extern), (size_t, bytes), (int, is_constant), (int, is_global))
+#define UNREGISTER(name) INTERPOSE_VOID(name, kernels_remove(code), (void *, code))
+
+// A call that is not recorded. What the driver allocates inside it is still charged to it.
+#define BRACKET(name, ...) BEFORE(name, , __VA_ARGS__)
+
+// The calls that tend to start the driver, or to make it allocate.
+#define COMMON_BRACKETS(prefix)                                                                    \
+  BRACKET(prefix##GetDeviceCount, (int *, count))                                                  \
+  BRACKET(prefix##GetDevice, (int *, device))                                                      \
+  BRACKET(prefix##SetDevice, (int, device))                                                        \
+  BRACKET(prefix##GetDeviceProperties, (void *, properties), (int, device))                        \
+  BRACKET(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))             \
+  BRACKET(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))                       \
+  BRACKET(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))                    \
+  BRACKET(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))                 \
+  BRACKET(prefix##StreamCreate, (void **, stream))                                                 \
+  BRACKET(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))                     \
+  BRACKET(prefix##StreamCreateWithPriority, (void **, stream), (unsigned, flags), (int, rank))     \
+  BRACKET(prefix##EventCreate, (void **, event))                                                   \
+  BRACKET(prefix##EventCreateWithFlags, (void **, event), (unsigned, flags))                       \
+  BRACKET(prefix##EventRecord, (void *, event), (void *, stream))

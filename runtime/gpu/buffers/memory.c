@@ -1,0 +1,192 @@
+// Records the allocations, frees, copies and sets of HIP and CUDA.
+#include "gpu/buffers/memory.h"
+
+#include "gpu/buffers/use_log.h"
+#include "gpu/launch/state.h"
+
+// Reading a buffer's host counters takes time in proportion to its size, so only its first
+// launches are watched for trips between host and device.
+enum { MIN_SAMPLES = 16, MAX_SAMPLES = 1024, SAMPLED_BYTES = 1 << 30 };
+
+static const struct {
+  enum prof_space space;
+  unsigned traits, unmeasured;
+} kinds[] = {
+    [MEMORY_DEVICE] = {PROF_DEVICE, BLOCK_DEVICE_VISIBLE, 0},
+    [MEMORY_MANAGED] = {PROF_MANAGED, BLOCK_DEVICE_VISIBLE | BLOCK_HOST_VISIBLE, 0},
+    [MEMORY_PINNED] = {PROF_PINNED, BLOCK_DEVICE_VISIBLE | BLOCK_HOST_VISIBLE, 0},
+    [MEMORY_REGISTERED] = {PROF_PINNED, BLOCK_DEVICE_VISIBLE, PROF_NO_HOST_COUNTS},
+    [MEMORY_MAPPED] = {PROF_DEVICE, BLOCK_DEVICE_VISIBLE, 0},
+    [MEMORY_ARRAY] = {PROF_DEVICE, BLOCK_HANDLE, PROF_NO_DEVICE_COUNTS},
+};
+
+static struct table element_bytes_by_array;
+
+// On some systems kernels reach registered memory at another address than the host.
+static bool kernels_use_address(struct api *api, const void *address) {
+  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
+  void *view = NULL;
+  api->calls.device_view(&view, (void *)address, 0);
+  own_calls_end(&own);
+  return view == address;
+}
+
+void memory_allocated(struct api *api, const struct site *site, enum memory_kind kind,
+                      const void *address, uint64_t bytes, void *stream) {
+  struct block *block =
+      address ? block_open(site, kinds[kind].space, (uintptr_t)address, bytes, kinds[kind].traits)
+              : NULL;
+  if (!block)
+    return;
+  block_flag(block, kinds[kind].unmeasured);
+  if (kind == MEMORY_REGISTERED)
+    block_note_host_copy((uintptr_t)address);
+  bool is_elsewhere = kind == MEMORY_REGISTERED && !kernels_use_address(api, address);
+  int device = api_device(api, stream);
+
+  guarded_lock(&gpu_lock);
+  struct buffer *buffer = block->owner_data;
+  if (buffer) {
+    buffer->api = api;
+    buffer->device = device;
+    buffer->may_adjoin = kind == MEMORY_MAPPED || kind == MEMORY_REGISTERED;
+    // Either kind may have a second address, through which it is used.
+    buffer->life.flags |= buffer->may_adjoin ? PROF_USE_UNSEEN : 0;
+    if (kinds[kind].traits & BLOCK_HOST_VISIBLE)
+      buffer->samples_left = min_u64(max_u64(SAMPLED_BYTES / bytes, MIN_SAMPLES), MAX_SAMPLES);
+    if (is_elsewhere)
+      buffer_mark_unmeasured(buffer);
+  }
+  guarded_unlock(&gpu_lock);
+}
+
+void memory_freeing(const struct site *site, const void *address) {
+  if (address)
+    block_close(site, (uintptr_t)address);
+}
+
+void memory_unmapping(const struct site *site, const void *address, uint64_t bytes) {
+  for (uintptr_t at = (uintptr_t)address, end; at - (uintptr_t)address < bytes; at = end) {
+    guarded_lock(&gpu_lock);
+    struct buffer *buffer = buffer_at(at, &end);
+    guarded_unlock(&gpu_lock);
+    if (buffer)
+      block_close(site, at);
+  }
+}
+
+void memory_resetting(struct api *api, const struct site *site, int device) {
+  for (;;) {
+    guarded_lock(&gpu_lock);
+    struct buffer *buffer = buffer_on_device(api, device);
+    uintptr_t address = buffer ? buffer->block->address : 0;
+    guarded_unlock(&gpu_lock);
+    if (!address || !block_close(site, address))
+      return;
+  }
+}
+
+static void add_to_array(const void *array, uint64_t bytes_in, uint64_t bytes_out) {
+  struct block *block = block_find((uintptr_t)array);
+  block_add_copy(block, bytes_in, bytes_out);
+  block_release(block);
+}
+
+static void add_to_buffer(struct buffer *buffer, struct use use, uint64_t bytes, bool is_target) {
+  block_add_copy(buffer->block, is_target ? bytes : 0, is_target ? 0 : bytes);
+  for (use.buffer = buffer; use.buffer; use.buffer = use.buffer->parent)
+    history_used(&use);
+}
+
+// Returns false if the place is in no buffer.
+static bool add_to_buffers(struct place place, struct extent extent, enum use_kind kind,
+                           bool is_target) {
+  uint64_t bytes = extent.width * extent.height * extent.depth;
+  uint64_t span =
+      (extent.depth - 1) * place.slice_pitch + (extent.height - 1) * place.pitch + extent.width;
+  uintptr_t start = (uintptr_t)place.address, stop = start + span, end;
+  struct buffer *buffer = buffer_at(start, &end);
+  if (!buffer)
+    return false;
+  if (span != bytes) { // The gaps between the rows keep what they held.
+    struct range read = {start, is_target ? start : stop};
+    add_to_buffer(buffer, (struct use){.kind = kind, .read = read}, bytes, is_target);
+    return true;
+  }
+  for (; start < stop; start = end) {
+    buffer = buffer_at(start, &end);
+    struct use use = {.kind = kind};
+    *(is_target ? &use.written : &use.read) = (struct range){start, min_u64(end, stop)};
+    if (buffer)
+      add_to_buffer(buffer, use, min_u64(end, stop) - start, is_target);
+  }
+  return true;
+}
+
+static void add_transfer(struct place place, struct extent extent, enum use_kind kind,
+                         bool is_target) {
+  uint64_t bytes = extent.width * extent.height * extent.depth;
+  if (place.array)
+    add_to_array(place.array, is_target ? bytes : 0, is_target ? 0 : bytes);
+  if (place.array || !place.address || !bytes)
+    return;
+  guarded_lock(&gpu_lock);
+  bool is_buffer = add_to_buffers(place, extent, kind, is_target);
+  guarded_unlock(&gpu_lock);
+  if (!is_buffer)
+    block_note_host_copy((uintptr_t)place.address);
+}
+
+void memory_copied(struct api *api, struct place to, struct place from, struct extent extent,
+                   void *stream) {
+  if (stream && api_is_capturing(api, stream)) {
+    block_note_host_copy((uintptr_t)from.address);
+    block_note_host_copy((uintptr_t)to.address);
+    return;
+  }
+  add_transfer(from, extent, USE_COPY, false);
+  add_transfer(to, extent, USE_COPY, true);
+}
+
+void memory_set(struct api *api, struct place to, struct extent extent, void *stream) {
+  if (!stream || !api_is_capturing(api, stream))
+    add_transfer(to, extent, USE_SET, true);
+}
+
+void array_set_element_bytes(const void *array, uint64_t bytes) {
+  guarded_lock(&gpu_lock);
+  if (array && bytes)
+    table_put(&element_bytes_by_array, (uintptr_t)array, (void *)bytes);
+  else if (array)
+    table_remove(&element_bytes_by_array, (uintptr_t)array);
+  guarded_unlock(&gpu_lock);
+}
+
+uint64_t array_element_bytes(const void *array) {
+  guarded_lock(&gpu_lock);
+  uint64_t bytes = array ? (uintptr_t)table_get(&element_bytes_by_array, (uintptr_t)array) : 0;
+  guarded_unlock(&gpu_lock);
+  return max_u64(bytes, 1);
+}
+
+void memory_flag(const void *address, uint64_t flags) {
+  uintptr_t end;
+  guarded_lock(&gpu_lock);
+  for (struct buffer *buffer = buffer_at((uintptr_t)address, &end); buffer; buffer = buffer->parent)
+    buffer->life.flags |= flags;
+  guarded_unlock(&gpu_lock);
+}
+
+void memory_shared(const void *address) {
+  uintptr_t end;
+  guarded_lock(&gpu_lock);
+  for (struct buffer *buffer = buffer_at((uintptr_t)address, &end); buffer; buffer = buffer->parent)
+    buffer_mark_unmeasured(buffer);
+  guarded_unlock(&gpu_lock);
+}
+
+void memory_changed_unseen(void) {
+  guarded_lock(&gpu_lock);
+  buffers_mark_all_unmeasured(true);
+  guarded_unlock(&gpu_lock);
+}

@@ -1,0 +1,48 @@
+// Records the allocations, frees, copies and sets of HIP and CUDA. Call these without gpu_lock.
+#pragma once
+
+#include "blocks/tracked_block.h"
+#include "gpu/common/api.h"
+
+enum memory_kind {
+  MEMORY_DEVICE,
+  MEMORY_MANAGED,
+  MEMORY_PINNED,
+  MEMORY_REGISTERED, // Host memory that the program has from elsewhere.
+  MEMORY_MAPPED,     // A part of a reserved range, which may go on in the next buffer.
+  MEMORY_ARRAY,      // A handle.
+};
+
+void memory_allocated(struct api *api, const struct site *site, enum memory_kind kind,
+                      const void *address, uint64_t bytes, void *stream);
+void memory_freeing(const struct site *site, const void *address);
+void memory_unmapping(const struct site *site, const void *address, uint64_t bytes);
+void memory_resetting(struct api *api, const struct site *site, int device);
+
+// One end of a copy. With neither an address nor an array it is not followed, as for a symbol.
+struct place {
+  const void *address;
+  uint64_t pitch; // From one row to the next; 0 for a single row.
+  const void *array;
+  uint64_t slice_pitch;
+};
+struct extent {
+  size_t width, height, depth; // The width is in bytes. A height or depth of 0 copies nothing.
+};
+
+void memory_copied(struct api *api, struct place to, struct place from, struct extent extent,
+                   void *stream);
+void memory_set(struct api *api, struct place to, struct extent extent, void *stream);
+
+// The bytes in each of an array's elements, or 1 if that is not known.
+void array_set_element_bytes(const void *array, uint64_t bytes);
+uint64_t array_element_bytes(const void *array);
+
+// Adds prof_usage_flags to the buffer at `address`.
+void memory_flag(const void *address, uint64_t flags);
+
+// Another process can now do anything to the buffer at `address`.
+void memory_shared(const void *address);
+
+// A call may have copied or set anything.
+void memory_changed_unseen(void);

@@ -1,0 +1,68 @@
+// Fills in the table of calls, and keeps our own use of it out of the program's sight.
+#include "gpu/common/api.h"
+
+#include "gpu/adapters/interpose.h"
+
+#include <string.h>
+
+static int missing_call(void) {
+  return API_NOT_FOUND;
+}
+
+static void *find_call(const struct api *api, const char *suffix) {
+  char name[64];
+  memcpy(stpcpy(name, api->prefix), suffix, strlen(suffix) + 1);
+  void *found = find_function(name);
+  return found ? found : (void *)missing_call;
+}
+
+// Two threads may do this at once: both store the same values.
+const struct api_calls *api_calls(struct api *api) {
+  if (UNLIKELY(!api->is_resolved)) {
+#define RESOLVE_CALL(member, name, ...) api->calls.member = find_call(api, #name);
+    API_CALLS(RESOLVE_CALL)
+    API_HIP_CALLS(RESOLVE_CALL)
+    api->is_resolved = true;
+  }
+  return &api->calls;
+}
+
+int api_device(struct api *api, void *stream) {
+  const struct api_calls *calls = api_calls(api);
+  bool is_default = !stream || stream == API_LEGACY_STREAM || stream == API_PER_THREAD_STREAM;
+  int device = is_default ? API_NOT_FOUND : calls->stream_device(stream);
+  if ((device < 0 || device == API_NOT_FOUND) && calls->get_device(&device))
+    return 0;
+  return device;
+}
+
+bool api_is_capturing(struct api *api, void *stream) {
+  if (!api->has_captured)
+    return false;
+  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
+  int status = 0;
+  api->calls.is_capturing(stream, &status);
+  own_calls_end(&own);
+  return status;
+}
+
+struct own_calls own_calls_begin(struct api *api, int device) {
+  const struct api_calls *calls = api_calls(api);
+  struct own_calls own = {api, calls->peek_error(), API_CAPTURE_RELAXED, CURRENT_DEVICE, false};
+  own.is_relaxed = api->has_captured && !calls->exchange_capture_mode(&own.capture_mode);
+  int current;
+  if (device != CURRENT_DEVICE && !calls->get_device(&current) && current != device &&
+      !calls->set_device(device))
+    own.device_before = current;
+  return own;
+}
+
+void own_calls_end(struct own_calls *own) {
+  const struct api_calls *calls = &own->api->calls;
+  if (own->device_before != CURRENT_DEVICE)
+    calls->set_device(own->device_before);
+  if (own->is_relaxed)
+    calls->exchange_capture_mode(&own->capture_mode);
+  if (!own->error_before)
+    calls->take_error();
+}

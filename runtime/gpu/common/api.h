@@ -1,0 +1,84 @@
+// The one small table of calls through which the runtime drives a GPU. HIP and CUDA give these the
+// same names after their prefix, the same signatures and the same constants.
+#pragma once
+
+#include "base/base.h"
+
+enum {
+  API_NOT_FOUND = 302, // ErrorSharedObjectSymbolNotFound
+  API_HOST_TO_DEVICE = 1,
+  API_DEVICE_TO_HOST = 2,
+  API_EVENT_WITHOUT_TIMING = 2,
+  API_REGISTER_FOR_ALL_DEVICES = 1,
+  API_CAPTURE_RELAXED = 2,
+};
+
+// Where they differ: two device attributes, and a member of the kernel's attributes.
+enum { HIP_WAVE_SIZE = 87, HIP_UNIT_COUNT = 63, HIP_SHARED_BYTES_OFFSET = 48 };
+enum { CUDA_WAVE_SIZE = 10, CUDA_UNIT_COUNT = 16, CUDA_SHARED_BYTES_OFFSET = 0 };
+
+#define API_LEGACY_STREAM ((void *)1)
+#define API_PER_THREAD_STREAM ((void *)2)
+
+// Each returns 0 or an error. One that the library lacks returns API_NOT_FOUND.
+#define API_CALLS(X)                                                                               \
+  X(get_device, GetDevice, int *device)                                                            \
+  X(set_device, SetDevice, int device)                                                             \
+  X(device_attribute, DeviceGetAttribute, int *value, int attribute, int device)                   \
+  X(allocate, Malloc, void **address, size_t bytes)                                                \
+  X(register_host, HostRegister, void *address, size_t bytes, unsigned flags)                      \
+  X(device_view, HostGetDevicePointer, void **view, void *address, unsigned flags)                 \
+  X(copy_now, Memcpy, void *to, const void *from, size_t bytes, int kind)                          \
+  X(copy, MemcpyAsync, void *to, const void *from, size_t bytes, int kind, void *stream)           \
+  X(set, MemsetAsync, void *to, int value, size_t bytes, void *stream)                             \
+  X(symbol_address, GetSymbolAddress, void **address, const void *symbol)                          \
+  X(kernel_attributes, FuncGetAttributes, void *attributes, const void *kernel)                    \
+  X(create_event, EventCreateWithFlags, void **event, unsigned flags)                              \
+  X(record_event, EventRecord, void *event, void *stream)                                          \
+  X(wait_on_host, EventSynchronize, void *event)                                                   \
+  X(wait_in_stream, StreamWaitEvent, void *stream, void *event, unsigned flags)                    \
+  X(is_capturing, StreamIsCapturing, void *stream, int *status)                                    \
+  X(exchange_capture_mode, ThreadExchangeStreamCaptureMode, int *mode)                             \
+  X(peek_error, PeekAtLastError, void)                                                             \
+  X(take_error, GetLastError, void)
+
+// Only HIP has these.
+#define API_HIP_CALLS(X)                                                                           \
+  X(module_variable, ModuleGetGlobal, void **address, size_t *bytes, void *module, const char *)   \
+  X(module_attribute, FuncGetAttribute, int *value, int attribute, void *function)                 \
+  X(stream_device, GetStreamDeviceId, void *stream) /* Returns the device. */
+
+struct api_calls {
+#define DECLARE_CALL(member, name, ...) int (*member)(__VA_ARGS__);
+  API_CALLS(DECLARE_CALL)
+  API_HIP_CALLS(DECLARE_CALL)
+#undef DECLARE_CALL
+};
+
+struct api {
+  const char *prefix;
+  int wave_size_attribute, unit_count_attribute;
+  size_t shared_bytes_offset; // In what kernel_attributes fills in.
+
+  atomic_bool has_captured; // Until the first capture begins, no stream needs asking.
+  atomic_bool is_resolved;
+  struct api_calls calls;
+};
+
+const struct api_calls *api_calls(struct api *api);
+
+// The device that runs this stream's work; the current one for a null stream.
+int api_device(struct api *api, void *stream);
+
+// Whether work that is sent to the stream goes into a graph, and does not run now.
+bool api_is_capturing(struct api *api, void *stream);
+
+// Brackets calls of our own, so that they leave no error behind and break no capture.
+struct own_calls {
+  struct api *api;
+  int error_before, capture_mode, device_before;
+  bool is_relaxed;
+};
+enum { CURRENT_DEVICE = -1 };
+struct own_calls own_calls_begin(struct api *api, int device);
+void own_calls_end(struct own_calls *own);

@@ -1,0 +1,242 @@
+// What the runtime keeps on each GPU, and the results that are on their way back from it.
+#include "gpu/launch/device.h"
+
+#include "gpu/launch/state.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+  MIN_AREA_BYTES = 128 << 10,
+  MIN_RING_BYTES = 8 << 20,
+  MIN_SLOTS_IN_RING = 8,
+  ALIGNMENT = 256,
+  STAMP_BYTES = 64,
+  SETTLE_NAP_NS = 200000,
+  SETTLE_PATIENCE_MS = 5000, // For each launch that the program never waited for.
+};
+
+static struct device *_Atomic devices;
+static _Atomic uint64_t areas_made;
+static atomic_bool is_exiting;
+
+static void finish_slot(struct slot *slot, bool has_arrived) {
+  if (slot->map)
+    counters_read(has_arrived ? slot->data : NULL, slot->map, &slot->layout, &slot->dispatch,
+                  slot->step);
+  buffer_map_release(slot->map);
+  slot->map = NULL;
+}
+
+static void collect(struct device *device, bool give_up) {
+  for (struct slot *slot; (slot = device->first) && (*slot->stamp || give_up);) {
+    bool has_arrived = *slot->stamp;
+    atomic_thread_fence(memory_order_acquire);
+    device->first = slot->next;
+    finish_slot(slot, has_arrived);
+    device_free_slot(slot);
+  }
+}
+
+void devices_collect(void) {
+  for (struct device *device = devices; device; device = device->next)
+    collect(device, false);
+}
+
+// An error here is the program's: one of its kernels has crashed.
+static void drain(struct device *device) {
+  guarded_lock(&gpu_lock);
+  bool is_waiting = device->first;
+  guarded_unlock(&gpu_lock);
+  if (is_waiting)
+    device->api->calls.wait_on_host(device->event);
+  guarded_lock(&gpu_lock);
+  collect(device, true);
+  guarded_unlock(&gpu_lock);
+}
+
+static void settle_device(struct device *device) {
+  const volatile uint32_t *awaited = NULL;
+  for (uint64_t since_ns = 0;; nanosleep(&(struct timespec){.tv_nsec = SETTLE_NAP_NS}, NULL)) {
+    guarded_lock(&gpu_lock);
+    collect(device, false);
+    if (device->first && device->first->stamp != awaited) {
+      awaited = device->first->stamp;
+      since_ns = clock_ns();
+    }
+    bool is_over = !device->first || (clock_ns() - since_ns) / NS_PER_MS > SETTLE_PATIENCE_MS;
+    if (is_over && is_exiting)
+      collect(device, true);
+    guarded_unlock(&gpu_lock);
+    if (is_over)
+      return;
+  }
+}
+
+void devices_settle(void) {
+  for (struct device *device = devices; device; device = device->next)
+    settle_device(device);
+}
+
+// Registered after the driver has started, so it runs before the driver's own teardown.
+static void settle_at_exit(void) {
+  is_exiting = true;
+  devices_settle();
+}
+
+static struct device *find_device(const struct api *api, int number) {
+  struct device *device = devices;
+  while (device && (device->api != api || device->number != number))
+    device = device->next;
+  return device;
+}
+
+struct device *device_take(struct api *api, int number) {
+  struct device *device = find_device(api, number);
+  if (!device && number < MAX_DEVICES) {
+    guarded_lock(&gpu_lock);
+    if (!(device = find_device(api, number)) && (device = internal_alloc(sizeof *device))) {
+      *device = (struct device){devices, api, .number = number};
+      devices = device;
+    }
+    guarded_unlock(&gpu_lock);
+  }
+  if (!device)
+    return NULL;
+  lock_take(&device->lock);
+  if (!device->wave_size) {
+    api->calls.device_attribute(&device->wave_size, api->wave_size_attribute, number);
+    api->calls.device_attribute(&device->unit_count, api->unit_count_attribute, number);
+  }
+  return device;
+}
+
+void device_drop(struct device *device) {
+  lock_drop(&device->lock);
+}
+
+bool device_join(struct device *device, void *stream) {
+  const struct api_calls *calls = &device->api->calls;
+  if (device->event)
+    return !calls->wait_in_stream(stream, device->event, 0);
+  if (calls->create_event(&device->event, API_EVENT_WITHOUT_TIMING)) {
+    device->event = NULL;
+    return false;
+  }
+  bool was_own_work = own_work_begin();
+  atexit(settle_at_exit);
+  own_work_end(was_own_work);
+  return true;
+}
+
+bool device_mark(struct device *device, void *stream) {
+  return !device->api->calls.record_event(device->event, stream);
+}
+
+static size_t with_room_to_grow(size_t bytes) {
+  return max_u64(round_up(2 * bytes, ALIGNMENT), MIN_AREA_BYTES);
+}
+
+bool device_fit(struct device *device, const struct layout *layout, void *stream) {
+  if (layout->table_bytes <= device->area.table_bytes &&
+      layout->counters_bytes <= device->area.counters_bytes)
+    return true;
+  const struct api_calls *calls = &device->api->calls;
+  size_t table_bytes = with_room_to_grow(layout->table_bytes);
+  size_t counters_bytes = with_room_to_grow(layout->counters_bytes);
+  void *memory;
+  if (calls->allocate(&memory, table_bytes + counters_bytes) ||
+      calls->set((char *)memory + table_bytes, 0, counters_bytes, stream)) {
+    WARN_ONCE("no room on the GPU for %zu bytes of counters: launches go unmeasured until there is",
+              table_bytes + counters_bytes);
+    return false;
+  }
+  device->area = (__typeof__(device->area)){++areas_made, memory, (char *)memory + table_bytes,
+                                            table_bytes, .counters_bytes = counters_bytes};
+  return device_mark(device, stream);
+}
+
+// The memory is the runtime's own, so that it can still be read when the driver has gone. The old
+// ring is left alone: the driver has it pinned. If pinning fails, copies are slower but right.
+static bool grow_ring(struct device *device, size_t slot_bytes) {
+  drain(device);
+  size_t bytes = max_u64(round_up(2 * MIN_SLOTS_IN_RING * slot_bytes, PAGE_BYTES), MIN_RING_BYTES);
+  char *ring = internal_alloc(bytes);
+  if (!ring)
+    return false;
+  device->api->calls.register_host(ring, bytes, API_REGISTER_FOR_ALL_DEVICES);
+  device->ring = ring;
+  device->ring_bytes = bytes;
+  return true;
+}
+
+// Returns the offset of `bytes` free bytes, or SIZE_MAX.
+static size_t find_room(struct device *device, size_t bytes) {
+  guarded_lock(&gpu_lock);
+  collect(device, false);
+  size_t tail = device->first ? (size_t)((char *)device->first->stamp - device->ring) : SIZE_MAX;
+  guarded_unlock(&gpu_lock);
+  size_t head = device->ring_head;
+  if (tail == SIZE_MAX)
+    return 0;
+  if (head <= tail)
+    return head + bytes <= tail ? head : SIZE_MAX;
+  if (head + bytes <= device->ring_bytes)
+    return head;
+  return bytes <= tail ? 0 : SIZE_MAX;
+}
+
+struct slot *device_new_slot(struct device *device, size_t bytes) {
+  bytes = round_up(STAMP_BYTES + bytes, ALIGNMENT);
+  if (bytes * MIN_SLOTS_IN_RING > device->ring_bytes && !grow_ring(device, bytes))
+    return NULL;
+  size_t offset = find_room(device, bytes);
+  if (offset == SIZE_MAX) {
+    drain(device);
+    offset = 0;
+  }
+  struct slot *slot = internal_alloc(sizeof *slot);
+  if (!slot)
+    return NULL;
+  device->ring_head = offset + bytes;
+  slot->stamp = (uint32_t *)(device->ring + offset);
+  slot->data = device->ring + offset + STAMP_BYTES;
+  *slot->stamp = 0;
+  return slot;
+}
+
+void device_free_slot(struct slot *slot) {
+  internal_free(slot, sizeof *slot);
+}
+
+void device_send(struct device *device, struct slot *slot, bool is_whole, void *stream) {
+  const void *one = device->area.table + offsetof(struct gpu_table, one);
+  is_whole = is_whole && !device->api->calls.copy((void *)slot->stamp, one, sizeof *slot->stamp,
+                                                  API_DEVICE_TO_HOST, stream);
+  is_whole &= device_mark(device, stream);
+  guarded_lock(&gpu_lock);
+  *(device->first ? &device->last->next : &device->first) = slot;
+  device->last = slot;
+  collect(device, false);
+  guarded_unlock(&gpu_lock);
+  if (!is_whole) {
+    drain(device);
+    device->area = (__typeof__(device->area)){0}; // Nothing in it can be trusted.
+  }
+}
+
+void device_resetting(struct api *api, int number) {
+  struct device *device = find_device(api, number);
+  if (!device)
+    return;
+  lock_take(&device->lock);
+  drain(device);
+  device->event = NULL;
+  device->area = (__typeof__(device->area)){0};
+  device->ring_bytes = 0;
+  lock_drop(&device->lock);
+}
+
+void devices_after_fork(void) {
+  devices = NULL;
+}

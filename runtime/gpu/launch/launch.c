@@ -1,0 +1,275 @@
+// Brackets each launch of HIP and CUDA with the work that measures it.
+//
+// After a launch that failed, no call is made: before HIP 7 any call overwrites the last error.
+#include "gpu/launch/launch.h"
+
+#include "gpu/common/dispatch.h"
+#include "gpu/launch/state.h"
+
+enum { MODULE_SHARED_BYTES_ATTRIBUTE = 1 };
+
+struct launch launch_of(struct api *api, struct dim3 grid, struct dim3 group, uint64_t shared_bytes,
+                        void *stream) {
+  return (struct launch){
+      api, stream,
+      .dispatch = {.state = PROF_NOT_INSTRUMENTED,
+                   .grid = {(uint64_t)grid.x * group.x, (uint64_t)grid.y * group.y,
+                            (uint64_t)grid.z * group.z},
+                   .workgroup = {group.x, group.y, group.z},
+                   .lds_bytes = shared_bytes}};
+}
+
+static uint64_t static_shared_bytes(struct api *api, const struct kernel *kernel) {
+  int bytes = 0;
+  uint64_t attributes[64] = {0}; // Larger than any version's struct.
+  if (kernel->is_loaded)
+    api->calls.module_attribute(&bytes, MODULE_SHARED_BYTES_ATTRIBUTE, (void *)kernel->handle);
+  else
+    api->calls.kernel_attributes(attributes, kernel->handle);
+  return bytes + attributes[api->shared_bytes_offset / sizeof *attributes];
+}
+
+static void name_kernel(struct launch *launch, struct kernel *kernel, const char *fallback) {
+  if (!kernel) {
+    launch->dispatch.kernel = dispatch_kernel_id(fallback);
+    return;
+  }
+  if (__atomic_load_n(&kernel->process_number, __ATOMIC_ACQUIRE) != gpu_process_number) {
+    kernel->id = dispatch_kernel_id(kernel->name);
+    kernel->lds_bytes = static_shared_bytes(launch->api, kernel);
+    __atomic_store_n(&kernel->process_number, gpu_process_number, __ATOMIC_RELEASE);
+  }
+  launch->dispatch.kernel = kernel->id;
+  launch->dispatch.lds_bytes += kernel->lds_bytes;
+}
+
+static bool send_table(struct device *device, const struct buffer_map *map,
+                       const struct layout *layout, void *stream) {
+  if (device->area.map_number == map->number && device->area.features == layout->features)
+    return true;
+  struct slot *slot = device_new_slot(device, layout->table_bytes);
+  if (!slot)
+    return false;
+  guarded_lock(&gpu_lock);
+  table_write(slot->data, map, layout);
+  guarded_unlock(&gpu_lock);
+  device->area.map_number = map->number;
+  device->area.features = layout->features;
+  int error = device->api->calls.copy(device->area.table, slot->data, layout->table_bytes,
+                                      API_HOST_TO_DEVICE, stream);
+  device_send(device, slot, !error, stream);
+  return device->area.number;
+}
+
+// Points the code object's channel at the device's area.
+static bool bind_channel(struct device *device, struct code_object *code, void *stream) {
+  if (code->bound_areas[device->number] == device->area.number)
+    return true;
+  const struct api_calls *calls = &device->api->calls;
+  void *address = code->channel_address;
+  if (!address && calls->symbol_address(&address, code->channel_symbol))
+    return false;
+  struct slot *slot = device_new_slot(device, sizeof(struct gpu_channel));
+  if (!slot)
+    return false;
+  *(struct gpu_channel *)slot->data = (struct gpu_channel){
+      (uintptr_t)device->area.table, (uintptr_t)device->area.counters, code->features};
+  int error =
+      calls->copy(address, slot->data, sizeof(struct gpu_channel), API_HOST_TO_DEVICE, stream);
+  device_send(device, slot, !error, stream);
+  code->bound_areas[device->number] = device->area.number;
+  return device->area.number;
+}
+
+static bool is_instrumented(const struct kernel *kernel) {
+  return kernel->twin && kernel->code->bound_areas;
+}
+
+// Which of a template's copies the driver runs is not known, so all must be ready.
+static bool bind_channels(struct device *device, const struct kernel *kernel, void *stream) {
+  for (; kernel; kernel = kernel->namesake)
+    if (is_instrumented(kernel) && !bind_channel(device, kernel->code, stream))
+      return false;
+  return true;
+}
+
+// Notes which of the buffers that kernels use the host has touched since the launch before.
+// The caller holds gpu_lock, which is let go while counters are read.
+static void sample_host_use(const struct buffer_map *map) {
+  if (!map->has_host_visible)
+    return;
+  devices_collect();
+  for (size_t row = 1; row < map->row_count; row++) {
+    struct buffer *buffer = map->rows[row];
+    if (!buffer->samples_left || !buffer->life.kernel_has_used || buffer->is_freed)
+      continue;
+    buffer->samples_left--;
+    guarded_unlock(&gpu_lock);
+    uint64_t accesses = block_host_accesses(buffer->block);
+    guarded_lock(&gpu_lock);
+    if (buffer->was_sampled && accesses != buffer->host_accesses)
+      history_used(&(struct use){buffer, .kind = USE_HOST});
+    buffer->host_accesses = accesses;
+    buffer->was_sampled = true;
+  }
+}
+
+static size_t result_bytes(const struct launch *launch, const struct layout *layout) {
+  uint64_t width = max_u64(launch->dispatch.workgroup[0], 1);
+  return layout_used_bytes(layout, (launch->dispatch.grid[0] + width - 1) / width);
+}
+
+static void release_map(struct buffer_map *map) {
+  guarded_lock(&gpu_lock);
+  buffer_map_release(map);
+  guarded_unlock(&gpu_lock);
+}
+
+static void drop_slot(struct launch *launch) {
+  release_map(launch->slot->map);
+  device_free_slot(launch->slot);
+  launch->slot = NULL;
+}
+
+// Leaves the launch without a slot if it cannot be measured.
+static void prepare(struct launch *launch, const struct kernel *kernel) {
+  struct device *device = launch->device;
+  guarded_lock(&gpu_lock);
+  struct buffer_map *map = buffer_map_get();
+  if (map)
+    sample_host_use(map);
+  guarded_unlock(&gpu_lock);
+  if (!map)
+    return;
+  for (const struct kernel *copy = kernel; copy; copy = copy->namesake)
+    device->features |= copy->code->features;
+  struct layout layout = layout_for(map, device->features, device->unit_count);
+  if (device_fit(device, &layout, launch->stream) &&
+      send_table(device, map, &layout, launch->stream) &&
+      bind_channels(device, kernel, launch->stream))
+    launch->slot = device_new_slot(device, result_bytes(launch, &layout));
+  if (!launch->slot) {
+    release_map(map);
+    return;
+  }
+  launch->slot->map = map;
+  launch->slot->layout = layout;
+}
+
+// With `keeps_place`, the launch may run instrumented code, and so must not overlap a measured one.
+static void take_device(struct launch *launch, bool keeps_place) {
+  struct device *device = device_take(launch->api, launch->dispatch.device);
+  if (!device)
+    return;
+  launch->dispatch.wave_size = device->wave_size;
+  if (keeps_place && device_join(device, launch->stream))
+    launch->device = device;
+  else
+    device_drop(device);
+}
+
+static struct own_calls begin_on_device(struct launch *launch) {
+  int device = api_device(launch->api, launch->stream);
+  launch->dispatch.device = device;
+  return own_calls_begin(launch->api, launch->stream ? device : CURRENT_DEVICE);
+}
+
+const void *launch_begin(struct launch *launch, const void *handle) {
+  if ((launch->is_captured = api_is_capturing(launch->api, launch->stream)))
+    return handle;
+  struct kernel *kernel = kernel_find(handle);
+  const struct kernel *instrumented = NULL;
+  bool has_plain_copy = false;
+  for (const struct kernel *copy = kernel; copy; copy = copy->namesake) {
+    instrumented = is_instrumented(copy) ? copy : instrumented;
+    has_plain_copy |= !is_instrumented(copy);
+  }
+
+  struct own_calls own = begin_on_device(launch);
+  name_kernel(launch, kernel, "(unknown kernel)");
+  // With -fgpu-rdc, a plain kernel may call functions that count.
+  take_device(launch, instrumented || (kernel && kernel->code->bound_areas));
+  if (instrumented && launch->device)
+    prepare(launch, kernel);
+  own_calls_end(&own);
+  if (!instrumented)
+    return handle;
+  bool runs_twin = launch->slot && (launch->slot->map->needs_twins || has_plain_copy);
+  if (runs_twin && kernel->handle != handle) { // The twin has no handle of this other kind.
+    drop_slot(launch);
+    runs_twin = false;
+  }
+  launch->dispatch.state = launch->slot ? PROF_MEASURED : PROF_COUNTERS_LOST;
+  return runs_twin ? instrumented->twin : handle;
+}
+
+void launch_begin_graph(struct launch *launch, const char *name) {
+  if ((launch->is_captured = api_is_capturing(launch->api, launch->stream)))
+    return;
+  struct own_calls own = begin_on_device(launch);
+  name_kernel(launch, NULL, name);
+  take_device(launch, kernels_are_instrumented);
+  own_calls_end(&own);
+  launch->dispatch.state = PROF_IN_GRAPH;
+  launch->dispatch.wave_size = 0;
+}
+
+static void fetch_counters(struct launch *launch) {
+  struct device *device = launch->device;
+  struct slot *slot = launch->slot;
+  guarded_lock(&gpu_lock);
+  dispatch_number(&launch->dispatch);
+  slot->dispatch = launch->dispatch;
+  slot->step = history_launched(slot->dispatch.id);
+  guarded_unlock(&gpu_lock);
+
+  const struct api_calls *calls = &launch->api->calls;
+  size_t bytes = result_bytes(launch, &slot->layout);
+  bool is_whole =
+      !calls->copy(slot->data, device->area.counters, bytes, API_DEVICE_TO_HOST, launch->stream) &&
+      !calls->set(device->area.counters, 0, bytes, launch->stream);
+  device_send(device, slot, is_whole, launch->stream);
+}
+
+static void discard_counters(struct launch *launch) {
+  struct device *device = launch->device;
+  if (device->area.number)
+    launch->api->calls.set(device->area.counters, 0, device->area.counters_bytes, launch->stream);
+  device_mark(device, launch->stream);
+}
+
+static void record_unmeasured(struct launch *launch) {
+  guarded_lock(&gpu_lock);
+  buffers_mark_all_unmeasured(launch->dispatch.state == PROF_IN_GRAPH);
+  dispatch_number(&launch->dispatch);
+  guarded_unlock(&gpu_lock);
+  dispatch_write(&launch->dispatch, NULL, 0);
+}
+
+void launch_end(struct launch *launch, int error) {
+  if (!error && launch->device) {
+    struct own_calls own =
+        own_calls_begin(launch->api, launch->stream ? launch->device->number : CURRENT_DEVICE);
+    if (launch->slot)
+      fetch_counters(launch);
+    else
+      discard_counters(launch);
+    own_calls_end(&own);
+  } else if (launch->slot) {
+    drop_slot(launch);
+  }
+  if (launch->device)
+    device_drop(launch->device);
+  if (!error && !launch->is_captured && launch->dispatch.state != PROF_MEASURED)
+    record_unmeasured(launch);
+}
+
+void launch_unmeasured(struct launch launch, const void *handle, const char *name) {
+  struct kernel *kernel = kernel_find(handle);
+  struct own_calls own = begin_on_device(&launch);
+  name_kernel(&launch, kernel, name);
+  take_device(&launch, kernel && is_instrumented(kernel));
+  own_calls_end(&own);
+  launch.dispatch.state = launch.device ? PROF_COUNTERS_LOST : PROF_NOT_INSTRUMENTED;
+  launch_end(&launch, 0);
+}

@@ -1,0 +1,59 @@
+// The GPU layer's part in checkpoints, dumps and forks.
+#include "gpu/launch/state.h"
+
+#include "gpu/buffers/buffers.h"
+#include "gpu/buffers/opaque_libraries.h"
+#include "gpu/buffers/use_log.h"
+#include "gpu/common/dispatch.h"
+#include "gpu/launch/device.h"
+#include "profile/profile.h"
+
+struct lock gpu_lock;
+uint64_t gpu_process_number = 1;
+
+static void settle(void) {
+  libraries_check();
+  devices_settle();
+  guarded_lock(&gpu_lock);
+  buffers_forget_freed();
+  guarded_unlock(&gpu_lock);
+}
+
+static void checkpoint(void) {
+  if (!lock_try(&gpu_lock))
+    return;
+  devices_collect();
+  history_write();
+  lock_drop(&gpu_lock);
+}
+
+static void before_fork(void) {
+  guarded_lock(&gpu_lock);
+}
+
+static void after_fork(bool in_child) {
+  if (in_child) {
+    gpu_process_number++;
+    buffers_after_fork();
+    devices_after_fork();
+    dispatches_after_fork();
+    history_after_fork();
+  }
+  guarded_unlock(&gpu_lock);
+}
+
+void gpu_start(void) {
+  static const struct profile_source source = {settle, checkpoint, before_fork, after_fork};
+  static const struct block_observer observer = {buffers_block_opened, buffers_block_closing};
+  static atomic_bool has_started;
+  static struct lock starting;
+  if (LIKELY(has_started))
+    return;
+  lock_take(&starting);
+  if (!has_started) {
+    profile_add_source(&source);
+    block_observe(&observer);
+    has_started = true;
+  }
+  lock_drop(&starting);
+}

@@ -1,0 +1,35 @@
+// The table of chunks. Nothing here takes a lock.
+#include "heap/chunk.h"
+
+_Atomic(struct chunk *) chunk_table[CHUNK_COUNT];
+uint32_t chunk_generation;
+
+static _Atomic(struct chunk *) chunks;
+
+struct chunk *chunk_install(const struct chunk *model, struct chunk *expected) {
+  struct chunk *chunk = internal_alloc(sizeof *chunk);
+  if (!chunk)
+    return NULL;
+  *chunk = *model;
+  chunk->generation = chunk_generation;
+  if (chunk->kind == CHUNK_CLASS)
+    chunk->head = chunk;
+  if (!atomic_compare_exchange_strong(&chunk_table[chunk->base >> ABI_CHUNK_BITS], &expected,
+                                      chunk)) {
+    internal_free(chunk, sizeof *chunk);
+    return NULL;
+  }
+  chunk->next = chunks;
+  while (!atomic_compare_exchange_weak(&chunks, &chunk->next, chunk)) {
+  }
+  return chunk;
+}
+
+struct chunk *first_chunk(void) {
+  return chunks;
+}
+
+void chunks_after_fork(void) {
+  chunk_generation++;
+  chunks = NULL;
+}

@@ -1,0 +1,122 @@
+// A 64 MiB stretch of addresses whose accesses are counted, and the heap blocks in it.
+#pragma once
+
+#include "abi/host_counters.h"
+#include "base/address_space.h"
+#include "stats/context_stats.h"
+
+#define CHUNK_BYTES (UINT64_C(1) << ABI_CHUNK_BITS)
+#define CHUNK_COUNT (ADDRESS_LIMIT >> ABI_CHUNK_BITS)
+
+enum slot_flags {
+  SLOT_LIVE = 1,
+  SLOT_FRESH = 2,   // Its pages were untouched when it was allocated; if free, they still are.
+  SLOT_WATCHED = 4, // A pool carves it up.
+  SLOT_PENDING = 8, // A signal handler allocated it, and it is not yet in a tally.
+};
+
+// The state of one block. It is kept apart, so that a stray write cannot reach it.
+struct slot {
+  uint32_t bytes;
+  union {
+    uint32_t born_ms;
+    uint32_t next_free; // An index plus 1.
+  };
+  uint8_t leak_state, flags;
+  uint64_t cpu : CPU_BITS, tally_line : 36; // The tally stays after the free, to report on.
+};
+_Static_assert(sizeof(struct slot) == 16, "slots are the heap's overhead for each block");
+
+// One thread's counters for a chunk.
+struct view {
+  uintptr_t origin; // Where the counter of address 0 would be.
+  unsigned granule_bits;
+  struct view *next;
+};
+
+enum chunk_kind {
+  CHUNK_CLASS,   // Blocks of one size class.
+  CHUNK_HUGE,    // Part of one block.
+  CHUNK_FOREIGN, // Not the heap's, but it has pool, managed or pinned blocks.
+};
+
+struct chunk {
+  // The chunk that has the slots: itself, or the first of a huge block's. NULL if there are none.
+  _Atomic(struct chunk *) head;
+  uintptr_t first; // The address of slot 0.
+  uint64_t slot_bytes, reciprocal;
+  struct slot *slots;
+  struct heap *heap;
+  _Atomic(struct view *) views;
+
+  // The heap's lock guards these.
+  uint32_t used, first_free, live, dirty, capacity;
+  uint8_t class;
+  bool is_available;
+  struct chunk *next_available;
+  uint64_t huge_bytes;
+  struct slot huge_slot;
+
+  enum chunk_kind kind;
+  uint32_t generation; // How many forks led to the process that made it.
+  uint8_t granule_bits;
+  atomic_bool is_tracked; // It has blocks of block.h.
+  uintptr_t base;
+  uint64_t span_bytes; // From `base`, what views cover.
+  struct chunk *next;
+};
+
+extern _Atomic(struct chunk *) chunk_table[CHUNK_COUNT];
+extern uint32_t chunk_generation;
+
+ALWAYS_INLINE struct chunk *chunk_at(uintptr_t address) {
+  return atomic_load_explicit(&chunk_table[(address >> ABI_CHUNK_BITS) % CHUNK_COUNT],
+                              memory_order_acquire);
+}
+
+// NULL if accesses there are not counted.
+ALWAYS_INLINE struct chunk *counted_chunk_at(uintptr_t address) {
+  struct chunk *chunk = chunk_at(address);
+  return chunk && chunk->generation == chunk_generation ? chunk : NULL;
+}
+
+// Puts a copy of `model` in the table in place of `expected`. NULL if that fails.
+struct chunk *chunk_install(const struct chunk *model, struct chunk *expected);
+
+// Those made since the last fork. The list only grows.
+struct chunk *first_chunk(void);
+
+void chunks_after_fork(void);
+
+// A block of the heap, live or not.
+struct place {
+  struct chunk *chunk;
+  struct slot *slot;
+  uintptr_t address;
+};
+
+// Finds the slot that `address` is in. It takes no lock.
+ALWAYS_INLINE bool place_of(uintptr_t address, struct place *place) {
+  struct chunk *chunk = chunk_at(address);
+  if (UNLIKELY(!chunk || !(chunk = atomic_load_explicit(&chunk->head, memory_order_relaxed))))
+    return false;
+  uint64_t index = (__uint128_t)(address - chunk->first) * chunk->reciprocal >> 64;
+  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
+  return LIKELY(index < chunk->used && address >= chunk->first);
+}
+
+ALWAYS_INLINE uint64_t place_bytes(struct place place) {
+  return LIKELY(place.chunk->reciprocal) ? place.slot->bytes : place.chunk->huge_bytes;
+}
+
+enum { TALLY_ALIGN = 64 };
+
+// NULL for a block that is in no profile.
+ALWAYS_INLINE struct tally *slot_tally(const struct slot *slot) {
+  uint64_t line = slot->tally_line;
+  return line ? (struct tally *)(ZONE_INTERNAL + (line - 1) * TALLY_ALIGN) : NULL;
+}
+
+ALWAYS_INLINE uint64_t tally_line(const struct tally *tally) {
+  return tally ? ((uintptr_t)tally - ZONE_INTERNAL) / TALLY_ALIGN + 1 : 0;
+}

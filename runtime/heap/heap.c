@@ -1,0 +1,252 @@
+// Finds heaps for threads, slots for size classes, and pages to give back.
+#include "heap/heap.h"
+
+#include "heap/thread_state.h"
+#include "options/options.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+  MAX_HEAPS = 256,
+  // A class's chunks grow fourfold from this size, which keeps a small heap's address space small.
+  FIRST_CHUNK_BYTES = 256 << 10,
+  CHUNK_GROWTHS = 4,
+  COLOURS = 61,
+  LINE_BYTES = 64,
+  PURGE_CHECK_BYTES = 512 << 10,
+  MIN_PURGE_BYTES = 1 << 20,
+  LIVE_PER_IDLE_BYTE = 8,
+};
+
+THREAD_LOCAL struct heap *own_heap;
+
+static _Atomic(struct heap *) heaps;
+static atomic_size_t heap_count, shared_count;
+static _Atomic uintptr_t next_base = ZONE_CLASSES;
+
+static struct heap *add_heap(bool locked) {
+  struct heap *heap = internal_alloc(sizeof *heap);
+  if (!heap)
+    return NULL;
+  heap->ledger.lock.held = locked;
+  ledger_register(&heap->ledger);
+  heap->next = heaps;
+  while (!atomic_compare_exchange_weak(&heaps, &heap->next, heap)) {
+  }
+  heap_count++;
+  return heap;
+}
+
+struct heap *heap_choose(void) {
+  struct seat *seat = seat_take();
+  struct heap *heap = seat ? seat->heap : NULL;
+  if (!heap && heap_count < MAX_HEAPS)
+    heap = add_heap(false);
+  if (!heap && (heap = heaps))
+    for (size_t turn = shared_count++ % MAX_HEAPS; turn && heap->next; turn--)
+      heap = heap->next;
+  if (seat)
+    seat->heap = heap;
+  return own_heap = heap;
+}
+
+struct heap *heap_lock_any(void) {
+  for (struct heap *heap = heaps; heap; heap = heap->next)
+    if (lock_try(&heap->ledger.lock))
+      return heap;
+  return add_heap(true);
+}
+
+struct heap *first_heap(void) {
+  return heaps;
+}
+
+void heaps_after_fork(void) {
+  heaps = own_heap = NULL;
+  heap_count = 0;
+}
+
+static uint64_t class_bytes(unsigned class) {
+  static const uint16_t tiny[TINY_CLASSES] = {16, 32, 64, 96, 128, 160, 192, 256};
+  if (class < TINY_CLASSES)
+    return tiny[class];
+  unsigned step = class - TINY_CLASSES, steps = 1 << STEP_BITS;
+  return (uint64_t)(steps + 1 + step % steps) << (TINY_BITS - STEP_BITS + step / steps);
+}
+
+static unsigned granule_bits_of(uint64_t slot_bytes) {
+  return min_u64(__builtin_ctzll(slot_bytes), MAX_GRANULE_BITS);
+}
+
+unsigned aligned_class_of(uint64_t bytes, uint64_t alignment) {
+  unsigned class = class_of(max_u64(bytes, alignment));
+  while (class < CLASSES && UINT64_C(1) << granule_bits_of(class_bytes(class)) < alignment)
+    class++;
+  return class;
+}
+
+// Slot 0 starts a little way in, by an amount that spreads the classes over the cache's sets. That
+// margin, and a page at the end, also keep a slight overrun from faulting where libc's would not.
+static struct chunk lay_out(unsigned class, unsigned growths, uintptr_t base) {
+  struct chunk chunk = {.kind = CHUNK_CLASS, .class = class, .base = base};
+  chunk.slot_bytes = class_bytes(class);
+  chunk.reciprocal = UINT64_MAX / chunk.slot_bytes + 1;
+  chunk.granule_bits = granule_bits_of(chunk.slot_bytes);
+  uint64_t margin = round_up((1 + (base >> ABI_CHUNK_BITS) * 7 % COLOURS) * LINE_BYTES,
+                             UINT64_C(1) << chunk.granule_bits);
+  uint64_t wanted = max_u64(FIRST_CHUNK_BYTES, chunk.slot_bytes) << 2 * growths;
+  chunk.capacity = min_u64(wanted, CHUNK_BYTES - margin - PAGE_BYTES) / chunk.slot_bytes;
+  chunk.first = base + margin;
+  chunk.span_bytes = round_up(margin + chunk.capacity * chunk.slot_bytes, PAGE_BYTES) + PAGE_BYTES;
+  return chunk;
+}
+
+static struct chunk *map_chunk(struct heap *heap, unsigned class, unsigned growths) {
+  for (uintptr_t base; (base = atomic_fetch_add(&next_base, CHUNK_BYTES)) < ZONE_HUGE;) {
+    struct chunk model = lay_out(class, growths, base), *chunk = NULL;
+    enum map_result result = chunk_at(base) ? MAP_TAKEN : zone_map(base, model.span_bytes, 0);
+    if (result == MAP_TAKEN)
+      continue;
+    model.heap = heap;
+    if (result == MAP_DONE && (model.slots = internal_alloc(model.capacity * sizeof *model.slots)))
+      chunk = chunk_install(&model, NULL);
+    if (!chunk) {
+      internal_free(model.slots, model.capacity * sizeof *model.slots);
+      if (result == MAP_DONE)
+        zone_unmap(base, model.span_bytes);
+      uintptr_t after = base + CHUNK_BYTES;
+      atomic_compare_exchange_strong(&next_base, &after, base);
+    }
+    return chunk;
+  }
+  return NULL;
+}
+
+static struct chunk *add_chunk(struct heap *heap, unsigned class) {
+  uint8_t *growths = &heap->chunk_counts[class];
+  struct chunk *chunk = map_chunk(heap, class, *growths);
+  if (chunk && *growths < CHUNK_GROWTHS)
+    ++*growths;
+  else if (!chunk && *growths) // Near `ulimit -v`, a small one may still fit.
+    chunk = map_chunk(heap, class, *growths = 0);
+  if (chunk)
+    chunk->is_available = true;
+  return heap->available[class] = chunk;
+}
+
+static uint64_t idle_bytes(const struct chunk *chunk) {
+  if (chunk->slot_bytes >= LARGE_BYTES)
+    return chunk->dirty * chunk->slot_bytes;
+  return chunk->live ? 0 : chunk->used * chunk->slot_bytes;
+}
+
+static void purge_chunk(struct chunk *chunk) {
+  if (chunk->slot_bytes < LARGE_BYTES) {
+    if (zone_discard(chunk->base, chunk->span_bytes))
+      chunk->used = chunk->first_free = 0;
+    return;
+  }
+  // The slots that were freed since the last purge are the first on the list.
+  for (uint32_t next = chunk->first_free; chunk->dirty; chunk->dirty--) {
+    struct slot *slot = &chunk->slots[next - 1];
+    if (zone_discard(chunk->first + (next - 1) * chunk->slot_bytes, chunk->slot_bytes))
+      slot->flags = SLOT_FRESH;
+    next = slot->next_free;
+  }
+}
+
+static uint64_t visit_idle_chunks(struct heap *heap, bool purge) {
+  uint64_t bytes = 0;
+  for (unsigned class = 0; class < CLASSES; class++) {
+    for (struct chunk *chunk = heap->available[class]; chunk; chunk = chunk->next_available) {
+      bytes += idle_bytes(chunk);
+      if (purge && idle_bytes(chunk) >= LARGE_BYTES)
+        purge_chunk(chunk);
+    }
+  }
+  return bytes;
+}
+
+void heap_purge(struct heap *heap) {
+  visit_idle_chunks(heap, true);
+}
+
+// Idle pages are only a cost once the process is about to grow.
+static void note_fresh(struct heap *heap, uint64_t bytes) {
+  if ((heap->fresh_bytes += bytes) < PURGE_CHECK_BYTES)
+    return;
+  heap->fresh_bytes = 0;
+  uint64_t live_bytes = heap->ledger.shares[PROF_HOST].live_bytes;
+  if (visit_idle_chunks(heap, false) > max_u64(MIN_PURGE_BYTES, live_bytes / LIVE_PER_IDLE_BYTE))
+    heap_purge(heap);
+}
+
+bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place) {
+  struct chunk *chunk;
+  while ((chunk = heap->available[class]) && !chunk->first_free && chunk->used == chunk->capacity) {
+    heap->available[class] = chunk->next_available;
+    chunk->is_available = false;
+  }
+  if (!chunk && !(chunk = add_chunk(heap, class)))
+    return false;
+
+  uint32_t index = chunk->first_free ? chunk->first_free - 1 : chunk->used;
+  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
+  if (chunk->first_free) {
+    chunk->first_free = place->slot->next_free;
+    chunk->dirty -= chunk->dirty != 0;
+  } else {
+    *place->slot = (struct slot){.flags = SLOT_FRESH};
+    chunk->used++;
+  }
+  chunk->live++;
+  if (place->slot->flags & SLOT_FRESH)
+    note_fresh(heap, chunk->slot_bytes);
+  return true;
+}
+
+void heap_quarantine(struct place place) {
+  struct heap *heap = place.chunk->heap;
+  struct array *addresses = &heap->quarantine.addresses;
+  uintptr_t *newest = array_grow(addresses, sizeof *newest, 1), *all = addresses->items;
+  if (!newest) {
+    heap_give(place);
+    return;
+  }
+  *newest = place.address;
+  heap->quarantine.bytes += place.chunk->slot_bytes;
+  size_t *oldest = &heap->quarantine.oldest;
+  while (heap->quarantine.bytes > options.quarantine_size_mb << 20 &&
+         place_of(all[(*oldest)++], &place)) {
+    heap->quarantine.bytes -= place.chunk->slot_bytes;
+    heap_give(place);
+  }
+  if (2 * *oldest > addresses->count) {
+    addresses->count -= *oldest;
+    memmove(all, all + *oldest, addresses->count * sizeof *all);
+    *oldest = 0;
+  }
+}
+
+uint64_t untouched_bytes(struct place place) {
+  if (!(place.slot->flags & SLOT_FRESH) || place_bytes(place) < LARGE_BYTES)
+    return 0;
+  int saved_errno = errno;
+  unsigned char resident[1024];
+  uint64_t pages = 0;
+  uintptr_t end = (place.address + place_bytes(place)) & -(uintptr_t)PAGE_BYTES;
+  for (uintptr_t at = round_up(place.address, PAGE_BYTES); at < end;
+       at += sizeof resident * PAGE_BYTES) {
+    size_t count = min_u64((end - at) / PAGE_BYTES, sizeof resident);
+    if (mincore((void *)at, count * PAGE_BYTES, resident) != 0)
+      break;
+    for (size_t i = 0; i < count; i++)
+      pages += !(resident[i] & 1);
+  }
+  if (!pages) // No need to ask again.
+    __atomic_fetch_and(&place.slot->flags, ~SLOT_FRESH, __ATOMIC_RELAXED);
+  errno = saved_errno;
+  return pages * PAGE_BYTES;
+}

@@ -1,0 +1,94 @@
+// A heap: the slots that one thread allocates from, and the ledger that accounts for them.
+#pragma once
+
+#include "heap/chunk.h"
+
+enum {
+  MIN_ALIGNMENT = 16,
+  TINY_CLASSES = 8,
+  TINY_BITS = 8,
+  STEP_BITS = 2, // Four classes for each doubling.
+  CLASS_LIMIT_BITS = 25,
+  CLASSES = TINY_CLASSES + ((CLASS_LIMIT_BITS - TINY_BITS) << STEP_BITS),
+  MAX_GRANULE_BITS = 16,
+  LARGE_BYTES = 32 << 10, // From here on, a free slot's pages can go back to the kernel.
+};
+
+struct heap {
+  struct ledger ledger; // Its lock guards the whole heap.
+  struct chunk *available[CLASSES];
+  uint8_t chunk_counts[CLASSES];
+  uint64_t fresh_bytes; // Taken since the last look at what could be given back.
+  struct {
+    struct array addresses;
+    size_t oldest;
+    uint64_t bytes;
+  } quarantine;
+  struct heap *next;
+};
+
+extern THREAD_LOCAL struct heap *own_heap;
+
+// Both return NULL when there is no memory.
+struct heap *heap_choose(void);
+// For a signal handler, which must not wait: some heap, already locked.
+struct heap *heap_lock_any(void);
+
+struct heap *first_heap(void);
+void heaps_after_fork(void);
+
+// The tiny classes are those that need few counters for each block.
+ALWAYS_INLINE unsigned class_of(uint64_t bytes) {
+  static const uint8_t tiny[] = {0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 7, 7};
+  if (LIKELY(bytes <= 1 << TINY_BITS))
+    return tiny[(bytes + MIN_ALIGNMENT - 1) / MIN_ALIGNMENT];
+  unsigned bits = 63 - __builtin_clzll(bytes - 1);
+  return TINY_CLASSES + ((bits - TINY_BITS) << STEP_BITS) +
+         ((bytes - 1) >> (bits - STEP_BITS)) % (1 << STEP_BITS);
+}
+
+// The first class from that of `bytes` whose slots are aligned; CLASSES or more if there is none.
+unsigned aligned_class_of(uint64_t bytes, uint64_t alignment);
+
+// All that follows needs the heap's lock. A slot that was taken has only SLOT_FRESH set right.
+
+bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place);
+
+ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct place *place) {
+  struct chunk *chunk = heap->available[class];
+  if (UNLIKELY(!chunk || !chunk->first_free || chunk->slot_bytes >= LARGE_BYTES)) {
+    struct place found; // Lets the caller's stay in registers.
+    if (!heap_take_slowly(heap, class, &found))
+      return false;
+    *place = found;
+    return true;
+  }
+  uint32_t index = chunk->first_free - 1;
+  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
+  chunk->first_free = place->slot->next_free;
+  chunk->live++;
+  return true;
+}
+
+ALWAYS_INLINE void heap_give(struct place place) {
+  struct chunk *chunk = place.chunk;
+  place.slot->next_free = chunk->first_free;
+  chunk->first_free = place.slot - chunk->slots + 1;
+  chunk->live--;
+  if (UNLIKELY(chunk->slot_bytes >= LARGE_BYTES))
+    chunk->dirty++;
+  if (UNLIKELY(!chunk->is_available)) {
+    chunk->is_available = true;
+    chunk->next_available = chunk->heap->available[chunk->class];
+    chunk->heap->available[chunk->class] = chunk;
+  }
+}
+
+// Gives the slot back only after others have been freed, so that a late access finds it free.
+void heap_quarantine(struct place place);
+
+// Gives the pages of free slots back to the kernel.
+void heap_purge(struct heap *heap);
+
+// The bytes of a live block on pages that nothing has touched.
+uint64_t untouched_bytes(struct place place);

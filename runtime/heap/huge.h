@@ -1,0 +1,12 @@
+// Blocks that are too large, or too strictly aligned, for a size class. None of this takes a lock.
+#pragma once
+
+#include "heap/chunk.h"
+
+// The place's slot is as heap_take leaves it, and its heap is not set.
+bool huge_map(uint64_t bytes, uint64_t alignment, struct place *place);
+
+// Puts the pages of `from` in place of the first of `to`. Returns false if they must be copied.
+bool huge_move(struct place from, struct place to);
+
+void huge_unmap(struct place place);

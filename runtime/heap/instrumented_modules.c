@@ -1,0 +1,140 @@
+// Tells whether all of the program's own code counts its accesses.
+//
+// It does if the executable is instrumented, and each instrumented module has no more source files
+// in its symbol table than announced themselves, and needs only libraries that are instrumented too
+// or that are known not to keep the program's memory.
+#include "heap/instrumented_modules.h"
+
+#include "base/file_io.h"
+#include "base/reentrancy.h"
+#include "profile/profile.h"
+#include "stacks/modules.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+atomic_bool coverage_is_whole;
+
+static struct lock lock;
+static struct table units_by_module; // By link map.
+
+static const char *const runtime_libraries[] = {
+    "libc.so",   "libm.so",        "libdl.so",    "libpthread.so",
+    "librt.so",  "ld-linux",       "libgcc_s.",   "libstdc++",
+    "libc++",    "libunwind.so",   "libatomic.",  "libomp.so",
+    "libcudart", "libgpu-memprof", "libamdhip64", NULL};
+static const char *const startup_files[] = {
+    "crt",     "Scrt1.",          "abi-note.",   "init.c", "elf-init.",
+    "atexit.", "pthread_atfork.", "directory.S", NULL};
+
+static bool starts_with_any(const char *name, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
+      return true;
+  return false;
+}
+
+static bool is_inside(const Elf64_Shdr *section, size_t file_bytes) {
+  return section->sh_offset <= file_bytes && section->sh_size <= file_bytes - section->sh_offset;
+}
+
+// SIZE_MAX for a file that was stripped.
+static size_t count_source_files(const char *file, size_t bytes) {
+  const Elf64_Ehdr *header = (const void *)file;
+  if (bytes < sizeof *header || header->e_shoff > bytes ||
+      header->e_shnum > (bytes - header->e_shoff) / sizeof(Elf64_Shdr))
+    return SIZE_MAX;
+  const Elf64_Shdr *sections = (const void *)(file + header->e_shoff), *table = sections;
+  while (table < sections + header->e_shnum && table->sh_type != SHT_SYMTAB)
+    table++;
+  if (table == sections + header->e_shnum || table->sh_link >= header->e_shnum ||
+      !is_inside(table, bytes) || !is_inside(&sections[table->sh_link], bytes))
+    return SIZE_MAX;
+  const Elf64_Shdr *names = &sections[table->sh_link];
+  const Elf64_Sym *symbols = (const void *)(file + table->sh_offset);
+  size_t count = 0;
+  for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
+    count += ELF64_ST_TYPE(symbols[i].st_info) == STT_FILE && symbols[i].st_name &&
+             symbols[i].st_name < names->sh_size &&
+             !starts_with_any(file + names->sh_offset + symbols[i].st_name, startup_files);
+  return count ? count : SIZE_MAX;
+}
+
+static bool has_only_these_units(const char *path, size_t units) {
+  int descriptor = open_file(path, O_RDONLY);
+  if (descriptor < 0)
+    return false;
+  struct stat status;
+  void *file = fstat(descriptor, &status) == 0
+                   ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0)
+                   : MAP_FAILED;
+  close_file(descriptor);
+  if (file == MAP_FAILED)
+    return false;
+  size_t files = count_source_files(file, status.st_size);
+  munmap(file, status.st_size);
+  return files <= units;
+}
+
+static size_t units_of(const struct link_map *module) {
+  lock_take(&lock);
+  size_t units = (size_t)table_get(&units_by_module, (uintptr_t)module);
+  lock_drop(&lock);
+  return units;
+}
+
+static bool is_covered_library(const char *name) {
+  for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
+    if (strcmp(basename(module->l_name), basename(name)) == 0 && units_of(module))
+      return true;
+  return starts_with_any(basename(name), runtime_libraries);
+}
+
+static bool needs_only_covered(const struct link_map *module) {
+  uintptr_t names = 0;
+  for (const Elf64_Dyn *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
+    names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+  names += names < module->l_addr ? module->l_addr : 0; // The loader leaves a read-only one alone.
+  for (const Elf64_Dyn *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == DT_NEEDED && !is_covered_library((const char *)(names + entry->d_un.d_val)))
+      return false;
+  return true;
+}
+
+// Runs once, inside dl_iterate_phdr, whose lock keeps the list of modules still.
+static int check_modules(struct dl_phdr_info *first, size_t size, void *unused) {
+  (void)first, (void)size, (void)unused;
+  bool is_whole = units_of(_r_debug.r_map);
+  for (const struct link_map *module = _r_debug.r_map; module && is_whole; module = module->l_next)
+    is_whole = !units_of(module) ||
+               (needs_only_covered(module) &&
+                has_only_these_units(*module->l_name ? module->l_name : "/proc/self/exe",
+                                     units_of(module)));
+  coverage_is_whole = is_whole;
+  return 1;
+}
+
+static void settle(void) {
+  bool was_own_work = own_work_begin();
+  dl_iterate_phdr(check_modules, NULL);
+  own_work_end(was_own_work);
+}
+
+static void after_fork(bool in_child) {
+  if (in_child)
+    lock_drop(&lock);
+}
+
+void coverage_note_unit(uintptr_t address) {
+  static const struct profile_source source = {settle, .after_fork = after_fork};
+  uintptr_t module = module_key(address);
+  lock_take(&lock);
+  if (!units_by_module.entries)
+    profile_add_source(&source);
+  if (module)
+    table_put(&units_by_module, module, (void *)((size_t)table_get(&units_by_module, module) + 1));
+  lock_drop(&lock);
+}

@@ -1,0 +1,59 @@
+// Words the reports of failed allocations and bad frees.
+#include "host/alloc_errors.h"
+
+#include "base/reentrancy.h"
+#include "checkpoint/memprof_text.h"
+#include "heap/chunk.h"
+#include "options/options.h"
+#include "stats/faults.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_too_big(uint64_t bytes) {
+  return bytes > ZONE_END - ZONE_HUGE ||
+         (options.max_allocation_size_mb && bytes > options.max_allocation_size_mb << 20);
+}
+
+void *refuse(const struct site *site, int error, const char *summary, uint64_t value) {
+  if (options.allocator_may_return_null) {
+    errno = error;
+    return NULL;
+  }
+  char problem[128];
+  if (summary) {
+    snprintf(problem, sizeof problem, "invalid arguments to %s (0x%lx)", site->api, value);
+  } else if (is_too_big(value)) {
+    summary = "allocation-size-too-big";
+    snprintf(problem, sizeof problem,
+             "requested allocation size 0x%lx exceeds maximum supported size", value);
+  } else {
+    summary = "out-of-memory";
+    snprintf(problem, sizeof problem, "out of memory: allocator is trying to allocate 0x%lx bytes",
+             value);
+  }
+  text_die_of_allocation(site, problem, summary);
+}
+
+void die_of_bad_free(const struct site *site, uintptr_t address) {
+  struct place place = {chunk_at(address), NULL, address};
+  if (place.chunk && place.chunk->kind == CHUNK_HUGE && place.chunk->first == address)
+    place.slot = place.chunk->slots;
+  else if (!place_of(address, &place) || place.address != address)
+    place.slot = NULL;
+  struct tally *tally = place.slot ? slot_tally(place.slot) : NULL;
+  if (tally && site && !guard_is_held() && place.chunk->generation == chunk_generation) {
+    struct stack stack;
+    unwind(site, &stack);
+    fault_record(tally->context,
+                 (struct prof_fault){
+                     .kind = PROF_DOUBLE_FREE, .count = 1, .block_bytes = place_bytes(place)},
+                 &stack, NULL);
+  }
+  const char *message = place.slot ? "free(): double free detected\n" : "free(): invalid pointer\n";
+  write_fully(STDERR_FILENO, message, strlen(message));
+  abort();
+}

@@ -1,0 +1,47 @@
+// Counts the accesses that go through the runtime: ranges, and all those of detail builds.
+#pragma once
+
+#include "base/reentrancy.h"
+#include "heap/access_counters.h"
+
+// ABI_COUNTS and ABI_DETAIL for the kinds of instrumented code that have been loaded, and this:
+enum { COUNTING_TRACKED = 4 }; // Some chunk has blocks of block.h.
+extern _Atomic unsigned counting_modes;
+
+enum { RANGE_WORD_BYTES = 8 };
+
+void counting_note_tracked(void);
+
+void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t bytes, unsigned kinds);
+
+// False where libc's calls are not the program's accesses, so their ranges need not be measured.
+ALWAYS_INLINE bool counts_ranges(void) {
+  return atomic_load_explicit(&counting_modes, memory_order_relaxed) & (ABI_COUNTS | ABI_DETAIL) &&
+         LIKELY(!in_driver() && !this_thread.own_work && !this_thread.quiet_depth);
+}
+
+// Use it in the interposed function itself, and only if counts_ranges().
+ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds) {
+  uintptr_t address = (uintptr_t)start, word = shadow_word(address);
+  if (UNLIKELY(!bytes))
+    return;
+  if (LIKELY(word && atomic_load_explicit(&counting_modes, memory_order_relaxed) == ABI_COUNTS))
+    shadow_add_at(word, address, (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES);
+  else if (chunk_at(address))
+    count_range_slowly(__builtin_frame_address(0), address, bytes, kinds);
+  // Keeps the frame alive until that call returns.
+  __asm__ volatile("");
+}
+
+// `count` accesses, `stride` bytes apart, of `each` bytes but for the last: together they take `bytes`.
+struct run {
+  uintptr_t address;
+  uint64_t count, stride, each, bytes;
+  unsigned kinds;
+};
+
+// Adds each access to the counter of its own address.
+void shadow_add_run(struct run run);
+
+// Also checks the bounds, and keeps traffic and heat. `frame` is that of the call into the runtime.
+void detail_add_range(const uintptr_t *frame, const struct run *run);

@@ -1,0 +1,135 @@
+// libc's allocation functions, each with glibc's behaviour at the edges.
+#include "interpose/malloc.h"
+
+#include "base/real_function.h"
+#include "base/reentrancy.h"
+#include "heap/heap.h"
+#include "host/alloc_errors.h"
+#include "host/allocator.h"
+#include "options/options.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+static bool is_power_of_two(size_t value) {
+  return value && !(value & (value - 1));
+}
+
+EXPORT void *malloc(size_t bytes) {
+  return allocate(SITE("malloc"), bytes, 0, false);
+}
+
+EXPORT void free(void *pointer) {
+  deallocate(SITE("free"), pointer);
+}
+
+EXPORT void cfree(void *pointer) __attribute__((alias("free")));
+EXPORT void free_sized(void *pointer, size_t bytes) __attribute__((alias("free")));
+EXPORT void free_aligned_sized(void *pointer, size_t alignment, size_t bytes)
+    __attribute__((alias("free")));
+
+EXPORT void *calloc(size_t count, size_t each) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, each, &bytes))
+    return refuse(SITE("calloc"), ENOMEM, "calloc-overflow", count);
+  return allocate(SITE("calloc"), bytes, 0, true);
+}
+
+static void *resize(const struct site *site, void *pointer, size_t bytes) {
+  if (!pointer)
+    return allocate(site, bytes, 0, false);
+  if (!in_heap_zones((uintptr_t)pointer))
+    return NEXT(realloc)(pointer, bytes);
+  if (bytes || !options.allocator_frees_and_returns_null_on_realloc_zero)
+    return reallocate(site, pointer, bytes);
+  deallocate(site, pointer);
+  return NULL;
+}
+
+EXPORT void *realloc(void *pointer, size_t bytes) {
+  return resize(SITE("realloc"), pointer, bytes);
+}
+
+EXPORT void *reallocarray(void *pointer, size_t count, size_t each) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, each, &bytes))
+    return refuse(SITE("reallocarray"), ENOMEM, "reallocarray-overflow", count);
+  return owns_malloc() ? resize(SITE("reallocarray"), pointer, bytes) : realloc(pointer, bytes);
+}
+
+// An alignment that is no power of two is raised to the next.
+static void *allocate_aligned(const struct site *site, size_t alignment, size_t bytes) {
+  if (alignment > SIZE_MAX / 2 + 1)
+    return refuse(site, EINVAL, "invalid-allocation-alignment", alignment);
+  if (alignment && !is_power_of_two(alignment)) {
+    if (!options.allocator_may_return_null)
+      return refuse(site, EINVAL, "invalid-allocation-alignment", alignment);
+    alignment = (size_t)2 << (63 - __builtin_clzll(alignment));
+  }
+  return allocate(site, bytes, alignment, false);
+}
+
+EXPORT void *memalign(size_t alignment, size_t bytes) {
+  return allocate_aligned(SITE("memalign"), alignment, bytes);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t bytes) {
+  // glibc refuses these from 2.38 on, so its answer decides.
+  if (!is_power_of_two(alignment) && options.allocator_may_return_null) {
+    void *trial = NEXT(aligned_alloc)(alignment, 1);
+    if (!trial)
+      return NULL;
+    NEXT(free)(trial);
+  }
+  return allocate_aligned(SITE("aligned_alloc"), alignment, bytes);
+}
+
+EXPORT int posix_memalign(void **result, size_t alignment, size_t bytes) {
+  if (!is_power_of_two(alignment) || alignment % sizeof(void *)) {
+    refuse(SITE("posix_memalign"), errno, "invalid-posix-memalign-alignment", alignment);
+    return EINVAL;
+  }
+  void *pointer = allocate(SITE("posix_memalign"), bytes, alignment, false);
+  if (!pointer)
+    return ENOMEM;
+  *result = pointer;
+  return 0;
+}
+
+EXPORT void *valloc(size_t bytes) {
+  return allocate(SITE("valloc"), bytes, PAGE_BYTES, false);
+}
+
+EXPORT void *pvalloc(size_t bytes) {
+  if (bytes > SIZE_MAX - PAGE_BYTES)
+    return refuse(SITE("pvalloc"), ENOMEM, "pvalloc-overflow", bytes);
+  return allocate(SITE("pvalloc"), round_up(max_u64(bytes, 1), PAGE_BYTES), PAGE_BYTES, false);
+}
+
+EXPORT size_t malloc_usable_size(void *pointer) {
+  struct place place;
+  if (!in_heap_zones((uintptr_t)pointer))
+    return NEXT(malloc_usable_size)(pointer);
+  return find_block(pointer, &place) ? place_bytes(place) : 0;
+}
+
+EXPORT void __sanitizer_purge_allocator(void) {
+  for (struct heap *heap = first_heap(); heap && !guard_is_held(); heap = heap->next) {
+    guarded_lock(&heap->ledger.lock);
+    heap_purge(heap);
+    guarded_unlock(&heap->ledger.lock);
+  }
+}
+
+EXPORT int malloc_trim(size_t padding) {
+  __sanitizer_purge_allocator();
+  return NEXT(malloc_trim)(padding);
+}
+
+bool owns_malloc(void) {
+  static atomic_int answer; // 0 until it is known, then 1 or -1.
+  if (UNLIKELY(!answer))
+    answer = comes_from_runtime("malloc") && comes_from_runtime("free") ? 1 : -1;
+  return answer > 0;
+}

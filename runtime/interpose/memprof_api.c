@@ -1,0 +1,120 @@
+// <sanitizer/memprof_interface.h>, and what MemProf has of the other sanitizer headers.
+#include "checkpoint/checkpoint.h"
+#include "checkpoint/memprof_text.h"
+#include "heap/heap.h"
+#include "heap/live_blocks.h"
+#include "host/allocator.h"
+#include "host/ranges.h"
+#include "options/options.h"
+#include "options/output_paths.h"
+#include "profile/profile_file.h"
+#include "profile/record_queue.h"
+
+EXPORT void __memprof_record_access_range(const volatile void *address, size_t bytes) {
+  if (!(counting_modes & (ABI_COUNTS | ABI_DETAIL)))
+    counting_modes |= ABI_COUNTS;
+  count_range((const void *)address, bytes, ABI_READ);
+}
+
+EXPORT void __memprof_record_access(const volatile void *address) {
+  __memprof_record_access_range(address, 1);
+}
+
+#define UNALIGNED(bits)                                                                            \
+  EXPORT uint##bits##_t __sanitizer_unaligned_load##bits(const void *address) {                    \
+    uint##bits##_t value;                                                                          \
+    count_range(address, sizeof value, ABI_READ);                                                  \
+    __builtin_memcpy(&value, address, sizeof value);                                               \
+    return value;                                                                                  \
+  }                                                                                                \
+  EXPORT void __sanitizer_unaligned_store##bits(void *address, uint##bits##_t value) {             \
+    count_range(address, sizeof value, ABI_WRITE);                                                 \
+    __builtin_memcpy(address, &value, sizeof value);                                               \
+  }
+UNALIGNED(16)
+UNALIGNED(32)
+UNALIGNED(64)
+
+EXPORT void __memprof_print_accumulated_stats(void) {
+  bool before = checkpoint_exclude();
+  text_print_stats("");
+  checkpoint_admit(before);
+}
+
+EXPORT int __memprof_profile_dump(void) {
+  queue_open();
+  checkpoint_settled(PROF_RUNNING, text_print_mibs);
+  return 0;
+}
+
+// As in MemProf it starts the output anew, and keeps the counts.
+EXPORT void __memprof_profile_reset(void) {
+  bool before = checkpoint_exclude();
+  text_reset();
+  checkpoint_admit(before);
+}
+
+EXPORT void __sanitizer_set_report_path(const char *path) {
+  if (!path)
+    return;
+  bool before = checkpoint_exclude();
+  paths_set_log_path(path);
+  profile_file_relocate();
+  checkpoint_admit(before);
+}
+
+EXPORT const char *__sanitizer_get_report_path(void) {
+  return report_path();
+}
+
+EXPORT void __sanitizer_print_stack_trace(void) {
+  text_print_stack(SITE("__sanitizer_print_stack_trace"));
+}
+
+EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t bytes) {
+  return bytes;
+}
+
+EXPORT int __sanitizer_get_ownership(const volatile void *pointer) {
+  struct place place;
+  return find_block((const void *)pointer, &place);
+}
+
+EXPORT const void *__sanitizer_get_allocated_begin(const void *pointer) {
+  struct place place;
+  uintptr_t address = (uintptr_t)pointer;
+  return in_heap_zones(address) && place_of(address, &place) && place.slot->flags & SLOT_LIVE &&
+                 address - place.address < max_u64(place_bytes(place), 1)
+             ? (const void *)place.address
+             : NULL;
+}
+
+EXPORT size_t __sanitizer_get_allocated_size(const volatile void *pointer) {
+  struct place place;
+  return find_block((const void *)pointer, &place) ? place_bytes(place) : 0;
+}
+
+EXPORT size_t __sanitizer_get_allocated_size_fast(const volatile void *pointer)
+    __attribute__((alias("__sanitizer_get_allocated_size")));
+
+EXPORT size_t __sanitizer_get_current_allocated_bytes(void) {
+  return space_live_bytes(PROF_HOST);
+}
+
+EXPORT size_t __sanitizer_get_heap_size(void) {
+  size_t bytes = 0;
+  for (const struct chunk *chunk = first_chunk(); chunk; chunk = chunk->next)
+    if (chunk->head == chunk)
+      bytes += chunk->kind == CHUNK_HUGE ? chunk->slot_bytes : chunk->span_bytes;
+  return bytes;
+}
+
+EXPORT size_t __sanitizer_get_free_bytes(void) {
+  size_t heap_bytes = __sanitizer_get_heap_size();
+  return heap_bytes - min_u64(heap_bytes, space_live_bytes(PROF_HOST));
+}
+
+// What is given back to the kernel is no longer part of the heap.
+EXPORT size_t __sanitizer_get_unmapped_bytes(void) {
+  return 0;
+}

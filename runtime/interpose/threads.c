@@ -1,0 +1,62 @@
+// Interposes pthread_create, to prepare the program's threads and to know a driver's.
+#include "base/real_function.h"
+#include "base/reentrancy.h"
+#include "heap/live_blocks.h"
+#include "stacks/driver_memory.h"
+
+#include <pthread.h>
+
+struct start {
+  void *(*run)(void *);
+  void *argument;
+  struct stack started_by; // Only for a driver's thread.
+};
+
+static void note_own_stack(bool is_drivers) {
+  pthread_attr_t attributes;
+  void *start;
+  size_t bytes;
+  bool before = own_work_begin();
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (pthread_attr_getstack(&attributes, &start, &bytes) == 0)
+      owners_note_mapping((uintptr_t)start, bytes, is_drivers);
+    pthread_attr_destroy(&attributes);
+  }
+  own_work_end(before);
+}
+
+static void *run_driver_thread(void *data) {
+  struct start thread = *(struct start *)data;
+  internal_free(data, sizeof thread);
+  this_thread.driver_thread = &thread.started_by;
+  owners_note_driver_code((uintptr_t)thread.run);
+  note_own_stack(true);
+  void *result = thread.run(thread.argument);
+  note_own_stack(false);
+  this_thread.driver_thread = NULL;
+  return result;
+}
+
+static void *run_thread(void *data) {
+  void *(*run)(void *) = ((struct start *)data)->run;
+  void *argument = ((struct start *)data)->argument;
+  internal_free(data, sizeof(struct start));
+  host_start_thread();
+  return run(argument);
+}
+
+EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+  struct start *start = in_driver() || host_wants_threads() ? internal_alloc(sizeof *start) : NULL;
+  if (!start)
+    return NEXT(pthread_create)(id, attributes, run, argument);
+  start->run = run;
+  start->argument = argument;
+  if (in_driver())
+    driver_stack(&start->started_by);
+  int error =
+      NEXT(pthread_create)(id, attributes, in_driver() ? run_driver_thread : run_thread, start);
+  if (error)
+    internal_free(start, sizeof *start);
+  return error;
+}

@@ -1,0 +1,174 @@
+// Finds the roots of the leak scan in /proc/self/maps.
+#include "leaks/roots.h"
+
+#include "base/address_space.h"
+#include "base/file_io.h"
+#include "blocks/registry.h"
+#include "stacks/driver_memory.h"
+#include "stacks/modules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  WORD = sizeof(uintptr_t),
+  RED_ZONE_BYTES = 128,
+  PAGE_BATCH = 512,
+  THREAD_BLOCK_ALIGN = 64,
+  // Anything larger is a driver's reserve of device memory, not its tables.
+  MAX_DRIVER_ROOT_BYTES = 256 << 20,
+};
+
+struct mapping {
+  uintptr_t start, end;
+  bool may_be_stack; // The first stack, or one above a guard page.
+};
+
+static struct array mappings;
+static int pagemap = -1;
+
+static bool is_device_file(const char *path) {
+  return path && strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/zero", 9) != 0 &&
+         strncmp(path, "/dev/shm/", 9) != 0;
+}
+
+bool roots_open(void) {
+  struct array text = {0};
+  bool done = read_file("/proc/self/maps", &text);
+  uintptr_t guard_end = 0;
+  for (char *next = text.items, *line; done && (line = strsep(&next, "\n")) && *line;) {
+    char *rest;
+    uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+    if (strncmp(rest, " rw", 3) == 0 && !is_device_file(strchr(rest, '/'))) {
+      struct mapping *mapping = array_grow(&mappings, sizeof *mapping, 1);
+      if ((done = mapping))
+        *mapping = (struct mapping){start, end, start == guard_end || strstr(rest, "[stack]")};
+    }
+    guard_end = strncmp(rest, " ---", 4) == 0 && !strchr(rest, '/') ? end : 0;
+  }
+  array_release(&text);
+  pagemap = open_file("/proc/self/pagemap", O_RDONLY);
+  return done;
+}
+
+void roots_close(void) {
+  array_release(&mappings);
+  if (pagemap >= 0)
+    close_file(pagemap);
+}
+
+// A page that is neither present nor swapped was never written; reading it would only cost time.
+static void scan_used_pages(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit) {
+  const uint64_t present = UINT64_C(1) << 63, swapped = UINT64_C(1) << 62;
+  uint64_t entries[PAGE_BATCH];
+  start = round_up(start, WORD);
+  while (start + WORD <= end) {
+    uintptr_t first = start / PAGE_BYTES;
+    size_t count = min_u64((end - 1) / PAGE_BYTES - first + 1, PAGE_BATCH);
+    bool is_known =
+        syscall(SYS_pread64, pagemap, entries, count * WORD, first * WORD) == (long)(count * WORD);
+    for (size_t i = 0; i < count; i++) {
+      uintptr_t stop = min_u64((first + i + 1) * PAGE_BYTES, end);
+      uint64_t entry = is_known ? entries[i] : swapped; // A guard region looks swapped too.
+      if ((entry & present) || ((entry & swapped) && page_is_readable(start)))
+        visit((const uintptr_t *)start, (stop - start) / WORD, is_drivers);
+      start = stop;
+    }
+  }
+}
+
+static const struct mapping *first_ending_after(uintptr_t address) {
+  const struct mapping *low = mappings.items;
+  for (size_t count = mappings.count; count;) {
+    size_t half = count / 2;
+    bool is_before = low[half].end <= address;
+    low += is_before ? half + 1 : 0;
+    count = is_before ? count - half - 1 : half;
+  }
+  return low;
+}
+
+static const struct mapping *mappings_end(void) {
+  return (const struct mapping *)mappings.items + mappings.count;
+}
+
+void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit) {
+  for (const struct mapping *mapping = first_ending_after(start);
+       mapping < mappings_end() && mapping->start < end; mapping++)
+    scan_used_pages(max_u64(start, mapping->start), min_u64(end, mapping->end), is_drivers, visit);
+}
+
+bool roots_in_one_mapping(uintptr_t start, uintptr_t end) {
+  const struct mapping *mapping = first_ending_after(start);
+  return mapping < mappings_end() && mapping->start <= start && end <= mapping->end;
+}
+
+static bool is_runtimes(uintptr_t address, uintptr_t *end) {
+  // A forked child's profile knows nothing of the blocks that it inherited, so they are roots.
+  if (address >= ZONE_INTERNAL && address < ZONE_END)
+    return !heap_is_inherited(address);
+  struct dl_find_object object;
+  if (!is_runtime_address(address) || _dl_find_object((void *)address, &object) != 0)
+    return false;
+  *end = min_u64(*end, round_up((uintptr_t)object.dlfo_map_end, PAGE_BYTES));
+  return true;
+}
+
+static void scan_by_owner(uintptr_t start, uintptr_t limit, words_visitor visit) {
+  for (uintptr_t end; (end = limit) > start; start = end) {
+    if (is_runtimes(start, &end))
+      continue;
+    bool is_drivers = is_driver_memory(start, &end);
+    if (!is_drivers || end - start <= MAX_DRIVER_ROOT_BYTES)
+      scan_used_pages(start, end, is_drivers, visit);
+  }
+}
+
+// libc puts a thread's control block, which starts with pointers to itself, at its stack's top.
+static uintptr_t thread_block_in(const struct mapping *mapping) {
+  if (!mapping->may_be_stack || !page_is_readable(mapping->end - 1))
+    return 0;
+  for (uintptr_t at = mapping->end - PAGE_BYTES; at < mapping->end; at += THREAD_BLOCK_ALIGN)
+    if (((const uintptr_t *)at)[0] == at && ((const uintptr_t *)at)[2] == at)
+      return at;
+  return 0;
+}
+
+static bool is_on_own_stack(const struct thread_roots *thread) {
+  extern void *__libc_stack_end;
+  const struct mapping *mapping = first_ending_after(thread->stack_pointer);
+  return mapping < mappings_end() && mapping->start <= thread->stack_pointer &&
+         (mapping == first_ending_after((uintptr_t)__libc_stack_end) || thread_block_in(mapping));
+}
+
+void roots_scan(const struct thread_roots *threads, size_t thread_count, bool knows_all_threads,
+                words_visitor visit) {
+  for (size_t i = 0; i < thread_count; i++) {
+    uintptr_t end = threads[i].stack_pointer + 1;
+    visit(threads[i].registers, threads[i].register_count,
+          is_driver_memory(threads[i].stack_pointer, &end));
+    // A thread on a fiber has left its own stack looking like that of a dead one.
+    knows_all_threads &= is_on_own_stack(&threads[i]);
+  }
+  for (const struct mapping *mapping = mappings.items; mapping < mappings_end(); mapping++) {
+    uintptr_t start = mapping->end;
+    for (size_t i = 0; i < thread_count; i++)
+      if (threads[i].stack_pointer - mapping->start < mapping->end - mapping->start)
+        start = min_u64(start, threads[i].stack_pointer - RED_ZONE_BYTES);
+    // While the threads are stopped, the scan has a stack of its own, full of blocks' addresses.
+    uintptr_t own_frame = (uintptr_t)__builtin_frame_address(0);
+    if (start == mapping->end && own_frame - mapping->start < mapping->end - mapping->start) {
+      scan_by_owner(round_up(own_frame, PAGE_BYTES), mapping->end, visit);
+      continue;
+    }
+    if (start == mapping->end && knows_all_threads)
+      start = thread_block_in(mapping);
+    if (start == mapping->end || !mapping->may_be_stack)
+      start = 0;
+    scan_by_owner(max_u64(start, mapping->start), mapping->end, visit);
+  }
+}

@@ -1,0 +1,28 @@
+// The memory from which a program can reach its blocks: data, stacks, registers and mappings.
+#pragma once
+
+#include "base/base.h"
+
+enum { REGISTER_WORDS = 512 };
+
+struct thread_roots {
+  uintptr_t stack_pointer;
+  size_t register_count;
+  uintptr_t registers[REGISTER_WORDS];
+};
+
+typedef void (*words_visitor)(const uintptr_t *words, size_t count, bool is_drivers);
+
+// Reads the list of mappings, and returns false if it cannot. Call roots_close either way.
+bool roots_open(void);
+void roots_close(void);
+
+// `threads` are all of them if `knows_all_threads`; the stacks of the dead are then left out.
+void roots_scan(const struct thread_roots *threads, size_t thread_count, bool knows_all_threads,
+                words_visitor visit);
+
+// Visits the parts of a range that the host can read, and that ever held data.
+void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit);
+
+// Whether all of a range can be read and written.
+bool roots_in_one_mapping(uintptr_t start, uintptr_t end);

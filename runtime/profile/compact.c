@@ -1,0 +1,57 @@
+// Keeps a long run's file from growing with its checkpoints.
+#include "profile/compact.h"
+
+#include "base/address_space.h"
+#include "base/file_io.h"
+#include "format/record.h"
+#include "format/schema.h"
+
+enum { WINDOW_BYTES = 1 << 20 };
+
+// 0 for a record that is never replaced.
+static uint64_t key_of(const struct prof_view *view) {
+  uint64_t first_field;
+  prof_read_fields(view, &first_field, sizeof first_field);
+  return view->type < PROF_FIRST_REPLACED ? 0 : first_field << 8 | view->type;
+}
+
+// The pages that were read would count towards the process's RSS.
+static void let_go(const uint8_t *from, const uint8_t *to) {
+  uintptr_t start = (uintptr_t)from & -(uintptr_t)PAGE_BYTES;
+  zone_discard(start, (uintptr_t)to - start);
+}
+
+static bool copy(int fd, const uint8_t *from, const uint8_t *to) {
+  return from == to || write_fully(fd, from, to - from) == (size_t)(to - from);
+}
+
+static bool find_latest(const uint8_t *at, const uint8_t *end, struct table *latest) {
+  struct prof_view view;
+  for (const uint8_t *window = at; prof_decode(at, end - at, &view) == PROF_OK;
+       at += view.encoded_bytes) {
+    if (key_of(&view) && !table_put(latest, key_of(&view), (void *)at))
+      return false;
+    if (at - window > WINDOW_BYTES)
+      let_go(window, at), window = at;
+  }
+  return true;
+}
+
+bool write_compacted(int fd, const uint8_t *records, size_t bytes) {
+  struct table latest = {0};
+  struct prof_view view;
+  const uint8_t *at = records, *end = records + bytes, *kept_from = at, *window = at;
+  bool knows_all = find_latest(at, end, &latest), done = true;
+  while (done && prof_decode(at, end - at, &view) == PROF_OK) {
+    bool is_replaced = knows_all && key_of(&view) && table_get(&latest, key_of(&view)) != at;
+    if (is_replaced || at - window > WINDOW_BYTES) {
+      done = copy(fd, kept_from, at);
+      kept_from = is_replaced ? at + view.encoded_bytes : at;
+    }
+    if (at - window > WINDOW_BYTES)
+      let_go(window, at), window = at;
+    at += view.encoded_bytes;
+  }
+  table_release(&latest);
+  return done && copy(fd, kept_from, at);
+}

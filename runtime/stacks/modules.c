@@ -1,0 +1,195 @@
+// Finds the module that holds an address. It never takes the loader's locks, which another thread
+// may hold while it allocates, or at a fork.
+#include "stacks/modules.h"
+
+#include "base/file_io.h"
+#include "base/reentrancy.h"
+#include "profile/profile.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_BUILD_ID_BYTES = 64 };
+
+struct entry {
+  struct module module;
+  const struct link_map *map;
+  uintptr_t inside; // Any address in it.
+  uint64_t name_hash;
+};
+
+static struct {
+  struct lock lock;
+  struct table by_map;
+  struct array by_id;
+} modules;
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char _end[] __attribute__((visibility("hidden")));
+
+bool is_runtime_address(uintptr_t address) {
+  return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)_end;
+}
+
+uintptr_t module_key(uintptr_t address) {
+  struct dl_find_object object;
+  return _dl_find_object((void *)address, &object) == 0 ? (uintptr_t)object.dlfo_link_map : 0;
+}
+
+bool is_loader_address(uintptr_t address) {
+  return module_key(address) && module_key(address) == module_key(_r_debug.r_ldbase);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text) {
+  for (; *text; text++)
+    hash = hash_step(hash, (uint8_t)*text);
+  return hash_step(hash, 1);
+}
+
+const char *executable_path(void) {
+  static char path[PATH_MAX];
+  if (!path[0] && readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
+    return (const char *)getauxval(AT_EXECFN);
+  return path;
+}
+
+static void find_build_id_note(const char *at, const char *end, size_t align, char *hex) {
+  while (at + sizeof(Elf64_Nhdr) <= end) {
+    const Elf64_Nhdr *note = (const void *)at;
+    const char *bytes = at + round_up(sizeof *note + note->n_namesz, align);
+    if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU") {
+      for (size_t i = 0; i < 2 * min_u64(note->n_descsz, MAX_BUILD_ID_BYTES); i++)
+        hex[i] = "0123456789abcdef"[(uint8_t)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+      return;
+    }
+    at = bytes + round_up(note->n_descsz, align);
+  }
+}
+
+static void read_build_id(const struct dl_find_object *object, char *hex) {
+  const Elf64_Phdr *segments = (const void *)getauxval(AT_PHDR);
+  size_t count = getauxval(AT_PHNUM);
+  if (object->dlfo_link_map->l_name[0]) {
+    const Elf64_Ehdr *header = object->dlfo_map_start;
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+      return;
+    segments = (const void *)((const char *)header + header->e_phoff);
+    count = header->e_phnum;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const char *start = (const char *)(object->dlfo_link_map->l_addr + segments[i].p_vaddr);
+    if (segments[i].p_type == PT_NOTE)
+      find_build_id_note(start, start + segments[i].p_memsz, max_u64(segments[i].p_align, 4), hex);
+  }
+}
+
+// The loader keeps a relative name as it was given, and the program may have changed directory.
+static char *mapped_path(uintptr_t address) {
+  struct array maps = {0};
+  char *path = NULL, *next = read_file("/proc/self/maps", &maps) ? maps.items : NULL, *line;
+  while (!path && (line = strsep(&next, "\n")) && *line) {
+    char *rest;
+    uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+    if (address >= start && address < end && (rest = strchr(rest, '/')))
+      path = internal_strdup(rest);
+  }
+  array_release(&maps);
+  return path;
+}
+
+static const char *path_of(const struct link_map *map, uintptr_t address) {
+  if (!map->l_name[0])
+    return executable_path();
+  char *name = internal_strdup(map->l_name);
+  char *path = name && name[0] != '/' ? mapped_path(address) : NULL;
+  return path ? path : name;
+}
+
+static struct entry *add(const struct dl_find_object *object, uintptr_t address) {
+  const struct link_map *map = object->dlfo_link_map;
+  struct entry *entry = internal_alloc(sizeof *entry);
+  const char *path = path_of(map, address);
+  struct entry **place = entry && path ? array_grow(&modules.by_id, sizeof *place, 1) : NULL;
+  if (!place)
+    return NULL;
+
+  char build_id[2 * MAX_BUILD_ID_BYTES + 1] = "";
+  read_build_id(object, build_id);
+  struct module module = {modules.by_id.count, map->l_addr, path,
+                          hash_text(hash_text(0, basename(path)), build_id), true};
+  *entry = (struct entry){module, map, address, hash_text(0, map->l_name)};
+  *place = entry;
+  table_put(&modules.by_map, (uintptr_t)map, entry);
+
+  struct stat file = {0};
+  stat(path, &file);
+  struct prof_module record = {module.id, module.load_bias, file.st_size,
+                               file.st_mtim.tv_sec * 1000 * NS_PER_MS + file.st_mtim.tv_nsec};
+  profile_add(&(struct prof_record){PROF_MODULE, PROF_FIELDS(record), .strings = {path, build_id}});
+  return entry;
+}
+
+static const struct module *module_at(uintptr_t address) {
+  struct dl_find_object object;
+  if (_dl_find_object((void *)address, &object) != 0)
+    return NULL;
+  struct entry *entry = table_get(&modules.by_map, (uintptr_t)object.dlfo_link_map);
+  if (!entry || entry->module.load_bias != object.dlfo_link_map->l_addr)
+    entry = add(&object, address);
+  return entry ? &entry->module : NULL;
+}
+
+size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uint64_t *identity) {
+  size_t count = 0;
+  *identity = hash_text(0, stack->api);
+  guarded_lock(&modules.lock);
+  for (size_t i = 0; i < stack->depth; i++) {
+    uintptr_t address = stack->returns[i] - 1;
+    if (is_runtime_address(address))
+      continue;
+    const struct module *module = module_at(address);
+    frames[count] = module ? (struct prof_frame){module->id, address - module->load_bias}
+                           : (struct prof_frame){0, address};
+    *identity = hash_step(*identity, (module ? module->identity : 0) + frames[count++].offset);
+  }
+  guarded_unlock(&modules.lock);
+  return count;
+}
+
+const struct module *module_by_id(uint64_t id) {
+  guarded_lock(&modules.lock);
+  struct entry *entry = id ? ((struct entry **)modules.by_id.items)[id - 1] : NULL;
+  guarded_unlock(&modules.lock);
+  return entry ? &entry->module : NULL;
+}
+
+static bool is_still_loaded(const struct entry *entry) {
+  struct dl_find_object object;
+  return _dl_find_object((void *)entry->inside, &object) == 0 &&
+         object.dlfo_link_map == entry->map && hash_text(0, entry->map->l_name) == entry->name_hash;
+}
+
+bool modules_check_unloaded(void) {
+  bool any = false;
+  guarded_lock(&modules.lock);
+  for (size_t i = 0; i < modules.by_id.count; i++) {
+    struct entry *entry = ((struct entry **)modules.by_id.items)[i];
+    if (entry->module.is_loaded && !is_still_loaded(entry)) {
+      entry->module.is_loaded = false;
+      table_remove(&modules.by_map, (uintptr_t)entry->map);
+      any = true;
+    }
+  }
+  guarded_unlock(&modules.lock);
+  return any;
+}
+
+void modules_after_fork(void) {
+  memset(&modules, 0, sizeof modules);
+}

@@ -1,0 +1,179 @@
+// Walks a stack by cached rules, one for each return address.
+#include "stacks/unwind.h"
+
+#include "options/options.h"
+#include "stacks/cfi.h"
+
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+// A cache word is a rule below the address's high bits; its position gives the low bits.
+enum {
+  SET_BITS = 13,
+  SLOT_SHIFT = RULE_KIND_BITS,
+  OFFSET_SHIFT = SLOT_SHIFT + RULE_SLOT_BITS,
+  TAG_SHIFT = OFFSET_SHIFT + RULE_OFFSET_BITS,
+  ADDRESS_BITS = 47,
+  WAYS = 4,
+  WORD = sizeof(uintptr_t),
+};
+_Static_assert(ADDRESS_BITS - SET_BITS + TAG_SHIFT == 64, "a tag and a rule fill a word");
+
+static _Atomic uint64_t cache[WAYS][1 << SET_BITS];
+
+// The part of this thread's own stack that is known to be readable.
+static THREAD_LOCAL struct {
+  uintptr_t low, high;
+  bool is_whole;
+} own_stack;
+
+extern void *__libc_stack_end;
+
+struct registers {
+  uintptr_t pc, sp, bp;
+};
+
+struct window {
+  uintptr_t low, high;
+};
+
+ALWAYS_INLINE uint64_t cached(size_t way, uintptr_t pc) {
+  return atomic_load_explicit(&cache[way][pc % (1 << SET_BITS)], memory_order_relaxed);
+}
+
+NOINLINE static uint64_t find_rule(uintptr_t pc) {
+  size_t way = 0;
+  for (; way < WAYS && cached(way, pc); way++)
+    if (cached(way, pc) >> TAG_SHIFT == pc >> SET_BITS)
+      return cached(way, pc);
+  if (pc >> ADDRESS_BITS)
+    return FRAME_LAST;
+  struct frame_rule rule = cfi_rule_at(pc - 1);
+  uint64_t word = pc >> SET_BITS << TAG_SHIFT | (uint64_t)rule.offset_words << OFFSET_SHIFT |
+                  rule.bp_slot << SLOT_SHIFT | rule.kind;
+  cache[way < WAYS ? way : __builtin_ia32_rdtsc() / 64 % WAYS][pc % (1 << SET_BITS)] = word;
+  return word;
+}
+
+void unwind_forget(void) {
+  for (size_t way = 0; way < WAYS; way++)
+    for (size_t set = 0; set < 1 << SET_BITS; set++)
+      if (cached(way, set))
+        cache[way][set] = 0;
+}
+
+// A fiber or a signal stack has no known bounds, so it starts with the page that is in use.
+NOINLINE static struct window window_around(uintptr_t sp) {
+  enum { MAX_STACK_BYTES = 1 << 30 };
+  if (!own_stack.high) {
+    uintptr_t thread_block = (uintptr_t)__builtin_thread_pointer();
+    // A child forked from a thread is its own main thread, but stays on that thread's stack.
+    bool on_first_stack = syscall(SYS_gettid) == getpid() && sp > thread_block;
+    own_stack.low = own_stack.high = on_first_stack ? (uintptr_t)__libc_stack_end : thread_block;
+  }
+  while (!own_stack.is_whole && sp < own_stack.low && own_stack.high - sp < MAX_STACK_BYTES) {
+    if (page_is_readable(own_stack.low - 1))
+      own_stack.low = (own_stack.low - 1) & -(uintptr_t)PAGE_BYTES;
+    else
+      own_stack.is_whole = true;
+  }
+  if (sp >= own_stack.low && sp < own_stack.high)
+    return (struct window){own_stack.low, own_stack.high};
+  return (struct window){sp, round_up(sp + 1, PAGE_BYTES)};
+}
+
+static bool load(struct window *window, uintptr_t address, uintptr_t *value) {
+  if (address % WORD)
+    return false;
+  if (address < window->low || address >= window->high) {
+    if (!page_is_readable(address))
+      return false;
+    window->low = address & -(uintptr_t)PAGE_BYTES;
+    window->high = window->low + PAGE_BYTES;
+  }
+  *value = *(const uintptr_t *)address;
+  return true;
+}
+
+static bool leave_signal_frame(struct registers *at, struct window *window) {
+  uintptr_t saved = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+  if (!load(window, saved + REG_RIP * WORD, &at->pc) ||
+      !load(window, saved + REG_RBP * WORD, &at->bp) ||
+      !load(window, saved + REG_RSP * WORD, &at->sp))
+    return false;
+  at->pc++; // Everything downstream subtracts 1, as from a return address.
+  return true;
+}
+
+NOINLINE static bool step(struct registers *at, struct window *window) {
+  uint64_t word = find_rule(at->pc);
+  enum frame_kind kind = word % (1 << RULE_KIND_BITS);
+  uintptr_t offset = (word >> OFFSET_SHIFT) % (1 << RULE_OFFSET_BITS) * WORD;
+  uintptr_t bp_below = (word >> SLOT_SHIFT) % (1 << RULE_SLOT_BITS) * WORD;
+  if (kind == FRAME_LAST)
+    return false;
+  if (kind == FRAME_SIGNAL)
+    return leave_signal_frame(at, window);
+
+  uintptr_t sp = (kind == FRAME_FROM_SP ? at->sp : at->bp) + offset;
+  uintptr_t bp_address = bp_below ? sp - bp_below : 0;
+  if (kind == FRAME_REALIGNED) {
+    bp_address = at->bp;
+    if (!load(window, at->bp - offset, &sp))
+      return false;
+  }
+  if (sp <= at->sp || !load(window, sp - WORD, &at->pc))
+    return false;
+  at->sp = sp;
+  return !bp_address || load(window, bp_address, &at->bp);
+}
+
+void unwind(const struct site *site, struct stack *stack) {
+  // The two common kinds of frame are handled here, with everything in registers.
+  const uint64_t frame_pointer_rule = 2 << OFFSET_SHIFT | 2 << SLOT_SHIFT | FRAME_POINTER;
+  uintptr_t pc = site->frame[1], sp = (uintptr_t)(site->frame + 2), bp = site->frame[0];
+  uintptr_t high = own_stack.high;
+  if (UNLIKELY(sp < own_stack.low || sp >= high))
+    high = window_around(sp).high;
+
+  // The allocating function is frame 0, and counts towards the limit.
+  size_t limit = min_u64(max_u64(options.malloc_context_size, 2), MAX_FRAMES) - 1, depth = 0;
+  uint64_t hash = hash_step(0, (uintptr_t)site->api);
+  while (pc) {
+    stack->returns[depth++] = pc;
+    hash = hash_step(hash, pc);
+    if (depth == limit)
+      break;
+    uint64_t rule = cached(0, pc) ^ pc >> SET_BITS << TAG_SHIFT;
+    if (UNLIKELY(rule >> TAG_SHIFT))
+      rule = find_rule(pc) % (UINT64_C(1) << TAG_SHIFT);
+
+    if (LIKELY(rule == frame_pointer_rule && bp >= sp && bp <= high - 2 * WORD)) {
+      sp = bp + 2 * WORD;
+      pc = ((const uintptr_t *)bp)[1];
+      bp = ((const uintptr_t *)bp)[0];
+      continue;
+    }
+    uintptr_t frame_bytes = (rule >> OFFSET_SHIFT) * WORD;
+    size_t bp_slot = (rule >> SLOT_SHIFT) % (1 << RULE_SLOT_BITS);
+    if (rule % (1 << RULE_KIND_BITS) == FRAME_FROM_SP && frame_bytes && sp + frame_bytes <= high &&
+        bp_slot * WORD <= frame_bytes) {
+      sp += frame_bytes;
+      pc = ((const uintptr_t *)sp)[-1];
+      bp = bp_slot ? *((const uintptr_t *)sp - bp_slot) : bp;
+      continue;
+    }
+    if (rule == FRAME_LAST)
+      break;
+    struct registers at = {pc, sp, bp};
+    struct window window = {sp, high};
+    if (!step(&at, &window))
+      break;
+    pc = at.pc, sp = at.sp, bp = at.bp;
+    high = sp > window.low && sp <= window.high ? window.high : sp;
+  }
+  stack->api = site->api;
+  stack->depth = depth;
+  stack->hash = hash | 1;
+}

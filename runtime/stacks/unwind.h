@@ -1,0 +1,19 @@
+// Takes the stack of a call into the runtime, through code with or without frame pointers.
+#pragma once
+
+#include "base/call_site.h"
+
+enum { MAX_FRAMES = 256 };
+
+struct stack {
+  const char *api;
+  uint64_t hash; // Of `api` and the addresses; never 0.
+  size_t depth;
+  uintptr_t returns[MAX_FRAMES]; // Return addresses, innermost first.
+};
+
+// Takes no lock, and reads no memory that could fault.
+void unwind(const struct site *site, struct stack *stack);
+
+// Call it when code was unloaded: other code may come to the same addresses.
+void unwind_forget(void);

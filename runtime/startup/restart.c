@@ -1,0 +1,73 @@
+// Starts the program again with the runtime preloaded, before any of its own code has run, and then
+// takes the traces of that out of the environment.
+#include "startup/restart.h"
+
+#include "base/real_function.h"
+#include "stacks/modules.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define MARKER "GPU_MEMPROF_RESTARTED"
+#define PRELOAD "LD_PRELOAD="
+
+// Otherwise dlopen is running the constructor, in a program that is under way.
+static bool is_starting_up(const struct site *constructor) {
+  struct stack stack;
+  unwind(constructor, &stack);
+  for (size_t i = 0; i < stack.depth; i++)
+    if (!is_loader_address(stack.returns[i]))
+      return false;
+  return true;
+}
+
+static bool is_preload(const char *entry) {
+  return strncmp(entry, PRELOAD, strlen(PRELOAD)) == 0;
+}
+
+// The loader obeys the last LD_PRELOAD, so the program's own can stay where it is.
+static void restart(const char *library, char **argv) {
+  size_t count = 0;
+  const char *others = "";
+  for (; environ[count]; count++)
+    others = is_preload(environ[count]) ? environ[count] + strlen(PRELOAD) : others;
+  size_t bytes = sizeof PRELOAD + strlen(others) + 1 + strlen(library);
+  char *preload = internal_alloc(bytes), **entries = internal_alloc((count + 3) * sizeof *entries);
+  if (!preload || !entries)
+    return;
+  snprintf(preload, bytes, PRELOAD "%s:%s", others, library);
+  memcpy((void *)entries, (void *)environ, count * sizeof *entries);
+  entries[count] = MARKER "=1";
+  entries[count + 1] = preload;
+  NEXT(execve)((const char *)getauxval(AT_EXECFN), argv, entries);
+}
+
+static bool was_restarted(void) {
+  for (char **entry = environ; *entry; entry++) {
+    if (strcmp(*entry, MARKER "=1") == 0 && entry[1] && is_preload(entry[1]) && !entry[2]) {
+      entry[0] = entry[1] = NULL;
+      return true;
+    }
+  }
+  return false;
+}
+
+// Not so for a script, or where the loader was run by hand.
+static bool runs_what_was_asked_for(void) {
+  char *path = realpath((const char *)getauxval(AT_EXECFN), NULL);
+  bool is_same = path && strcmp(path, executable_path()) == 0;
+  free(path);
+  return is_same;
+}
+
+void restart_if_behind_libc(const struct site *constructor, char **argv) {
+  Dl_info self;
+  if (environ && !was_restarted() && !is_interposed() && !getauxval(AT_SECURE) &&
+      is_starting_up(constructor) && runs_what_was_asked_for() && dladdr((void *)restart, &self) &&
+      !strpbrk(self.dli_fname, ": "))
+    restart(self.dli_fname, argv);
+}

@@ -1,0 +1,83 @@
+// Gives each distinct stack a context, and writes it to the profile once.
+#include "stats/context.h"
+
+#include "base/reentrancy.h"
+#include "options/options.h"
+#include "profile/profile.h"
+#include "stacks/modules.h"
+
+#include <errno.h>
+#include <string.h>
+
+static struct {
+  struct lock lock;
+  // Keyed by a 64-bit hash of modules and offsets: a library that is loaded again, at any address,
+  // finds its old contexts, and another library at the same address does not.
+  struct table by_identity;
+  _Atomic(struct context *) first;
+  struct context *last;
+  struct prof_frame frames[MAX_FRAMES]; // Too large for a fiber's stack.
+} contexts;
+
+static void keep_frames(struct context *context, size_t count) {
+  context->frames = internal_alloc(count * sizeof *context->frames);
+  if (!context->frames)
+    return;
+  memcpy(context->frames, contexts.frames, count * sizeof *context->frames);
+  context->frame_count = count;
+}
+
+static void publish(struct context *context, size_t frame_count, const char *pool) {
+  if (options.print_text || !options_loaded)
+    keep_frames(context, frame_count);
+  struct prof_context record = {context->id, context->space,
+                                context->is_drivers ? PROF_CONTEXT_DRIVER : 0, context->stack_id};
+  profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
+                                    PROF_ROWS(contexts.frames, frame_count),
+                                    .strings = {context->api, pool}});
+  *(contexts.last ? &contexts.last->next : &contexts.first) = context;
+  contexts.last = context;
+}
+
+struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
+                            bool is_drivers) {
+  int saved_errno = errno;
+  pool = pool ? pool : "";
+  guarded_lock(&contexts.lock);
+  uint64_t identity;
+  size_t frame_count = modules_resolve(stack, contexts.frames, &identity);
+  identity = hash_step(hash_text(identity, pool), 2 * space + is_drivers) | 1;
+
+  struct context *context = table_get(&contexts.by_identity, identity);
+  if (!context && (context = internal_alloc(sizeof *context))) {
+    if (table_put(&contexts.by_identity, identity, context)) {
+      context->id = contexts.by_identity.count;
+      context->stack_id = identity >> 1;
+      context->space = space;
+      context->is_drivers = is_drivers;
+      context->is_loaders = stack->depth && is_loader_address(stack->returns[0]);
+      context->api = stack->api;
+      publish(context, frame_count, pool);
+    } else {
+      internal_free(context, sizeof *context);
+      context = NULL;
+    }
+  }
+  guarded_unlock(&contexts.lock);
+  if (!context)
+    WARN_ONCE("out of memory for the profile: some allocations are missing; raise `ulimit -v`");
+  errno = saved_errno;
+  return context;
+}
+
+struct context *first_context(void) {
+  return contexts.first;
+}
+
+size_t context_count(void) {
+  return contexts.by_identity.count;
+}
+
+void contexts_after_fork(void) {
+  memset(&contexts, 0, sizeof contexts);
+}

@@ -1,0 +1,60 @@
+// A context is one allocation call stack in one space. Its figures are kept in tallies, one for
+// each heap that allocates from it, so that threads do not write to the same memory.
+#pragma once
+
+#include "format/schema.h"
+#include "stacks/unwind.h"
+#include "stats/exact_peak.h"
+
+struct tally;
+
+// What only blocks outside the host heap have. Guarded by the lock of block.c.
+struct transfers {
+  struct prof_traffic device;
+  uint64_t copied_in, copied_out;
+  uint64_t freed_device_accesses;
+};
+
+// One thread's accesses to a context's blocks, from detail builds.
+struct detail {
+  struct prof_traffic traffic;
+  uint64_t heat[PROF_HEAT_BINS];
+  struct detail *next;
+};
+
+struct context {
+  struct gauge gauge;
+  uint64_t id, stack_id;
+  enum prof_space space;
+  bool is_drivers;
+  bool is_loaders; // The dynamic loader made it, and keeps its pointers where no scan finds them.
+  _Atomic uint32_t flags; // prof_totals_flags
+  _Atomic(struct tally *) tallies;
+  _Atomic(struct context *) next; // In order of id.
+  struct transfers *transfers;
+  _Atomic(struct detail *) details;
+  const char *api;
+  struct prof_frame *frames; // Kept only for print_text.
+  size_t frame_count;
+
+  // For snapshots: whether it is on the list of changed contexts, and what was last recorded.
+  atomic_bool has_changed;
+  struct context *next_changed;
+  uint64_t recorded_blocks, recorded_bytes;
+
+  // For checkpoints.
+  struct sum *sum;
+  struct activity *activity;
+  uint64_t written_hashes[2], written_accesses, written_detail;
+  struct prof_leaks *leaks;
+};
+
+// Finds or makes the context. `pool` may be NULL. Returns NULL when there is no memory.
+struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
+                            bool is_drivers);
+
+// The list only grows, and may be walked without a lock.
+struct context *first_context(void);
+size_t context_count(void);
+
+void contexts_after_fork(void);

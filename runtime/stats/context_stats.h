@@ -1,0 +1,160 @@
+// The running figures of one context in one ledger, and the peaks that they add up to.
+#pragma once
+
+#include "base/clock.h"
+#include "stats/context.h"
+
+// The tallies that one lock guards: those of a host heap, or of all blocks outside the host heap.
+struct ledger {
+  struct lock lock;
+  struct table by_stack; // A shortcut from a stack's hash to its tally.
+  struct table by_context;
+  struct ledger *next;
+  uint64_t unload_count;
+  struct share {
+    struct credit credit;
+    uint64_t live_bytes;
+    // The timeline hears of live_bytes once it leaves this band.
+    uint64_t band_low, band_width;
+  } shares[PROF_SPACES];
+};
+
+// A MIB, with what merging the next block needs to know of the last.
+struct running_mib {
+  struct prof_mib mib;
+  uint32_t last_died_ms;
+  uint16_t last_alloc_cpu, last_dealloc_cpu;
+};
+
+struct tally {
+  struct context *context;
+  uint64_t allocs, bytes_allocated, live_blocks, live_bytes;
+  struct credit credit;
+  // Its live figures were these at the space's peak number `peak_number`. If there was a later
+  // peak, it has not changed since, so the live figures are still the ones.
+  uint64_t peak_number, blocks_at_peak, bytes_at_peak;
+  bool has_changed;
+  uint32_t first_alloc_ms;
+  uint64_t context_id;
+  struct running_mib freed;
+  uint64_t untouched_bytes;
+  struct ledger *ledger;
+  struct tally *next; // Of the same context.
+};
+
+struct space_peak {
+  _Alignas(64) struct gauge gauge;
+  _Alignas(64) _Atomic uint64_t number; // Of peaks so far.
+  uint64_t time_ns;
+};
+extern struct space_peak space_peaks[PROF_SPACES];
+
+// Goes up when code is unloaded, after which a stack's addresses may mean other code.
+extern _Atomic uint64_t unload_count;
+
+void ledger_register(struct ledger *ledger);
+uint64_t space_live_bytes(enum prof_space space);
+void tallies_after_fork(void);
+
+// Pops the contexts whose tallies changed since the last call, linked by next_changed.
+struct context *take_changed_contexts(void);
+
+// How many contexts a reader of many goes through before it lets go of a ledger. Taking a busy
+// thread's lock anew for each would mostly be waiting.
+enum { LEDGER_BATCH = 64 };
+
+// Drops the lock of `*held` and takes that of `wanted`, unless they are the same. Either may be NULL.
+void ledger_switch(struct ledger **held, struct ledger *wanted);
+
+// All that follows needs the ledger's lock.
+
+// Returns NULL when there is no memory.
+struct tally *tally_create(struct ledger *ledger, const struct stack *stack, uint64_t key,
+                           enum prof_space space, const char *pool, bool is_drivers);
+void tally_note_change(struct tally *tally);
+void share_left_band(struct share *share, enum prof_space space);
+
+// `key` is the stack's hash, mixed with whatever else tells its contexts apart.
+ALWAYS_INLINE struct tally *tally_find(struct ledger *ledger, uint64_t key) {
+  return LIKELY(ledger->unload_count == unload_count) ? table_get(&ledger->by_stack, key) : NULL;
+}
+
+ALWAYS_INLINE void tally_prepare(struct tally *tally, enum prof_space space) {
+  uint64_t number = atomic_load_explicit(&space_peaks[space].number, memory_order_relaxed);
+  if (tally->peak_number != number) {
+    tally->peak_number = number;
+    tally->blocks_at_peak = tally->live_blocks;
+    tally->bytes_at_peak = tally->live_bytes;
+  }
+  if (UNLIKELY(!tally->has_changed))
+    tally_note_change(tally);
+}
+
+ALWAYS_INLINE void share_move(struct share *share, enum prof_space space, uint64_t delta) {
+  share->live_bytes += delta;
+  if (UNLIKELY(share->live_bytes - share->band_low > share->band_width))
+    share_left_band(share, space);
+}
+
+// `space_bytes` is what it adds to the space: 0 for a block that lies in another of that space.
+ALWAYS_INLINE void tally_alloc(struct ledger *ledger, struct tally *tally, enum prof_space space,
+                               uint64_t bytes, uint64_t space_bytes) {
+  tally_prepare(tally, space);
+  tally->allocs++;
+  tally->bytes_allocated += bytes;
+  tally->live_blocks++;
+  tally->live_bytes += bytes;
+  gauge_raise(&tally->context->gauge, &tally->credit, bytes);
+  struct space_peak *peak = &space_peaks[space];
+  if (gauge_raise(&peak->gauge, &ledger->shares[space].credit, space_bytes)) {
+    if (__libc_single_threaded)
+      atomic_store_explicit(&peak->number, peak->number + 1, memory_order_relaxed);
+    else
+      peak->number++;
+    peak->time_ns = clock_cache.ns;
+  }
+  share_move(&ledger->shares[space], space, space_bytes);
+}
+
+ALWAYS_INLINE void tally_free(struct ledger *ledger, struct tally *tally, enum prof_space space,
+                              uint64_t bytes, uint64_t space_bytes) {
+  tally_prepare(tally, space);
+  tally->live_blocks--;
+  tally->live_bytes -= bytes;
+  gauge_lower(&tally->context->gauge, &tally->credit, bytes);
+  gauge_lower(&space_peaks[space].gauge, &ledger->shares[space].credit, space_bytes);
+  share_move(&ledger->shares[space], space, -space_bytes);
+}
+
+ALWAYS_INLINE void range_add(struct prof_range *range, uint64_t value, bool is_first) {
+  range->total += value;
+  if (UNLIKELY(value < range->min || is_first))
+    range->min = value;
+  if (UNLIKELY(value > range->max))
+    range->max = value;
+}
+
+// Merges one block into a MIB, by MemProf's definitions.
+ALWAYS_INLINE void mib_add(struct running_mib *into, uint64_t bytes, uint64_t accesses,
+                           struct moment born, struct moment died) {
+  struct prof_mib *mib = &into->mib;
+  bool is_first = mib->blocks++ == 0;
+  // Another thread's cached clock may be ahead.
+  uint32_t lifetime_ms = born.ms - died.ms < MAX_CLOCK_LAG_MS ? 0 : died.ms - born.ms;
+  uint64_t density = accesses * 100 / max_u64(bytes, 1);
+  range_add(&mib->size, bytes, is_first);
+  range_add(&mib->accesses, accesses, is_first);
+  range_add(&mib->lifetime_ms, lifetime_ms, is_first);
+  range_add(&mib->access_density, density, is_first);
+  range_add(&mib->lifetime_density, lifetime_ms > 1 ? density * 1000 / lifetime_ms : density * 1000,
+            is_first);
+  mib->migrated += born.cpu != died.cpu;
+  if (!is_first) {
+    mib->lifetime_overlaps += born.ms < into->last_died_ms;
+    mib->same_alloc_cpu += born.cpu == into->last_alloc_cpu;
+    mib->same_dealloc_cpu += died.cpu == into->last_dealloc_cpu;
+  }
+  into->last_died_ms = died.ms;
+  into->last_alloc_cpu = born.cpu;
+  into->last_dealloc_cpu = died.cpu;
+}

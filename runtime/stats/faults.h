@@ -1,0 +1,14 @@
+// Double frees and bad accesses, counted by the place that they came from.
+#pragma once
+
+#include "stats/context.h"
+
+// Give `stack` for host code or `place` for device code. The id and the context in `fault` are
+// filled in here.
+void fault_record(struct context *context, struct prof_fault fault, const struct stack *stack,
+                  const char *place);
+
+// Adds records for those whose count changed.
+void faults_write(void);
+
+void faults_after_fork(void);

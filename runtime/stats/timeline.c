@@ -1,0 +1,156 @@
+// Records samples and snapshots.
+#include "stats/timeline.h"
+
+#include "base/file_io.h"
+#include "base/reentrancy.h"
+#include "profile/profile.h"
+#include "stats/context_stats.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  SAMPLE_GAP_NS = 2 * NS_PER_MS,
+  SAMPLES_PER_AGE = 128,
+  SNAPSHOT_GAP_NS = 50 * NS_PER_MS,
+  SNAPSHOTS_PER_AGE = 16,
+  // Samples taken at once when a space moves, which give even a very short run a shape.
+  EAGER_SAMPLES = 512,
+  BATCH = 64,
+};
+
+static struct {
+  struct lock lock;
+  struct prof_sample batch[BATCH];
+  size_t count, eager_count;
+  uint64_t last_ns, due_ns;
+  _Atomic uint64_t highest_bytes[PROF_SPACES];
+} samples;
+
+static struct {
+  struct lock lock;
+  struct array rows;
+  uint64_t marks, due_ns;
+} snapshots;
+
+static uint64_t read_rss_bytes(void) {
+  char text[128] = "";
+  int fd = open_file("/proc/self/statm", O_RDONLY);
+  if (fd < 0)
+    return 0;
+  syscall(SYS_read, fd, text, sizeof text - 1);
+  close_file(fd);
+  uint64_t pages = 0;
+  for (const char *at = strchrnul(text, ' '); *at && at[1] >= '0' && at[1] <= '9'; at++)
+    pages = 10 * pages + (at[1] - '0');
+  return pages * PAGE_BYTES;
+}
+
+static void write_samples(void) {
+  if (samples.count)
+    profile_add(&(struct prof_record){PROF_TIMELINE, PROF_ROWS(samples.batch, samples.count)});
+  samples.count = 0;
+}
+
+static void take_sample(uint64_t rss_bytes) {
+  struct prof_sample *sample = &samples.batch[samples.count++];
+  sample->time_ns = clock_ns();
+  sample->rss_bytes = rss_bytes;
+  for (enum prof_space space = 0; space < PROF_SPACES; space++) {
+    const struct space_peak *peak = &space_peaks[space];
+    uint64_t highest = atomic_exchange(&samples.highest_bytes[space], 0);
+    if (peak->time_ns >= samples.last_ns)
+      highest = peak->gauge.peak;
+    sample->live_bytes[space] = space_live_bytes(space);
+    sample->highest_bytes[space] = max_u64(highest, sample->live_bytes[space]);
+  }
+  samples.last_ns = sample->time_ns;
+  if (samples.count == BATCH)
+    write_samples();
+}
+
+void timeline_note_change(enum prof_space space) {
+  uint64_t bytes = space_live_bytes(space);
+  if (bytes > samples.highest_bytes[space])
+    samples.highest_bytes[space] = bytes;
+  if (samples.eager_count < EAGER_SAMPLES && lock_try(&samples.lock)) {
+    samples.eager_count++;
+    take_sample(0);
+    lock_drop(&samples.lock);
+  }
+}
+
+void timeline_flush(bool sample_now) {
+  uint64_t rss_bytes = sample_now ? read_rss_bytes() : 0;
+  guarded_lock(&samples.lock);
+  if (sample_now)
+    take_sample(rss_bytes);
+  write_samples();
+  guarded_unlock(&samples.lock);
+}
+
+static void add_row_if_changed(struct context *context, struct ledger **held) {
+  struct prof_live live = {.context = context->id};
+  context->has_changed = false;
+  for (struct tally *tally = context->tallies; tally; tally = tally->next) {
+    ledger_switch(held, tally->ledger);
+    tally->has_changed = false;
+    live.blocks += tally->live_blocks;
+    live.bytes += tally->live_bytes;
+  }
+  if (live.blocks == context->recorded_blocks && live.bytes == context->recorded_bytes)
+    return;
+  struct prof_live *row = array_grow(&snapshots.rows, sizeof *row, 1);
+  if (!row)
+    return;
+  *row = live;
+  context->recorded_blocks = live.blocks;
+  context->recorded_bytes = live.bytes;
+}
+
+// `label` is NULL for a tick.
+static uint64_t take_snapshot(const char *label) {
+  guarded_lock(&snapshots.lock);
+  struct prof_snapshot snapshot = {clock_ns(), label ? ++snapshots.marks : 0};
+  snapshots.rows.count = 0;
+  struct ledger *held = NULL;
+  size_t count = 0;
+  for (struct context *context = take_changed_contexts(), *next; context; context = next) {
+    next = context->next_changed;
+    add_row_if_changed(context, &held);
+    if (!next || ++count % LEDGER_BATCH == 0)
+      ledger_switch(&held, NULL);
+  }
+  const struct prof_live *rows = snapshots.rows.items;
+  profile_add(&(struct prof_record){PROF_SNAPSHOT, PROF_FIELDS(snapshot),
+                                    PROF_ROWS(rows, snapshots.rows.count), .strings = {label}});
+  guarded_unlock(&snapshots.lock);
+  return snapshot.mark;
+}
+
+uint64_t timeline_mark(const char *label) {
+  return take_snapshot(label ? label : "");
+}
+
+uint64_t timeline_tick(void) {
+  uint64_t now = clock_ns();
+  if (now >= samples.due_ns) {
+    uint64_t rss_bytes = read_rss_bytes();
+    guarded_lock(&samples.lock);
+    take_sample(rss_bytes);
+    guarded_unlock(&samples.lock);
+    samples.due_ns = now + max_u64(SAMPLE_GAP_NS, now / SAMPLES_PER_AGE);
+  }
+  if (now >= max_u64(snapshots.due_ns, SNAPSHOT_GAP_NS)) {
+    take_snapshot(NULL);
+    snapshots.due_ns = now + max_u64(SNAPSHOT_GAP_NS, now / SNAPSHOTS_PER_AGE);
+  }
+  return samples.due_ns;
+}
+
+void timeline_after_fork(void) {
+  memset(&samples, 0, sizeof samples);
+  memset(&snapshots, 0, sizeof snapshots);
+}
