@@ -1,4 +1,4 @@
-// Instruments a device module: gives each kernel its twin, and every function its counters.
+// Instruments a device module: gives each kernel its exact variant, and every function its counters.
 #include "Compat.h"
 #include "device/Counters.h"
 
@@ -33,19 +33,19 @@ static SmallVector<MDNode *> annotationsOf(const Function &Kernel) {
   return Found;
 }
 
-static Function *addTwin(Function &Kernel) {
+static Function *addExactVariant(Function &Kernel) {
   Module &M = *Kernel.getParent();
   ValueToValueMapTy Copies;
-  Function *Twin = CloneFunction(&Kernel, Copies);
-  Twin->setName(Kernel.getName() + GPU_TWIN_SUFFIX);
+  Function *ExactVariant = CloneFunction(&Kernel, Copies);
+  ExactVariant->setName(Kernel.getName() + GPU_EXACT_VARIANT_SUFFIX);
   if (Kernel.hasComdat())
-    Twin->setComdat(M.getOrInsertComdat(Twin->getName()));
+    ExactVariant->setComdat(M.getOrInsertComdat(ExactVariant->getName()));
   for (MDNode *Annotation : annotationsOf(Kernel)) {
     SmallVector<Metadata *> Operands(Annotation->operands());
-    Operands[0] = ValueAsMetadata::get(Twin);
+    Operands[0] = ValueAsMetadata::get(ExactVariant);
     M.getNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(M.getContext(), Operands));
   }
-  return Twin;
+  return ExactVariant;
 }
 
 // Counters take registers, and NVIDIA refuses to launch a group that needs more than it has. A
@@ -102,13 +102,13 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   if (Functions.empty())
     return PreservedAnalyses::all();
 
-  SmallPtrSet<Function *, 8> Twins;
+  SmallPtrSet<Function *, 8> ExactVariants;
   for (Function *Kernel : to_vector(Functions)) {
     if (!isKernel(*Kernel))
       continue;
     if (IsNvidia)
       fitLargestGroup(*Kernel);
-    Twins.insert(Functions.emplace_back(addTwin(*Kernel)));
+    ExactVariants.insert(Functions.emplace_back(addExactVariant(*Kernel)));
   }
 
   Library Lib(M, Chosen.features());
@@ -119,7 +119,7 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     if (Accesses.Counted.empty() && Accesses.Opaque.empty())
       continue;
     for (Access &A : Accesses.Counted)
-      A.HasKernelBase &= !Twins.contains(F);
+      A.HasKernelBase &= !ExactVariants.contains(F);
     addCounters(*F, Accesses, Chosen, Lib);
     Lib.inlineCalls();
     if (!F->hasOptNone())

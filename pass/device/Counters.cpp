@@ -57,7 +57,7 @@ static std::string placeOf(const Instruction &I) {
   std::string Place = (Where->getFilename() + ":" + Twine(Where->getLine())).str();
   if (!Where->getFilename().starts_with("/") && !Where->getDirectory().empty())
     Place = Where->getDirectory().str() + "/" + Place;
-  return StringRef(Place).take_back(GPU_PLACE_BYTES - 1).str();
+  return StringRef(Place).take_back(GPU_LOCATION_BYTES - 1).str();
 }
 
 namespace {

@@ -42,14 +42,14 @@ public:
 
     enum { ModuleArg, HandleArg, DeviceNameArg, NameArg };
     for (CallInst *Call : Calls) {
-      Constant *Name = twinName(Call->getArgOperand(NameArg));
+      Constant *Name = exactVariantName(Call->getArgOperand(NameArg));
       if (!Name)
         continue;
-      auto *Twin = cast<CallInst>(Call->clone());
-      Twin->setArgOperand(HandleArg, newHandle());
-      Twin->setArgOperand(DeviceNameArg, Name);
-      Twin->setArgOperand(NameArg, Name);
-      Twin->insertAfter(Call);
+      auto *ExactVariant = cast<CallInst>(Call->clone());
+      ExactVariant->setArgOperand(HandleArg, newHandle());
+      ExactVariant->setArgOperand(DeviceNameArg, Name);
+      ExactVariant->setArgOperand(NameArg, Name);
+      ExactVariant->insertAfter(Call);
     }
 
     Constant *Name = text(GPU_CHANNEL_NAME);
@@ -69,7 +69,7 @@ public:
       if (isGpuEntry(Entry) && field(Entry, SizeField)->isNullValue())
         Kernels.push_back(&Entry);
     for (GlobalVariable *Kernel : Kernels)
-      if (Constant *Name = twinName(field(*Kernel, NameField)))
+      if (Constant *Name = exactVariantName(field(*Kernel, NameField)))
         addEntry(*Kernel, newHandle(), Name, 0);
     if (!Kernels.empty())
       addEntry(*Kernels.front(), newShadow(), text(GPU_CHANNEL_NAME), sizeof(gpu_channel));
@@ -88,7 +88,7 @@ private:
     return Entry.getInitializer()->getAggregateElement(indexOf(Entry, Field));
   }
 
-  // OpenMP's target regions have entries too, but their kernels have no twins.
+  // OpenMP's target regions have entries too, but their kernels have no exact variants.
   static bool isGpuEntry(const GlobalVariable &Entry) {
     auto *Type = dyn_cast<StructType>(Entry.getValueType());
     return Type && Type->hasName() && Type->getName().contains("__tgt_offload_entry") &&
@@ -118,11 +118,11 @@ private:
   Constant *newShadow() { return newVariable(initialChannel(M.getContext(), Features)); }
   Constant *text(StringRef Text) { return B.CreateGlobalString(Text, "", 0, &M); }
 
-  Constant *twinName(const Value *KernelName) {
+  Constant *exactVariantName(const Value *KernelName) {
     StringRef Name;
     if (!getConstantStringInfo(KernelName, Name))
       return nullptr;
-    return text((Name + GPU_TWIN_SUFFIX).str());
+    return text((Name + GPU_EXACT_VARIANT_SUFFIX).str());
   }
 
   Module &M;

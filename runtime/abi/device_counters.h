@@ -7,9 +7,9 @@
 
 #define GPU_CHANNEL_NAME "__gpu_memprof_channel"
 
-// Beside each kernel, a twin that looks up every access. It runs when one base pointer may reach
+// Beside each kernel, an exact variant that looks up every access. It runs when one base pointer may reach
 // several buffers, as in a pool. The runtime knows an instrumented kernel by its having one.
-#define GPU_TWIN_SUFFIX "__gpu_memprof_exact"
+#define GPU_EXACT_VARIANT_SUFFIX "__gpu_memprof_exact"
 
 enum gpu_features {
   GPU_USES_UNIT_LINES = 1,
@@ -75,20 +75,22 @@ struct gpu_extent {
 enum { GPU_HEAT_BINS = 32, GPU_MEMORY_SEGMENT_BYTES = 64 };
 struct gpu_detail {
   uint64_t segments, ideal_segments;
-  uint64_t write_seams; // The sum of gpu_seam(end) - gpu_seam(start) over all writes.
+  uint64_t
+      write_hash_sum; // The sum of gpu_address_hash(end) - gpu_address_hash(start) over all writes.
   uint64_t heat[GPU_HEAT_BINS];
 };
 
-// Where two writes meet, their seams cancel; so writes that tile a range sum to that range's own.
-static inline uint64_t gpu_seam(uint64_t address) {
+// Where one write ends and the next starts, the two hashes cancel. So if the writes cover a range
+// exactly once, their sum is hash(end) - hash(start) of that range.
+static inline uint64_t gpu_address_hash(uint64_t address) {
   uint64_t mixed = (address ^ address >> 31) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9;
   return mixed ^ mixed >> 32;
 }
 
-enum { GPU_FAULT_SLOTS = 32, GPU_PLACE_BYTES = 200 };
+enum { GPU_MAX_FAULTS = 32, GPU_LOCATION_BYTES = 200 };
 struct gpu_fault {
-  uint64_t key; // 0 in a free slot.
+  uint64_t key; // 0 if this entry is unused.
   uint64_t count, row, kind, address, bytes, is_after_free;
-  char place[GPU_PLACE_BYTES];
+  char source_location[GPU_LOCATION_BYTES];
 };

@@ -51,8 +51,10 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
                                   GLOBAL const char *place) {
   GLOBAL struct gpu_fault *faults =
       (GLOBAL struct gpu_fault *)(counters() + table()->faults_offset);
-  uint64_t key = gpu_seam(gpu_seam((uint64_t)place) + (uint64_t)row * GPU_ACCESS_KINDS + kind) | 1;
-  for (GLOBAL struct gpu_fault *fault = faults; fault < faults + GPU_FAULT_SLOTS; fault++) {
+  uint64_t key = gpu_address_hash(gpu_address_hash((uint64_t)place) +
+                                  (uint64_t)row * GPU_ACCESS_KINDS + kind) |
+                 1;
+  for (GLOBAL struct gpu_fault *fault = faults; fault < faults + GPU_MAX_FAULTS; fault++) {
     uint64_t owner = 0;
     if (__scoped_atomic_compare_exchange_n(&fault->key, &owner, key, false, __ATOMIC_RELAXED,
                                            __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)) {
@@ -61,8 +63,8 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
       fault->address = address;
       fault->bytes = bytes;
       fault->is_after_free = extent_of(row)->is_freed;
-      for (uint32_t i = 0; i < GPU_PLACE_BYTES - 1 && place[i]; i++)
-        fault->place[i] = place[i];
+      for (uint32_t i = 0; i < GPU_LOCATION_BYTES - 1 && place[i]; i++)
+        fault->source_location[i] = place[i];
     } else if (owner != key) {
       continue;
     }
@@ -89,7 +91,8 @@ static NOINLINE uint32_t check_and_count(uint64_t base, uint64_t address, uint64
   uint64_t bin = (address - extent_of(row)->start) * GPU_HEAT_BINS / extent_of(row)->bytes;
   atomic_add(&detail_of(row)->heat[bin], amount);
   if (kind == GPU_WRITE)
-    atomic_add(&detail_of(row)->write_seams, gpu_seam(address + bytes) - gpu_seam(address));
+    atomic_add(&detail_of(row)->write_hash_sum,
+               gpu_address_hash(address + bytes) - gpu_address_hash(address));
   return row;
 }
 

@@ -68,12 +68,12 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   return (format->bits[0] + format->bits[1] + format->bits[2] + format->bits[3]) / 8;
 }
 
-static inline void mirror_on_twins(int (*set)(const void *, int, int), struct api *api,
-                                   const void *handle, int attribute, int value) {
+static inline void set_on_exact_variants(int (*set)(const void *, int, int), struct api *api,
+                                         const void *handle, int attribute, int value) {
   struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
   for (const struct kernel *kernel = kernel_find(handle); kernel; kernel = kernel->namesake)
-    if (kernel->twin)
-      set(kernel->twin, attribute, value);
+    if (kernel->exact_variant)
+      set(kernel->exact_variant, attribute, value);
   own_calls_end(&own);
 }
 
@@ -245,7 +245,7 @@ static inline void mirror_on_twins(int (*set)(const void *, int, int), struct ap
   BEGIN_CAPTURE(name, (void *, graph), (const void *, nodes), (const void *, edges),               \
                 (size_t, count))
 #define SET_KERNEL_ATTRIBUTE(name)                                                                 \
-  AFTER(name, mirror_on_twins(real, API, kernel, attribute, value), (const void *, kernel),        \
+  AFTER(name, set_on_exact_variants(real, API, kernel, attribute, value), (const void *, kernel),  \
         (int, attribute), (int, value))
 
 // What the compiler's constructors and destructors call.

@@ -200,7 +200,7 @@ static struct buffer_map *make_map(void) {
     struct buffer *buffer = map->rows[row] = sorted()[row - 1];
     buffer->row = row;
     buffer->references++;
-    map->needs_twins |= buffer->parent || buffer->may_adjoin;
+    map->needs_exact_variants |= buffer->parent || buffer->may_adjoin;
     map->has_host_visible |= buffer->life.flags & PROF_USE_HOST_VISIBLE;
   }
   for (uintptr_t start = 0, end; start != UINTPTR_MAX; start = end) {

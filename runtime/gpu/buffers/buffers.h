@@ -25,7 +25,7 @@ struct buffer {
 struct buffer_map {
   uint64_t number; // No two maps have the same.
   unsigned references;
-  bool needs_twins; // One base pointer may reach several rows.
+  bool needs_exact_variants; // One base pointer may reach several rows.
   bool has_host_visible;
   size_t row_count, segment_count, allocated_bytes;
   struct gpu_segment *segments; // With the one that ends them.

@@ -28,7 +28,7 @@ struct layout layout_for(const struct buffer_map *map, uint64_t features, uint32
                            layout.unit_count * GPU_LINES_PER_UNIT * sizeof(struct gpu_unit_line);
   header->faults_offset = header->details_offset + detail_rows * sizeof(struct gpu_detail);
   header->rows_offset =
-      header->faults_offset + (has_detail ? GPU_FAULT_SLOTS * sizeof(struct gpu_fault) : 0);
+      header->faults_offset + (has_detail ? GPU_MAX_FAULTS * sizeof(struct gpu_fault) : 0);
   layout.counters_bytes = layout_used_bytes(&layout, stripes);
   return layout;
 }
@@ -116,7 +116,7 @@ static void add_to_buffer(struct buffer *buffer, struct prof_dispatch_buffer *fi
     figures->segments = detail->segments;
     figures->ideal_segments = detail->ideal_segments;
     history_add_heat(buffer, detail->heat);
-    if (detail->write_seams == gpu_seam(whole.end) - gpu_seam(whole.start))
+    if (detail->write_hash_sum == gpu_address_hash(whole.end) - gpu_address_hash(whole.start))
       use.written = whole;
   }
   block_add_device(buffer->block, figures->accesses, &figures->traffic);
@@ -127,16 +127,16 @@ static void add_to_buffer(struct buffer *buffer, struct prof_dispatch_buffer *fi
 }
 
 static void add_faults(struct gpu_fault *faults, const struct buffer_map *map) {
-  for (struct gpu_fault *fault = faults; fault < faults + GPU_FAULT_SLOTS; fault++) {
+  for (struct gpu_fault *fault = faults; fault < faults + GPU_MAX_FAULTS; fault++) {
     if (!fault->key || !fault->row || fault->row >= map->row_count)
       continue;
     struct block *block = map->rows[fault->row]->block;
     enum prof_fault_kind kind = fault->is_after_free      ? PROF_USE_AFTER_FREE
                                 : fault->kind == GPU_READ ? PROF_INVALID_READ
                                                           : PROF_INVALID_WRITE;
-    fault->place[GPU_PLACE_BYTES - 1] = '\0';
-    block_device_fault(block, kind, fault->place, fault->address - block->address, fault->bytes,
-                       fault->count);
+    fault->source_location[GPU_LOCATION_BYTES - 1] = '\0';
+    block_device_fault(block, kind, fault->source_location, fault->address - block->address,
+                       fault->bytes, fault->count);
     map->rows[fault->row]->life.flags |= PROF_USE_UNSEEN;
   }
 }

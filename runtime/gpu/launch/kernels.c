@@ -19,7 +19,7 @@ static struct code_object *code_for(const void *handle) {
   return code;
 }
 
-// A kernel and its twin may come in either order.
+// A kernel and its exact variant may come in either order.
 static struct kernel *kernel_named(struct code_object *code, const char *name, size_t length) {
   uint64_t key = (uintptr_t)code;
   for (size_t i = 0; i < length; i++)
@@ -42,14 +42,15 @@ static void set_handle(struct kernel *kernel, const void *handle) {
 void kernel_add(const void *code_handle, const void *handle, const char *name, bool is_loaded) {
   if (!handle || !name)
     return;
-  size_t length = strlen(name), suffix = strlen(GPU_TWIN_SUFFIX);
-  bool is_twin = length > suffix && strcmp(name + length - suffix, GPU_TWIN_SUFFIX) == 0;
+  size_t length = strlen(name), suffix = strlen(GPU_EXACT_VARIANT_SUFFIX);
+  bool is_exact_variant =
+      length > suffix && strcmp(name + length - suffix, GPU_EXACT_VARIANT_SUFFIX) == 0;
   guarded_lock(&gpu_lock);
   struct code_object *code = code_for(code_handle);
   struct kernel *kernel =
-      code ? kernel_named(code, name, is_twin ? length - suffix : length) : NULL;
-  if (kernel && is_twin) {
-    kernel->twin = handle;
+      code ? kernel_named(code, name, is_exact_variant ? length - suffix : length) : NULL;
+  if (kernel && is_exact_variant) {
+    kernel->exact_variant = handle;
   } else if (kernel && !kernel->handle) {
     kernel->is_loaded = is_loaded;
     kernel->name = is_loaded ? internal_strdup(name) : name;
@@ -88,23 +89,23 @@ void kernel_add_from_module(struct api *api, function_getter get, void *module, 
   if (kernel_find(handle))
     return;
   kernel_add(module, handle, name, true);
-  size_t name_bytes = strlen(name) + sizeof GPU_TWIN_SUFFIX, channel_bytes;
-  char *twin_name = internal_alloc(name_bytes);
-  if (!twin_name)
+  size_t name_bytes = strlen(name) + sizeof GPU_EXACT_VARIANT_SUFFIX, channel_bytes;
+  char *variant_name = internal_alloc(name_bytes);
+  if (!variant_name)
     return;
-  memcpy(stpcpy(twin_name, name), GPU_TWIN_SUFFIX, sizeof GPU_TWIN_SUFFIX);
+  memcpy(stpcpy(variant_name, name), GPU_EXACT_VARIANT_SUFFIX, sizeof GPU_EXACT_VARIANT_SUFFIX);
 
   struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
-  void *twin, *address;
+  void *exact_variant, *address;
   struct gpu_channel channel;
   if (!api->calls.module_variable(&address, &channel_bytes, module, GPU_CHANNEL_NAME) &&
-      !get(&twin, module, twin_name) &&
+      !get(&exact_variant, module, variant_name) &&
       !api->calls.copy_now(&channel, address, sizeof channel, API_DEVICE_TO_HOST)) {
     add_channel(module, NULL, address, channel.features);
-    kernel_add(module, twin, twin_name, true);
+    kernel_add(module, exact_variant, variant_name, true);
   }
   own_calls_end(&own);
-  internal_free(twin_name, name_bytes);
+  internal_free(variant_name, name_bytes);
 }
 
 static void forget_handle(struct kernel *kernel) {

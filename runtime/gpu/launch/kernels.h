@@ -19,22 +19,22 @@ struct kernel {
   struct code_object *code;
   const char *name;
   const void *handle;
-  const void *twin;        // NULL unless it is instrumented.
-  struct kernel *sibling;  // The next in the code object.
-  struct kernel *namesake; // The next with the same handle: a template, in another code object.
-  uint64_t key;            // Of the code object and the name.
-  bool is_loaded;          // By the module API. It owns its name.
+  const void *exact_variant; // NULL unless it is instrumented.
+  struct kernel *sibling;    // The next in the code object.
+  struct kernel *namesake;   // The next with the same handle: a template, in another code object.
+  uint64_t key;              // Of the code object and the name.
+  bool is_loaded;            // By the module API. It owns its name.
 
   // Found at its first launch in each process.
   uint64_t process_number, id, lds_bytes;
 };
 
-// `name` may be that of a twin. It is copied only for a kernel that `is_loaded`.
+// `name` may be that of an exact variant. It is copied only for a kernel that `is_loaded`.
 void kernel_add(const void *code_handle, const void *handle, const char *name, bool is_loaded);
 void kernels_add_variable(const void *code_handle, const void *symbol, const char *name);
 void kernels_remove(const void *code_handle);
 
-// After a kernel was taken from a module: looks there for its twin and its channel.
+// After a kernel was taken from a module: looks there for its exact variant and its channel.
 typedef int (*function_getter)(void **function, void *module, const char *name);
 void kernel_add_from_module(struct api *api, function_getter get, void *module, const void *handle,
                             const char *name);

@@ -82,7 +82,7 @@ static bool bind_channel(struct device *device, struct code_object *code, void *
 }
 
 static bool is_instrumented(const struct kernel *kernel) {
-  return kernel->twin && kernel->code->bound_areas;
+  return kernel->exact_variant && kernel->code->bound_areas;
 }
 
 // Which of a template's copies the driver runs is not known, so all must be ready.
@@ -194,13 +194,15 @@ const void *launch_begin(struct launch *launch, const void *handle) {
   own_calls_end(&own);
   if (!instrumented)
     return handle;
-  bool runs_twin = launch->slot && (launch->slot->map->needs_twins || has_plain_copy);
-  if (runs_twin && kernel->handle != handle) { // The twin has no handle of this other kind.
+  bool runs_exact_variant =
+      launch->slot && (launch->slot->map->needs_exact_variants || has_plain_copy);
+  if (runs_exact_variant &&
+      kernel->handle != handle) { // The exact variant has no handle of this other kind.
     drop_slot(launch);
-    runs_twin = false;
+    runs_exact_variant = false;
   }
   launch->dispatch.state = launch->slot ? PROF_MEASURED : PROF_COUNTERS_LOST;
-  return runs_twin ? instrumented->twin : handle;
+  return runs_exact_variant ? instrumented->exact_variant : handle;
 }
 
 void launch_begin_graph(struct launch *launch, const char *name) {
