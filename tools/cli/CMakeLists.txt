@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf libdw zlib)
 
-file(GLOB CLI_SOURCES CONFIGURE_DEPENDS */*.c */*.cpp */*.S)
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS */*.c */*.cpp export/html/*.c export/html/*.S)
 add_library(gpu-memprof-cli STATIC ${CLI_SOURCES})
 target_link_libraries(gpu-memprof-cli PUBLIC gpu-memprof-format)
 
@@ -24,11 +24,11 @@ endforeach()
 
 find_file(GPU_MEMPROF_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
           DOC "Chart.js 3 or 4 as one script, which the HTML export embeds")
-file(GLOB PAGE_FILES html/page/*)
-set_source_files_properties(html/assets.S PROPERTIES
-  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/html OBJECT_DEPENDS "${PAGE_FILES}")
+file(GLOB PAGE_FILES export/html/page/*)
+set_source_files_properties(export/html/assets.S PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/export/html OBJECT_DEPENDS "${PAGE_FILES}")
 if(GPU_MEMPROF_CHART_JS)
-  set_source_files_properties(html/assets.S PROPERTIES
+  set_source_files_properties(export/html/assets.S PROPERTIES
     COMPILE_DEFINITIONS CHART_JS="${GPU_MEMPROF_CHART_JS}")
 else()
   message(WARNING "Chart.js was not found, so HTML reports will lack two charts: install "

@@ -1,12 +1,12 @@
 // Fuzzes the profile reader, and then every view and export of what it accepted.
 #include "analysis/diff.h"
 #include "export/export.h"
+#include "export/html/data.h"
 #include "format/record.h"
-#include "html/data.h"
-#include "read/reader.h"
+#include "profile_io/merged.h"
+#include "profile_io/reader.h"
 #include "view/overview.h"
 #include "view/parts.h"
-#include "write/merged.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // `gpu-memprof advise`: the findings as a compiler's diagnostics, with fix-its.
 #include "commands/command.h"
 #include "commands/input.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 #include "support/output.h"
 #include "view/parts.h"
 #include "view/selection.h"

@@ -2,7 +2,7 @@
 #include "commands/command.h"
 
 #include "commands/input.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 
 extern const struct command run_command, report_command, leaks_command, growth_command,
     live_command, dispatches_command, advise_command, diff_command, check_command, merge_command,

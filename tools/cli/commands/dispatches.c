@@ -1,7 +1,7 @@
 // `gpu-memprof dispatches`: which kernel launch read and wrote how much of which buffer.
 #include "commands/command.h"
 #include "commands/input.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 #include "view/parts.h"
 #include "view/selection.h"
 

@@ -1,7 +1,7 @@
 // Reads the profiles that a command was given, under the options that all such commands share.
 #include "commands/input.h"
 
-#include "read/reader.h"
+#include "profile_io/reader.h"
 #include "support/message.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 #include "analysis/live.h"
 #include "commands/command.h"
 #include "commands/input.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 #include "view/parts.h"
 #include "view/selection.h"
 

@@ -1,9 +1,9 @@
 // `gpu-memprof merge`: one symbolised profile from many.
 #include "commands/command.h"
 #include "commands/input.h"
-#include "source/sources.h"
+#include "profile_io/merged.h"
+#include "source_lookup/sources.h"
 #include "support/output.h"
-#include "write/merged.h"
 
 static char *output;
 

@@ -1,7 +1,7 @@
 // Writes the findings as SARIF 2.1.0, which code hosts and editors show beside the source.
 #include "export/export.h"
 #include "export/json_stream.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 
 static const char *const levels[] = {
     [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};

@@ -1,5 +1,5 @@
 // Finds the very binary that a profiled process had loaded.
-#include "read/binary.h"
+#include "profile_io/binary.h"
 
 #include "model/frame.h"
 #include "support/message.h"

@@ -1,6 +1,6 @@
 // The second pass over a profile file: builds the model from checked, symbolised records.
 #pragma once
 
-#include "read/records.h"
+#include "profile_io/records.h"
 
 struct profile *build_profile(struct records *records);

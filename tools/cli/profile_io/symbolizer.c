@@ -1,7 +1,7 @@
 // Turns addresses into source frames with llvm-symbolizer, in one batch per module.
-#include "read/symbolizer.h"
+#include "profile_io/symbolizer.h"
 
-#include "read/binary.h"
+#include "profile_io/binary.h"
 #include "support/arrays.h"
 #include "support/message.h"
 #include "support/programs.h"

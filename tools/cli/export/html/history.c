@@ -1,5 +1,5 @@
 // Writes the page's data on memory over time, thinned to what a chart can show.
-#include "html/data.h"
+#include "export/html/data.h"
 
 #include "analysis/sites.h"
 

@@ -1,6 +1,6 @@
 // The second pass over a profile file: builds the model from checked, symbolised records.
 // Stacks of addresses that stand for one source stack, as in an unrolled loop, become one context.
-#include "read/build.h"
+#include "profile_io/build.h"
 
 struct builder {
   struct records *records;

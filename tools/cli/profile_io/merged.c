@@ -1,5 +1,5 @@
 // Writes the model as a profile that carries its own names and needs no binaries.
-#include "write/merged.h"
+#include "profile_io/merged.h"
 
 #include "analysis/live.h"
 #include "format/record.h"

@@ -1,9 +1,9 @@
 // Writes the page's contexts, frames, findings and source lines.
-#include "html/data.h"
+#include "export/html/data.h"
 
 #include "analysis/growth.h"
 #include "export/json_parts.h"
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 #include "support/lines.h"
 #include "support/numbering.h"
 

@@ -3,7 +3,7 @@
 
 #include "format/record.h"
 #include "model/profile.h"
-#include "read/symbolizer.h"
+#include "profile_io/symbolizer.h"
 
 enum { MAX_STACK_DEPTH = 1024 };
 

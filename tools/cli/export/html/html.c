@@ -1,7 +1,7 @@
-// Exports one web page that needs no network: the files in html/page, and the profile's data.
+// Exports one web page that needs no network: the files in page/, and the profile's data.
 #include "export/export.h"
-#include "html/data.h"
-#include "source/sources.h"
+#include "export/html/data.h"
+#include "source_lookup/sources.h"
 
 #include <string.h>
 

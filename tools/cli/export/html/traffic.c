@@ -1,5 +1,5 @@
 // Writes the page's data on which kernels and launches touched which buffers.
-#include "html/data.h"
+#include "export/html/data.h"
 
 #include "support/numbering.h"
 

@@ -1,5 +1,5 @@
 // The first pass over a profile file: checks every record and notes where the needed ones are.
-#include "read/records.h"
+#include "profile_io/records.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Reads profile files into the model.
-#include "read/reader.h"
+#include "profile_io/reader.h"
 
 #include "analysis/summary.h"
-#include "read/build.h"
+#include "profile_io/build.h"
 #include "support/message.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // Finds the translation unit that a frame's code came from, and how it was compiled.
-#include "source/units.h"
+#include "source_lookup/units.h"
 
 #include "support/message.h"
 #include "support/programs.h"

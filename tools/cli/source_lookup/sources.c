@@ -1,7 +1,7 @@
 // Asks gpu-memprof-source about the frames of contexts, and puts its answers together.
-#include "source/sources.h"
+#include "source_lookup/sources.h"
 
-#include "source/units.h"
+#include "source_lookup/units.h"
 #include "support/message.h"
 #include "support/programs.h"
 

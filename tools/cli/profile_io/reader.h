@@ -3,7 +3,7 @@
 
 #include "analysis/suppressions.h"
 #include "model/profile.h"
-#include "read/symbolizer.h"
+#include "profile_io/symbolizer.h"
 
 // Reads the profile in `data`; `name` is for messages. What follows a cut or damaged record is left
 // out, and the profile is then incomplete. `suppressions` may be NULL.
