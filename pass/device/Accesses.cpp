@@ -1,6 +1,8 @@
 // Finds a device function's accesses to memory that may be a buffer, and their base pointers.
 #include "device/Accesses.h"
 
+#include "common/PlainAccess.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -86,6 +88,12 @@ static bool mentionsMemory(const InlineAsm &Asm) {
   return Global.match(Text) && (Text.contains("global") || !Other.match(Text));
 }
 
+static gpu_access_kind abiKind(PlainAccess::Operation Kind) {
+  if (Kind == PlainAccess::AtomicUpdate)
+    return GPU_ATOMIC;
+  return Kind == PlainAccess::Read ? GPU_READ : GPU_WRITE;
+}
+
 namespace {
 
 class Finder {
@@ -95,12 +103,8 @@ public:
   void visit(Instruction &I) {
     if (I.hasMetadata(LLVMContext::MD_nosanitize))
       return;
-    if (auto *Load = dyn_cast<LoadInst>(&I))
-      addValue(I, Load->getPointerOperand(), GPU_READ, Load->getType());
-    else if (auto *Store = dyn_cast<StoreInst>(&I))
-      addValue(I, Store->getPointerOperand(), GPU_WRITE, Store->getValueOperand()->getType());
-    else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
-      addValue(I, I.getOperand(0), GPU_ATOMIC, I.getOperand(1)->getType());
+    if (std::optional<PlainAccess> Plain = asPlainAccess(I))
+      addValue(I, Plain->Address, abiKind(Plain->Kind), Plain->ValueType);
     else if (auto *Call = dyn_cast<CallBase>(&I))
       visitCall(*Call);
   }

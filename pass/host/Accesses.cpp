@@ -2,7 +2,9 @@
 #include "host/Accesses.h"
 
 #include "abi/host_counters.h"
+#include "common/PlainAccess.h"
 #include "host/Objects.h"
+#include "host/X86.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -16,12 +18,11 @@ namespace {
 constexpr uint64_t RangeWordBytes = 8, MaxInlineCopyBytes = 128, MaxInlineMoveBytes = 64;
 constexpr uint64_t MinArenaBytes = 256;
 
-// A masked access: lane I is at Addresses[I] if that is a vector, and else the I-th from there.
-struct Lanes {
-  Value *Addresses = nullptr, *Mask = nullptr;
-  Type *Element = nullptr;
-  unsigned Kinds = ABI_READ;
-};
+unsigned abiKinds(PlainAccess::Operation Kind) {
+  if (Kind == PlainAccess::AtomicUpdate)
+    return ABI_READ | ABI_WRITE;
+  return Kind == PlainAccess::Read ? ABI_READ : ABI_WRITE;
+}
 
 class Finder {
 public:
@@ -31,12 +32,8 @@ public:
   void visit(Instruction &I) {
     if (I.hasMetadata(LLVMContext::MD_nosanitize))
       return;
-    if (auto *Load = dyn_cast<LoadInst>(&I))
-      add(I, Load->getPointerOperand(), ABI_READ, Load->getType());
-    else if (auto *Store = dyn_cast<StoreInst>(&I))
-      add(I, Store->getPointerOperand(), ABI_WRITE, Store->getValueOperand()->getType());
-    else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
-      add(I, I.getOperand(0), ABI_READ | ABI_WRITE, I.getOperand(1)->getType());
+    if (std::optional<PlainAccess> Plain = asPlainAccess(I))
+      add(I, Plain->Address, abiKinds(Plain->Kind), Plain->ValueType);
     else if (auto *Copy = dyn_cast<MemIntrinsic>(&I))
       visitCopy(*Copy);
     else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
@@ -140,7 +137,7 @@ private:
     return B.CreateAlignedStore(All, To, Align(1), Copy.isVolatile());
   }
 
-  // The operands' positions differ between LLVM's versions and x86's families; their types do not.
+  // The last operand of a matching type. Operands' positions differ between LLVM's versions.
   static Value *findOperand(IntrinsicInst &Call, function_ref<bool(Type *)> Matches) {
     for (Value *Operand : reverse(Call.args()))
       if (Matches(Operand->getType()))
@@ -148,60 +145,31 @@ private:
     return nullptr;
   }
 
-  static Value *signBits(IRBuilder<> &B, Value *Mask) {
-    if (Mask->getType()->isIntOrIntVectorTy(1))
-      return Mask;
-    return B.CreateIsNeg(
-        B.CreateBitCast(Mask, VectorType::getInteger(cast<VectorType>(Mask->getType()))));
-  }
-
-  static unsigned laneCount(Value *Vector) {
-    return cast<FixedVectorType>(Vector->getType())->getNumElements();
-  }
-
-  // x86's own gathers are (old, base, indices, mask, scale), and its scatters
-  // (base, mask, indices, values, scale).
-  static Lanes x86GatherLanes(IRBuilder<> &B, IntrinsicInst &Call, bool Stores) {
-    Value *Base = Call.getArgOperand(Stores ? 0 : 1), *Indices = Call.getArgOperand(2);
-    Value *Mask = Call.getArgOperand(Stores ? 1 : 3), *Data = Call.getArgOperand(Stores ? 3 : 0);
-    if (!Mask->getType()->isVectorTy())
-      return {};
-    auto First =
-        to_vector(seq<int>(0, std::min({laneCount(Indices), laneCount(Mask), laneCount(Data)})));
-    uint64_t Scale = cast<ConstantInt>(Call.getArgOperand(4))->getZExtValue();
-    return {B.CreateGEP(B.getIntNTy(8 * Scale), Base, B.CreateShuffleVector(Indices, First)),
-            B.CreateShuffleVector(signBits(B, Mask), First), Data->getType()->getScalarType()};
+  // The lanes of one of the llvm.masked.* intrinsics.
+  static std::optional<MaskedAccess> asGenericMaskedAccess(IRBuilder<> &B, IntrinsicInst &Call) {
+    StringRef Name = Call.getCalledFunction()->getName();
+    if (!Name.starts_with("llvm.masked."))
+      return std::nullopt;
+    Value *Mask =
+        findOperand(Call, [](Type *T) { return T->isVectorTy() && T->isIntOrIntVectorTy(1); });
+    if (!Mask || !isa<FixedVectorType>(Mask->getType()))
+      return std::nullopt;
+    if (Name.contains("expandload") || Name.contains("compressstore"))
+      Mask = firstLanes(B, Mask);
+    if (!Call.getType()->isVoidTy())
+      return MaskedAccess{Call.getArgOperand(0), Mask, Call.getType()->getScalarType()};
+    return MaskedAccess{findOperand(Call, [](Type *T) { return T->isPtrOrPtrVectorTy(); }), Mask,
+                        Call.getArgOperand(0)->getType()->getScalarType()};
   }
 
   void visitIntrinsic(IntrinsicInst &Call) {
-    StringRef Name = Call.getCalledFunction()->getName();
     IRBuilder<> B(&Call);
-    bool Stores = Call.getType()->isVoidTy();
-    Lanes Masked;
-    if (Name.starts_with("llvm.masked.")) {
-      Masked = {
-          findOperand(Call, [](Type *T) { return T->isPtrOrPtrVectorTy(); }),
-          findOperand(Call, [](Type *T) { return T->isVectorTy() && T->isIntOrIntVectorTy(1); }),
-          (Stores ? Call.getArgOperand(0) : &Call)->getType()->getScalarType()};
-      if (!Stores) // The last pointer operand may be the values that inactive lanes keep.
-        Masked.Addresses = Call.getArgOperand(0);
-      if (Name.contains("expandload") || Name.contains("compressstore"))
-        Masked.Mask = firstLanes(B, Masked.Mask);
-    } else if (!Name.consume_front("llvm.x86.")) {
-      return;
-    } else if (Name.contains(".maskload.") || Name.contains(".maskstore.")) {
-      Masked = {Call.getArgOperand(0), signBits(B, Call.getArgOperand(1)),
-                Call.getArgOperand(1)->getType()->getScalarType()};
-    } else if (Name == "sse2.maskmov.dqu") {
-      Masked = {Call.getArgOperand(2), signBits(B, Call.getArgOperand(1)), B.getInt8Ty()};
-    } else if ((Name.contains(".gather") || Name.contains(".scatter")) && !Name.contains("pf.")) {
-      Masked = x86GatherLanes(B, Call, Stores);
-    } else if (Name.contains(".ldu.dq")) {
+    if (x86::isUnalignedLoad(Call))
       add(Call, Call.getArgOperand(0), ABI_READ, Call.getType());
-    }
-    Masked.Kinds = Stores ? ABI_WRITE : ABI_READ;
-    if (Masked.Mask && isa<FixedVectorType>(Masked.Mask->getType()))
-      addLanes(B, Call, Masked);
+    else if (std::optional<MaskedAccess> Generic = asGenericMaskedAccess(B, Call))
+      addLanes(B, Call, *Generic);
+    else if (std::optional<MaskedAccess> Native = x86::asMaskedAccess(B, Call))
+      addLanes(B, Call, *Native);
   }
 
   static Value *asBits(IRBuilder<> &B, Value *Mask) {
@@ -220,13 +188,14 @@ private:
                            B.CreateVectorSplat(Count, activeCount(B, Mask)));
   }
 
-  void addLanes(IRBuilder<> &B, Instruction &At, const Lanes &Masked) {
+  void addLanes(IRBuilder<> &B, Instruction &At, const MaskedAccess &Masked) {
+    unsigned Kinds = At.getType()->isVoidTy() ? ABI_WRITE : ABI_READ;
     bool IsGather = Masked.Addresses->getType()->isVectorTy();
     auto AddFrom = [&](Value *Lane, Value *Any, Value *Count) {
       Value *Address = IsGather ? B.CreateExtractElement(Masked.Addresses, Lane)
                                 : B.CreateGEP(Masked.Element, Masked.Addresses, Lane);
       Address = B.CreateSelect(Any, Address, Constant::getNullValue(Address->getType()));
-      add({&At, Address, Masked.Kinds, Layout.getTypeStoreSize(Masked.Element), 1, Count});
+      add({&At, Address, Kinds, Layout.getTypeStoreSize(Masked.Element), 1, Count});
     };
     auto *Step = dyn_cast<GEPOperator>(Masked.Addresses);
     Value *Base = IsGather && Step ? Step->getPointerOperand() : Masked.Addresses;

@@ -1,13 +1,12 @@
-// The lookup of runtime/abi/host_counters.h, in assembly: its slow path then costs the register allocator
-// nothing, and adds no blocks for the code generator to work through.
+// Decides where counters are looked up and added to, and emits the calls of naive and detail builds.
 #include "host/Emit.h"
 
 #include "abi/host_counters.h"
+#include "host/X86.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
 
@@ -15,53 +14,6 @@ using namespace llvm;
 
 namespace gpumemprof::host {
 namespace {
-
-// Turns the address in %rcx into its word. It steps over the red zone.
-constexpr StringLiteral Attach = "lea -128(%rsp), %rsp\n"
-                                 "call *__gpu_memprof_attach@GOTPCREL(%rip)\n"
-                                 "sub $$-128, %rsp\n";
-
-// Turns the address in $0 and its word in %rcx into the counter at (%rcx,$0,8). A word of 0 leaves
-// the address as it is, and sets the zero flag.
-constexpr StringLiteral Locate = "shr %cl, $0\nand $$-64, %rcx\n";
-
-CallInst *emitAssembly(IRBuilder<> &B, const Twine &Text, const Twine &Inputs,
-                       ArrayRef<Value *> Operands) {
-  SmallVector<Type *, 3> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
-  CallInst *Call =
-      B.CreateCall(InlineAsm::get(FunctionType::get(B.getPtrTy(), Types, false), Text.str(),
-                                  ("=&r," + Inputs + ",~{rcx},~{flags}").str(),
-                                  /*hasSideEffects=*/true),
-                   Operands);
-  Call->addFnAttr(Attribute::NoUnwind);
-  return Call;
-}
-
-// With a count it adds that; without, it returns the counter.
-Value *emitLookUp(IRBuilder<> &B, Value *Table, Value *Address, Value *Count) {
-  std::string Text = ("mov $0, %rcx\nshr $$" + Twine(ABI_CHUNK_BITS) +
-                      ", %rcx\nmov ($2,%rcx,8), %rcx\n1: " + Locate + "jz 2f\n" +
-                      (Count ? "addq $3, (%rcx,$0,8)" : "lea (%rcx,$0,8), $0") +
-                      "\n.subsection 1\n2: mov $0, %rcx\n" + Attach + "jmp 1b\n.subsection 0")
-                         .str();
-  return Count ? emitAssembly(B, Text, "0,r,er", {Address, Table, Count})
-               : emitAssembly(B, Text, "0,r", {Address, Table});
-}
-
-// Takes the counter from `Slot`, and fills that first if it is null. Only then is the address
-// worked out.
-Value *emitLazyLookUp(IRBuilder<> &B, Value *Address, AllocaInst *Slot) {
-  CallInst *Call =
-      emitAssembly(B,
-                   "mov $2, $0\ntest $0, $0\njz 2f\n1:\n.subsection 1\n"
-                   "2: lea $1, $0\nmov $0, %rcx\n" +
-                       Attach + Locate + "lea (%rcx,$0,8), $0\nmov $0, $2\njmp 1b\n.subsection 0",
-                   "*m,*m", {Address, Slot});
-  for (unsigned Index : {0, 1})
-    Call->addParamAttr(Index,
-                       Attribute::get(B.getContext(), Attribute::ElementType, B.getInt8Ty()));
-  return Call;
-}
 
 // A table that has gone stale only sends more lookups to the runtime.
 Instruction *emitTable(Instruction *Before) {
@@ -104,7 +56,7 @@ public:
 
   void emitAlone(const Add &Each) {
     IRBuilder<> B(Each.Before);
-    emitLookUp(B, tableFor(Each), Each.Address, Each.Count);
+    x86::emitLookUpAndAdd(B, tableFor(Each), Each.Address, Each.Count);
   }
 
 private:
@@ -152,8 +104,8 @@ private:
       emitAlone(First);
       return;
     }
-    Value *Counter = Slot ? emitLazyLookUp(B, First.Address, Slot)
-                          : emitLookUp(B, tableFor(First), First.Address, nullptr);
+    Value *Counter = Slot ? x86::emitCachedLookUp(B, First.Address, Slot)
+                          : x86::emitLookUp(B, tableFor(First), First.Address);
     for (const Add *Each : Served) {
       B.SetInsertPoint(Each->Before);
       emitAddTo(B, Counter, Each->Count);
