@@ -1,6 +1,6 @@
 // Replaces the GPU's intrinsics, library calls and assembly by plain IR or calls to the runtime.
 #include "Retarget.h"
-#include "cpu-device/abi.h"
+#include "abi/cpu_device.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Demangle/Demangle.h"

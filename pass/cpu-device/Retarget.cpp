@@ -1,6 +1,6 @@
 // Gives a device module the CPU's conventions for memory and calls, and describes it to the runtime.
 #include "Retarget.h"
-#include "cpu-device/abi.h"
+#include "abi/cpu_device.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"

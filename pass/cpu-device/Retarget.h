@@ -8,7 +8,7 @@ namespace gpumemprof::cpu {
 
 enum AddressSpace : unsigned { Generic = 0, Global = 1, Shared = 3, ReadOnly = 4, Private = 5 };
 
-// The prefixes of the runtime's functions; runtime/cpu-device/abi.h explains them.
+// The prefixes of the runtime's functions; runtime/abi/cpu_device.h explains them.
 constexpr llvm::StringLiteral RuntimePrefix = "__cpu_device_", WavePrefix = "__cpu_device_wave_",
                               GroupPrefix = "__cpu_device_group_";
 

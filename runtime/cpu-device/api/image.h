@@ -1,7 +1,7 @@
 // Loads a code object from the bytes that the compiler wrote.
 #pragma once
 
-#include "abi.h"
+#include "abi/cpu_device.h"
 #include "api/hip.h"
 
 typedef struct {

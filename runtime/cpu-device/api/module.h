@@ -1,7 +1,7 @@
 // The code objects that a program has registered or loaded.
 #pragma once
 
-#include "abi.h"
+#include "abi/cpu_device.h"
 #include "api/hip.h"
 
 // What a hipFunction_t points to.

@@ -1,7 +1,7 @@
 // Runs a kernel over its grid.
 #pragma once
 
-#include "abi.h"
+#include "abi/cpu_device.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
