@@ -51,30 +51,31 @@ void *array_grow(struct array *array, size_t item_bytes, size_t count);
 void array_release(struct array *array);
 
 // A hash table from non-zero keys to non-NULL values. Zero is empty. The caller locks.
-struct table {
-  struct table_entry {
+struct hash_table {
+  struct hash_table_entry {
     uint64_t key;
     void *value;
   } *entries;
   size_t count, mask;
 };
 
-ALWAYS_INLINE size_t table_home(const struct table *table, uint64_t key) {
+ALWAYS_INLINE size_t hash_table_home(const struct hash_table *table, uint64_t key) {
   return hash_step(0, key) & table->mask;
 }
 // The entry with `key`, or the empty one where it would go. The table must have entries.
-ALWAYS_INLINE struct table_entry *table_probe(const struct table *table, uint64_t key) {
-  size_t at = table_home(table, key);
+ALWAYS_INLINE struct hash_table_entry *hash_table_probe(const struct hash_table *table,
+                                                        uint64_t key) {
+  size_t at = hash_table_home(table, key);
   while (table->entries[at].key != key && table->entries[at].key)
     at = (at + 1) & table->mask;
   return &table->entries[at];
 }
-ALWAYS_INLINE void *table_get(const struct table *table, uint64_t key) {
-  return LIKELY(table->entries) ? table_probe(table, key)->value : NULL;
+ALWAYS_INLINE void *hash_table_get(const struct hash_table *table, uint64_t key) {
+  return LIKELY(table->entries) ? hash_table_probe(table, key)->value : NULL;
 }
-bool table_put(struct table *table, uint64_t key, void *value);
-void table_remove(struct table *table, uint64_t key);
-void table_release(struct table *table);
+bool hash_table_put(struct hash_table *table, uint64_t key, void *value);
+void hash_table_remove(struct hash_table *table, uint64_t key);
+void hash_table_release(struct hash_table *table);
 
 // Zero is unlocked. Not recursive.
 struct lock {

@@ -7,41 +7,41 @@
 
 #include <time.h>
 
-enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31, BEATS_AFTER_BURST = 25 };
+enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31, EPOCHS_AFTER_BURST = 25 };
 
 THREAD_LOCAL struct clock_cache clock_cache;
-_Alignas(64) _Atomic uint32_t clock_beat;
+_Alignas(64) _Atomic uint32_t clock_epoch;
 
 static _Atomic uint64_t start_ns;
-static atomic_bool is_beat_wanted;
+static atomic_bool are_epochs_wanted;
 
 void clock_check(void) {
   uint64_t cycles = __builtin_ia32_rdtsc();
   bool is_burst = cycles - clock_cache.checked_at_cycles < BURST_CYCLES;
   clock_cache.checked_at_cycles = cycles;
-  clock_cache.beat = atomic_load_explicit(&clock_beat, memory_order_relaxed);
-  clock_cache.uses_left = is_burst && clock_cache.beat ? BURST_USES : 0;
+  clock_cache.epoch = atomic_load_explicit(&clock_epoch, memory_order_relaxed);
+  clock_cache.uses_left = is_burst && clock_cache.epoch ? BURST_USES : 0;
   if (cycles - clock_cache.read_at_cycles <= CACHE_CYCLES)
     return;
   clock_cache.read_at_cycles = cycles;
   clock_cache.ns = clock_ns();
   clock_cache.ms = (uint32_t)(clock_cache.ns / NS_PER_MS);
-  if (is_burst && !is_beat_wanted)
-    is_beat_wanted = true;
+  if (is_burst && !are_epochs_wanted)
+    are_epochs_wanted = true;
 }
 
-bool clock_give_beat(void) {
-  static uint32_t beats, beats_left;
-  if (atomic_exchange(&is_beat_wanted, false))
-    beats_left = BEATS_AFTER_BURST;
-  else if (beats_left)
-    beats_left--;
-  clock_beat = beats_left ? (beats += 2) | 1 : 0;
-  return beats_left;
+bool clock_advance_epoch(void) {
+  static uint32_t last_epoch, epochs_left;
+  if (atomic_exchange(&are_epochs_wanted, false))
+    epochs_left = EPOCHS_AFTER_BURST;
+  else if (epochs_left)
+    epochs_left--;
+  clock_epoch = epochs_left ? (last_epoch += 2) | 1 : 0;
+  return epochs_left;
 }
 
-void clock_stop_beat(void) {
-  clock_beat = 0;
+void clock_stop_epochs(void) {
+  clock_epoch = 0;
 }
 
 uint64_t clock_ns(void) {
@@ -54,7 +54,7 @@ uint64_t clock_ns(void) {
 }
 
 void clock_restart(void) {
-  start_ns = clock_beat = 0;
+  start_ns = clock_epoch = 0;
   clock_cache = (struct clock_cache){0};
 }
 

@@ -6,27 +6,27 @@
 #include <sched.h>
 #include <sys/rseq.h>
 
-enum { CPU_BITS = 12, MAX_CLOCK_LAG_MS = 3600000, CLOCK_BEAT_NS = 2 * NS_PER_MS };
+enum { CPU_BITS = 12, MAX_CLOCK_LAG_MS = 3600000, CLOCK_EPOCH_NS = 2 * NS_PER_MS };
 
 struct clock_cache {
   uint64_t read_at_cycles, ns;
   uint32_t ms;
-  uint32_t beat, uses_left; // While the beat is this one, it may be used so often unchecked.
+  uint32_t epoch, uses_left; // While the beat is this one, it may be used so often unchecked.
   uint64_t checked_at_cycles;
 };
 extern THREAD_LOCAL struct clock_cache clock_cache;
 
-// Changes every CLOCK_BEAT_NS while some thread needs the time very often; else it is 0.
-extern _Atomic uint32_t clock_beat;
+// Changes every CLOCK_EPOCH_NS while some thread needs the time very often; else it is 0.
+extern _Atomic uint32_t clock_epoch;
 
 void clock_check(void);
 
 // For the writer. The first gives a beat and returns true if any thread wants more of them; the
 // second says that none will come for a while.
-bool clock_give_beat(void);
-void clock_stop_beat(void);
+bool clock_advance_epoch(void);
+void clock_stop_epochs(void);
 
-struct moment {
+struct time_and_cpu {
   uint32_t ms; // Wraps after 49 days; differences stay right.
   uint32_t cpu;
 };
@@ -38,13 +38,13 @@ ALWAYS_INLINE uint32_t current_cpu(void) {
 }
 
 // At most 0.1 ms old; just after a burst of calls, at most a beat.
-ALWAYS_INLINE struct moment moment_now(void) {
+ALWAYS_INLINE struct time_and_cpu time_and_cpu_now(void) {
   if (LIKELY(clock_cache.uses_left &&
-             clock_cache.beat == atomic_load_explicit(&clock_beat, memory_order_relaxed)))
+             clock_cache.epoch == atomic_load_explicit(&clock_epoch, memory_order_relaxed)))
     clock_cache.uses_left--;
   else
     clock_check();
-  return (struct moment){clock_cache.ms, current_cpu()};
+  return (struct time_and_cpu){clock_cache.ms, current_cpu()};
 }
 
 // Time starts again at 0, in a forked child.

@@ -129,7 +129,7 @@ void warn(const char *format, ...) {
   va_end(arguments);
 }
 
-void say(const char *format, ...) {
+void print_message(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   tell(false, format, arguments);

@@ -28,7 +28,7 @@ bool has_spare_descriptor(void);
 bool read_file(const char *path, struct array *text);
 
 // Prints like warn(), but keeps nothing in the profile.
-__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void print_message(const char *format, ...);
 
 // Holds this thread's warnings back, for a thread that has no stderr.
 void warnings_hold(void);

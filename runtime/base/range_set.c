@@ -1,18 +1,18 @@
 // A treap whose priorities are hashes of the addresses. libc's tsearch would call malloc.
 #include "base/range_set.h"
 
-static uint64_t priority(const struct range *range) {
+static uint64_t priority(const struct range_node *range) {
   return hash_step(hash_step(0, range->start), 1);
 }
 
-static struct range **toward(struct range *node, uintptr_t address) {
+static struct range_node **toward(struct range_node *node, uintptr_t address) {
   return address < node->start ? &node->left : &node->right;
 }
 
-void ranges_insert(struct range **set, struct range *range) {
+void range_set_insert(struct range_node **set, struct range_node *range) {
   while (*set && priority(*set) > priority(range))
     set = toward(*set, range->start);
-  struct range *rest = *set, **lower = &range->left, **higher = &range->right;
+  struct range_node *rest = *set, **lower = &range->left, **higher = &range->right;
   *set = range;
   while (rest) {
     if (rest->start < range->start) {
@@ -26,10 +26,10 @@ void ranges_insert(struct range **set, struct range *range) {
   *lower = *higher = NULL;
 }
 
-void ranges_remove(struct range **set, struct range *range) {
+void range_set_remove(struct range_node **set, struct range_node *range) {
   while (*set != range)
     set = toward(*set, range->start);
-  struct range *lower = range->left, *higher = range->right;
+  struct range_node *lower = range->left, *higher = range->right;
   while (lower && higher) {
     if (priority(lower) > priority(higher)) {
       *set = lower;
@@ -42,7 +42,7 @@ void ranges_remove(struct range **set, struct range *range) {
   *set = lower ? lower : higher;
 }
 
-struct range *ranges_find(struct range *set, uintptr_t start, uintptr_t end) {
+struct range_node *range_set_find(struct range_node *set, uintptr_t start, uintptr_t end) {
   while (set && (end <= set->start || start >= set->end))
     set = end <= set->start ? set->left : set->right;
   return set;

@@ -3,13 +3,13 @@
 
 #include "base/base.h"
 
-struct range {
+struct range_node {
   uintptr_t start, end; // start < end
-  struct range *left, *right;
+  struct range_node *left, *right;
 };
 
-void ranges_insert(struct range **set, struct range *range);
-void ranges_remove(struct range **set, struct range *range);
+void range_set_insert(struct range_node **set, struct range_node *range);
+void range_set_remove(struct range_node **set, struct range_node *range);
 
 // Any one range that shares an address with [start, end), or NULL.
-struct range *ranges_find(struct range *set, uintptr_t start, uintptr_t end);
+struct range_node *range_set_find(struct range_node *set, uintptr_t start, uintptr_t end);

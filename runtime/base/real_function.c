@@ -8,10 +8,10 @@
 #include <elf.h>
 #include <errno.h>
 
-extern struct next_symbol __start_next_symbols[] __attribute__((visibility("hidden")));
-extern struct next_symbol __stop_next_symbols[] __attribute__((visibility("hidden")));
+extern struct real_function __start_real_functions[] __attribute__((visibility("hidden")));
+extern struct real_function __stop_real_functions[] __attribute__((visibility("hidden")));
 
-void *next_resolve(struct next_symbol *symbol) {
+void *real_function_resolve(struct real_function *symbol) {
   int saved_errno = errno;
   bool before = own_work_begin();
   void *address = dlsym(RTLD_NEXT, symbol->name);
@@ -23,10 +23,11 @@ void *next_resolve(struct next_symbol *symbol) {
   return symbol->address = address;
 }
 
-void next_resolve_all(void) {
-  for (struct next_symbol *symbol = __start_next_symbols; symbol < __stop_next_symbols; symbol++)
+void real_functions_resolve_all(void) {
+  for (struct real_function *symbol = __start_real_functions; symbol < __stop_real_functions;
+       symbol++)
     if (!symbol->address)
-      next_resolve(symbol);
+      real_function_resolve(symbol);
 }
 
 bool comes_from_runtime(const char *name) {

@@ -3,15 +3,15 @@
 
 #include "base/base.h"
 
-struct next_symbol {
+struct real_function {
   const char *name;
   void *address;
 };
 
-void *next_resolve(struct next_symbol *symbol);
+void *real_function_resolve(struct real_function *symbol);
 
 // Looks all of them up, since dlsym must not run in a signal handler or change dlerror() later.
-void next_resolve_all(void);
+void real_functions_resolve_all(void);
 
 // Whether calls to one of the runtime's exported functions reach it, and no other of that name.
 bool comes_from_runtime(const char *name);
@@ -19,8 +19,8 @@ bool comes_from_runtime(const char *name);
 // False if libc comes before the runtime, as when a program without it opens a library with it.
 bool is_interposed(void);
 
-#define NEXT(name)                                                                                 \
+#define REAL(name)                                                                                 \
   ({                                                                                               \
-    static struct next_symbol next __attribute__((section("next_symbols"))) = {#name, NULL};       \
-    (__typeof__(&name))(LIKELY(next.address) ? next.address : next_resolve(&next));                \
+    static struct real_function next __attribute__((section("real_functions"))) = {#name, NULL};   \
+    (__typeof__(&name))(LIKELY(next.address) ? next.address : real_function_resolve(&next));       \
   })

@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-THREAD_LOCAL struct thread_state this_thread;
+THREAD_LOCAL struct reentrancy_state reentrancy;
 
 void guard_defer(struct deferred *step) {
-  step->next = this_thread.deferred;
-  while (!atomic_compare_exchange_weak(&this_thread.deferred, &step->next, step)) {
+  step->next = reentrancy.deferred;
+  while (!atomic_compare_exchange_weak(&reentrancy.deferred, &step->next, step)) {
   }
 }
 
@@ -25,36 +25,36 @@ static struct deferred *oldest_first(struct deferred *step) {
 }
 
 void guard_run_deferred(void) {
-  while (!guard_is_held() && this_thread.deferred) {
+  while (!guard_is_held() && reentrancy.deferred) {
     guard_enter();
-    struct deferred *step = oldest_first(atomic_exchange(&this_thread.deferred, NULL));
+    struct deferred *step = oldest_first(atomic_exchange(&reentrancy.deferred, NULL));
     while (step) {
       struct deferred *next = step->next;
       step->run(step);
       step = next;
     }
     atomic_signal_fence(memory_order_seq_cst);
-    this_thread.guard_depth--;
+    reentrancy.guard_depth--;
   }
 }
 
-bool driver_enter(const struct site *site) {
-  if (this_thread.driver_depth++)
+bool driver_enter(const struct call_site *site) {
+  if (reentrancy.driver_depth++)
     return false;
-  this_thread.driver_site = site;
+  reentrancy.driver_site = site;
   return true;
 }
 
 void driver_leave(void) {
-  if (--this_thread.driver_depth == 0)
-    this_thread.driver_site = NULL;
+  if (--reentrancy.driver_depth == 0)
+    reentrancy.driver_site = NULL;
 }
 
 void driver_stack(struct stack *stack) {
-  const struct stack *started_by = this_thread.driver_thread;
+  const struct stack *started_by = reentrancy.driver_thread;
   if (started_by)
     memcpy(stack, started_by,
            offsetof(struct stack, returns) + started_by->depth * sizeof(uintptr_t));
   else
-    unwind(this_thread.driver_site, stack);
+    unwind(reentrancy.driver_site, stack);
 }

@@ -13,36 +13,36 @@ struct deferred {
   void (*run)(struct deferred *step);
 };
 
-struct thread_state {
+struct reentrancy_state {
   unsigned guard_depth;
   _Atomic(struct deferred *) deferred;
   // Either makes allocations the driver's own, and libc calls no accesses.
   unsigned driver_depth;
   const struct stack *driver_thread; // Of the call in which a driver started this thread.
-  const struct site *driver_site;
+  const struct call_site *driver_site;
   // The runtime is reading the program's strings. A signal handler's blocks are still recorded.
   uint8_t quiet_depth;
   bool own_work; // The runtime is calling libc for itself: record nothing.
 };
-extern THREAD_LOCAL struct thread_state this_thread;
+extern THREAD_LOCAL struct reentrancy_state reentrancy;
 
 void guard_defer(struct deferred *step);
 void guard_run_deferred(void);
 
 ALWAYS_INLINE bool guard_is_held(void) {
-  return this_thread.guard_depth;
+  return reentrancy.guard_depth;
 }
 
 ALWAYS_INLINE void guard_enter(void) {
-  this_thread.guard_depth++;
+  reentrancy.guard_depth++;
   atomic_signal_fence(memory_order_seq_cst);
 }
 
 ALWAYS_INLINE void guard_leave(void) {
   atomic_signal_fence(memory_order_seq_cst);
-  this_thread.guard_depth--;
+  reentrancy.guard_depth--;
   atomic_signal_fence(memory_order_seq_cst);
-  if (UNLIKELY(atomic_load_explicit(&this_thread.deferred, memory_order_relaxed)))
+  if (UNLIKELY(atomic_load_explicit(&reentrancy.deferred, memory_order_relaxed)))
     guard_run_deferred();
 }
 
@@ -57,7 +57,7 @@ static inline void guarded_unlock(struct lock *lock) {
 }
 
 ALWAYS_INLINE bool in_driver(void) {
-  return this_thread.driver_depth || this_thread.driver_thread;
+  return reentrancy.driver_depth || reentrancy.driver_thread;
 }
 
 // In a driver: the stack of the call that set it to work.
@@ -65,13 +65,13 @@ void driver_stack(struct stack *stack);
 
 // Pass the result to own_work_end.
 static inline bool own_work_begin(void) {
-  bool before = this_thread.own_work;
-  this_thread.own_work = true;
+  bool before = reentrancy.own_work;
+  reentrancy.own_work = true;
   atomic_signal_fence(memory_order_seq_cst);
   return before;
 }
 
 static inline void own_work_end(bool before) {
   atomic_signal_fence(memory_order_seq_cst);
-  this_thread.own_work = before;
+  reentrancy.own_work = before;
 }

@@ -10,51 +10,51 @@
 
 #include <string.h>
 
-struct past {
+struct live_set {
   uint64_t last_serial;
   struct array closed; // Of struct prof_buffer.
 };
 
 static struct {
-  struct past mark, peaks[PROF_SPACES];
+  struct live_set mark, peaks[PROF_SPACES];
   uint64_t peak_numbers[PROF_SPACES];
-} history;
+} live_sets;
 
-static void move_to_now(struct past *past) {
-  past->last_serial = registry.last_serial;
-  past->closed.count = 0;
+static void move_to_now(struct live_set *set) {
+  set->last_serial = registry.last_serial;
+  set->closed.count = 0;
 }
 
-void past_prepare(void) {
+void live_sets_sync_peaks(void) {
   for (enum prof_space space = 0; space < PROF_SPACES; space++) {
     uint64_t number = space_peaks[space].number;
-    if (number != history.peak_numbers[space])
-      move_to_now(&history.peaks[space]);
-    history.peak_numbers[space] = number;
+    if (number != live_sets.peak_numbers[space])
+      move_to_now(&live_sets.peaks[space]);
+    live_sets.peak_numbers[space] = number;
   }
 }
 
-static bool shows_in(const struct entry *entry, enum prof_space space) {
-  const struct block *block = &entry->block;
+static bool shows_in(const struct tracked_block *tracked, enum prof_space space) {
+  const struct block *block = &tracked->block;
   while (block->space != space && block->parent)
     block = block->parent;
-  return block->space == space && entry->block.bytes;
+  return block->space == space && tracked->block.bytes;
 }
 
-static void add_row(struct array *rows, const struct entry *entry, uint64_t context) {
-  const struct block *block = &entry->block;
+static void add_row(struct array *rows, const struct tracked_block *tracked, uint64_t context) {
+  const struct block *block = &tracked->block;
   struct prof_buffer *row = array_grow(rows, sizeof *row, 1);
   if (row)
     *row = (struct prof_buffer){block->serial, context, block->address, block->bytes,
                                 block->parent ? block->parent->serial : 0};
 }
 
-void past_note_close(const struct entry *entry) {
-  if (entry->block.bytes && entry->block.serial <= history.mark.last_serial)
-    add_row(&history.mark.closed, entry, 0);
+void live_sets_note_close(const struct tracked_block *tracked) {
+  if (tracked->block.bytes && tracked->block.serial <= live_sets.mark.last_serial)
+    add_row(&live_sets.mark.closed, tracked, 0);
   for (enum prof_space space = 0; space < PROF_SPACES; space++)
-    if (entry->block.serial <= history.peaks[space].last_serial && shows_in(entry, space))
-      add_row(&history.peaks[space].closed, entry, entry->block.context_id);
+    if (tracked->block.serial <= live_sets.peaks[space].last_serial && shows_in(tracked, space))
+      add_row(&live_sets.peaks[space].closed, tracked, tracked->block.context_id);
 }
 
 static void reverse(struct prof_buffer *rows, size_t count) {
@@ -65,40 +65,40 @@ static void reverse(struct prof_buffer *rows, size_t count) {
   }
 }
 
-void past_write_mark(uint64_t mark) {
-  guarded_lock(&registry.ledger.lock);
-  struct array *rows = &history.mark.closed;
-  for (struct entry *entry = registry.newest;
-       entry && entry->block.serial > history.mark.last_serial; entry = entry->older)
-    if (entry->is_open && entry->block.bytes)
-      add_row(rows, entry, entry->block.context_id);
+void live_sets_write_mark(uint64_t mark) {
+  guarded_lock(&registry.shard.lock);
+  struct array *rows = &live_sets.mark.closed;
+  for (struct tracked_block *tracked = registry.newest;
+       tracked && tracked->block.serial > live_sets.mark.last_serial; tracked = tracked->older)
+    if (tracked->is_open && tracked->block.bytes)
+      add_row(rows, tracked, tracked->block.context_id);
   reverse(rows->items, rows->count);
   struct prof_mark_buffers fields = {mark};
   if (rows->count)
     profile_add(&(struct prof_record){PROF_MARK_BUFFERS, PROF_FIELDS(fields),
                                       PROF_ROWS((struct prof_buffer *)rows->items, rows->count)});
-  move_to_now(&history.mark);
-  guarded_unlock(&registry.ledger.lock);
+  move_to_now(&live_sets.mark);
+  guarded_unlock(&registry.shard.lock);
 }
 
 void blocks_write_peak(enum prof_space space) {
-  guarded_lock(&registry.ledger.lock);
-  past_prepare();
-  struct past *past = &history.peaks[space];
-  size_t closed_count = past->closed.count;
-  for (struct entry *entry = registry.newest; entry; entry = entry->older)
-    if (entry->is_open && entry->block.serial <= past->last_serial && shows_in(entry, space))
-      add_row(&past->closed, entry, entry->block.context_id);
-  struct prof_buffer *rows = past->closed.items;
+  guarded_lock(&registry.shard.lock);
+  live_sets_sync_peaks();
+  struct live_set *set = &live_sets.peaks[space];
+  size_t closed_count = set->closed.count;
+  for (struct tracked_block *tracked = registry.newest; tracked; tracked = tracked->older)
+    if (tracked->is_open && tracked->block.serial <= set->last_serial && shows_in(tracked, space))
+      add_row(&set->closed, tracked, tracked->block.context_id);
+  struct prof_buffer *rows = set->closed.items;
   if (rows)
-    reverse(rows + closed_count, past->closed.count - closed_count);
-  struct prof_peak peak = {space, space_peaks[space].time_ns, space_peaks[space].gauge.peak};
+    reverse(rows + closed_count, set->closed.count - closed_count);
+  struct prof_peak peak = {space, space_peaks[space].time_ns, space_peaks[space].live.peak};
   profile_add(
-      &(struct prof_record){PROF_PEAK, PROF_FIELDS(peak), PROF_ROWS(rows, past->closed.count)});
-  past->closed.count = closed_count;
-  guarded_unlock(&registry.ledger.lock);
+      &(struct prof_record){PROF_PEAK, PROF_FIELDS(peak), PROF_ROWS(rows, set->closed.count)});
+  set->closed.count = closed_count;
+  guarded_unlock(&registry.shard.lock);
 }
 
-void past_after_fork(void) {
-  memset(&history, 0, sizeof history);
+void live_sets_after_fork(void) {
+  memset(&live_sets, 0, sizeof live_sets);
 }

@@ -15,7 +15,7 @@ enum { REMEMBERED_CLOSES = 1024 };
 struct registry registry;
 
 static struct {
-  struct entry *closing;
+  struct tracked_block *closing;
   struct closed {
     uintptr_t address;
     uint64_t bytes, pool_hash;
@@ -35,17 +35,17 @@ bool registry_lock(void) {
     WARN_ONCE("a signal handler used a pool or a GPU during an allocation; that call is missing");
     return false;
   }
-  guarded_lock(&registry.ledger.lock);
+  guarded_lock(&registry.shard.lock);
   return true;
 }
 
-void registry_unlock(struct entry *opened) {
-  struct entry *closing = recent.closing;
+void registry_unlock(struct tracked_block *opened) {
+  struct tracked_block *closing = recent.closing;
   recent.closing = NULL;
-  guarded_unlock(&registry.ledger.lock);
+  guarded_unlock(&registry.shard.lock);
   while (closing) {
-    struct entry *next = closing->next_closing;
-    if (observer && observer->closing && closing->tally)
+    struct tracked_block *next = closing->next_closing;
+    if (observer && observer->closing && closing->stats)
       observer->closing(&closing->block);
     block_release(&closing->block);
     closing = next;
@@ -54,151 +54,156 @@ void registry_unlock(struct entry *opened) {
     observer->opened(&opened->block);
 }
 
-static struct range **set_of(const struct entry *entry) {
-  return entry->block.parent ? &parent_of(entry)->children : &registry.outermost;
+static struct range_node **set_of(const struct tracked_block *tracked) {
+  return tracked->block.parent ? &parent_of(tracked)->children : &registry.outermost;
 }
 
 // A block that lies in another of its space adds nothing to that space.
-static uint64_t space_bytes(const struct entry *entry) {
-  const struct block *parent = entry->block.parent;
-  return parent && parent->space == entry->block.space ? 0 : entry->block.bytes;
+static uint64_t space_bytes(const struct tracked_block *tracked) {
+  const struct block *parent = tracked->block.parent;
+  return parent && parent->space == tracked->block.space ? 0 : tracked->block.bytes;
 }
 
-static bool counts_host(const struct entry *entry) {
-  return entry->tally && entry->block.bytes && entry->block.traits & BLOCK_HOST_VISIBLE;
+static bool counts_host(const struct tracked_block *tracked) {
+  return tracked->stats && tracked->block.bytes && tracked->block.traits & BLOCK_HOST_VISIBLE;
 }
 
-static uint64_t host_accesses(const struct entry *entry) {
-  if (!counts_host(entry) || !entry->is_open)
-    return entry->shadow_count;
+static uint64_t host_accesses(const struct tracked_block *tracked) {
+  if (!counts_host(tracked) || !tracked->is_open)
+    return tracked->counter_sum;
   if (host_measured() & PROF_HAS_HOST_DETAIL)
-    return entry->detail_accesses;
-  return shadow_read(entry->block.address, entry->block.bytes, entry->granule_bits) -
-         entry->shadow_count;
+    return tracked->detail_accesses;
+  return access_counters_read(tracked->block.address, tracked->block.bytes, tracked->granule_bits) -
+         tracked->counter_sum;
 }
 
 uint64_t block_host_accesses(struct block *block) {
   if (!block || !registry_lock())
     return 0;
-  uint64_t count = host_accesses((struct entry *)block);
+  uint64_t count = host_accesses((struct tracked_block *)block);
   registry_unlock(NULL);
   return count;
 }
 
-static void flag_if_shared(struct entry *entry, uintptr_t start, uintptr_t end) {
-  struct entry *neighbour = start < end ? entry_at(ranges_find(*set_of(entry), start, end)) : NULL;
+static void flag_if_shared(struct tracked_block *tracked, uintptr_t start, uintptr_t end) {
+  struct tracked_block *neighbour =
+      start < end ? tracked_block_of(range_set_find(*set_of(tracked), start, end)) : NULL;
   if (!neighbour || !counts_host(neighbour))
     return;
-  entry->tally->context->flags |= PROF_NO_HOST_COUNTS;
-  neighbour->tally->context->flags |= PROF_NO_HOST_COUNTS;
+  tracked->stats->context->flags |= PROF_NO_HOST_COUNTS;
+  neighbour->stats->context->flags |= PROF_NO_HOST_COUNTS;
 }
 
-static void start_counting(struct entry *entry) {
-  uintptr_t start = entry->range.start, end = entry->range.end;
-  entry->granule_bits = shadow_track(start, entry->block.bytes);
-  entry->shadow_count = shadow_read(start, entry->block.bytes, entry->granule_bits);
-  if (!entry->granule_bits)
-    entry->tally->context->flags |= PROF_NO_HOST_COUNTS;
+static void start_counting(struct tracked_block *tracked) {
+  uintptr_t start = tracked->range.start, end = tracked->range.end;
+  tracked->granule_bits = access_counters_track(start, tracked->block.bytes);
+  tracked->counter_sum = access_counters_read(start, tracked->block.bytes, tracked->granule_bits);
+  if (!tracked->granule_bits)
+    tracked->stats->context->flags |= PROF_NO_HOST_COUNTS;
   if (host_measured() & PROF_HAS_HOST_DETAIL)
     return;
   // A neighbour that is not page-aligned brought the finest granule with it.
   uintptr_t granule = (uintptr_t)1 << FINEST_TRACKED_BITS;
-  flag_if_shared(entry, start & -granule, start);
-  flag_if_shared(entry, end, round_up(end, granule));
+  flag_if_shared(tracked, start & -granule, start);
+  flag_if_shared(tracked, end, round_up(end, granule));
 }
 
-static struct tally *tally_for(const struct block *block, const struct stack *stack,
-                               const char *pool, uint64_t pool_hash) {
+static struct context_stats *stats_for(const struct block *block, const struct stack *stack,
+                                       const char *pool, uint64_t pool_hash) {
   if (!registry.is_registered)
-    ledger_register(&registry.ledger);
+    shard_register(&registry.shard);
   registry.is_registered = true;
   uint64_t key = hash_step(stack->hash + pool_hash, block->space) | 1;
-  struct tally *tally = tally_find(&registry.ledger, key);
-  if (!tally && (tally = tally_create(&registry.ledger, stack, key, block->space, pool, false)))
-    owners_note_user_code(stack);
-  if (!tally)
+  struct context_stats *stats = stats_find(&registry.shard, key);
+  if (!stats && (stats = stats_create(&registry.shard, stack, key, block->space, pool, false)))
+    driver_memory_note_user_code(stack);
+  if (!stats)
     return NULL;
-  struct context *context = tally->context;
+  struct context *context = stats->context;
   if (!context->transfers)
     context->transfers = internal_alloc(sizeof *context->transfers);
   if (block->traits & BLOCK_DEVICE_VISIBLE)
     context->flags |= PROF_DEVICE_VISIBLE;
-  return context->transfers ? tally : NULL;
+  return context->transfers ? stats : NULL;
 }
 
-static struct entry *in_the_way_of(const struct entry *entry) {
-  if (entry->block.traits & BLOCK_HANDLE)
-    return table_get(&registry.handles, entry->block.address);
-  return entry_at(ranges_find(*set_of(entry), entry->range.start, entry->range.end));
+static struct tracked_block *overlapping_block(const struct tracked_block *tracked) {
+  if (tracked->block.traits & BLOCK_HANDLE)
+    return hash_table_get(&registry.handles, tracked->block.address);
+  return tracked_block_of(
+      range_set_find(*set_of(tracked), tracked->range.start, tracked->range.end));
 }
 
-static bool place(struct entry *entry) {
-  for (struct entry *stale; (stale = in_the_way_of(entry));)
-    entry_close(stale);
-  if (entry->block.traits & BLOCK_HANDLE)
-    return table_put(&registry.handles, entry->block.address, entry);
-  if (counts_host(entry))
-    start_counting(entry);
-  ranges_insert(set_of(entry), &entry->range);
+static bool insert(struct tracked_block *tracked) {
+  for (struct tracked_block *stale; (stale = overlapping_block(tracked));)
+    registry_close(stale);
+  if (tracked->block.traits & BLOCK_HANDLE)
+    return hash_table_put(&registry.handles, tracked->block.address, tracked);
+  if (counts_host(tracked))
+    start_counting(tracked);
+  range_set_insert(set_of(tracked), &tracked->range);
   return true;
 }
 
-struct entry *entry_open(struct block block, const struct stack *stack, const char *pool) {
+struct tracked_block *registry_open(struct block block, const struct stack *stack,
+                                    const char *pool) {
   int saved_errno = errno;
-  struct entry *entry = internal_alloc(sizeof *entry);
-  if (!entry)
+  struct tracked_block *tracked = internal_alloc(sizeof *tracked);
+  if (!tracked)
     return NULL;
-  *entry = (struct entry){
+  *tracked = (struct tracked_block){
       .block = block,
       .range = {.start = block.address, .end = block.address + max_u64(block.bytes, 1)},
       .pool_hash = pool ? hash_text(0, pool) | 1 : 0,
-      .born = moment_now(),
+      .born = time_and_cpu_now(),
       .references = 1,
       .is_open = true};
-  if ((stack && !(entry->tally = tally_for(&block, stack, pool, entry->pool_hash))) ||
-      !place(entry)) {
-    internal_free(entry, sizeof *entry);
+  if ((stack && !(tracked->stats = stats_for(&block, stack, pool, tracked->pool_hash))) ||
+      !insert(tracked)) {
+    internal_free(tracked, sizeof *tracked);
     return NULL;
   }
-  past_prepare();
-  entry->block.serial = ++registry.last_serial;
-  entry->block.opened_ns = clock_ns();
-  if ((entry->older = registry.newest))
-    entry->older->newer = entry;
-  registry.newest = entry;
+  live_sets_sync_peaks();
+  tracked->block.serial = ++registry.last_serial;
+  tracked->block.opened_ns = clock_ns();
+  if ((tracked->older = registry.newest))
+    tracked->older->newer = tracked;
+  registry.newest = tracked;
   if (block.parent)
-    parent_of(entry)->references++;
-  if (entry->tally) {
-    entry->block.context_id = entry->tally->context->id;
-    tally_alloc(&registry.ledger, entry->tally, block.space, block.bytes, space_bytes(entry));
+    parent_of(tracked)->references++;
+  if (tracked->stats) {
+    tracked->block.context_id = tracked->stats->context->id;
+    stats_add_alloc(&registry.shard, tracked->stats, block.space, block.bytes,
+                    space_bytes(tracked));
   }
   errno = saved_errno;
-  return entry;
+  return tracked;
 }
 
-void entry_close(struct entry *entry) {
-  while (entry->children)
-    entry_close(entry_at(entry->children));
-  past_prepare();
-  past_note_close(entry);
-  if (entry->block.traits & BLOCK_HANDLE)
-    table_remove(&registry.handles, entry->block.address);
+void registry_close(struct tracked_block *tracked) {
+  while (tracked->children)
+    registry_close(tracked_block_of(tracked->children));
+  live_sets_sync_peaks();
+  live_sets_note_close(tracked);
+  if (tracked->block.traits & BLOCK_HANDLE)
+    hash_table_remove(&registry.handles, tracked->block.address);
   else
-    ranges_remove(set_of(entry), &entry->range);
-  entry->shadow_count = host_accesses(entry);
-  entry->is_open = false;
-  entry->died = moment_now();
-  if (entry->tally) {
-    tally_free(&registry.ledger, entry->tally, entry->block.space, entry->block.bytes,
-               space_bytes(entry));
+    range_set_remove(set_of(tracked), &tracked->range);
+  tracked->counter_sum = host_accesses(tracked);
+  tracked->is_open = false;
+  tracked->died = time_and_cpu_now();
+  if (tracked->stats) {
+    stats_add_free(&registry.shard, tracked->stats, tracked->block.space, tracked->block.bytes,
+                   space_bytes(tracked));
     recent.closed[recent.close_count++ % REMEMBERED_CLOSES] = (struct closed){
-        entry->block.address, entry->block.bytes, entry->pool_hash, entry->tally->context};
+        tracked->block.address, tracked->block.bytes, tracked->pool_hash, tracked->stats->context};
   }
-  entry->next_closing = recent.closing;
-  recent.closing = entry;
+  tracked->next_closing = recent.closing;
+  recent.closing = tracked;
 }
 
-bool entry_report_if_closed(const struct site *site, uintptr_t address, uint64_t pool_hash) {
+bool registry_report_if_closed(const struct call_site *site, uintptr_t address,
+                               uint64_t pool_hash) {
   for (size_t age = 1; age <= min_u64(recent.close_count, REMEMBERED_CLOSES); age++) {
     const struct closed *closed = &recent.closed[(recent.close_count - age) % REMEMBERED_CLOSES];
     if (closed->address != address || closed->pool_hash != pool_hash)
@@ -214,84 +219,86 @@ bool entry_report_if_closed(const struct site *site, uintptr_t address, uint64_t
   return false;
 }
 
-static void retire(struct entry *entry) {
-  if (entry->tally) {
-    mib_add(&entry->tally->freed, entry->block.bytes, entry->shadow_count + entry->device_accesses,
-            entry->born, entry->died);
-    entry->tally->context->transfers->freed_device_accesses += entry->device_accesses;
+static void retire(struct tracked_block *tracked) {
+  if (tracked->stats) {
+    mib_add(&tracked->stats->freed, tracked->block.bytes,
+            tracked->counter_sum + tracked->device_accesses, tracked->born, tracked->died);
+    tracked->stats->context->transfers->freed_device_accesses += tracked->device_accesses;
   }
-  *(entry->newer ? &entry->newer->older : &registry.newest) = entry->older;
-  if (entry->older)
-    entry->older->newer = entry->newer;
-  internal_free(entry, sizeof *entry);
+  *(tracked->newer ? &tracked->newer->older : &registry.newest) = tracked->older;
+  if (tracked->older)
+    tracked->older->newer = tracked->newer;
+  internal_free(tracked, sizeof *tracked);
 }
 
 void block_release(struct block *block) {
   if (!block)
     return;
-  guarded_lock(&registry.ledger.lock);
-  for (struct entry *entry = (struct entry *)block; entry && --entry->references == 0;) {
-    struct entry *parent = parent_of(entry);
-    retire(entry);
-    entry = parent;
+  guarded_lock(&registry.shard.lock);
+  for (struct tracked_block *tracked = (struct tracked_block *)block;
+       tracked && --tracked->references == 0;) {
+    struct tracked_block *parent = parent_of(tracked);
+    retire(tracked);
+    tracked = parent;
   }
-  guarded_unlock(&registry.ledger.lock);
+  guarded_unlock(&registry.shard.lock);
 }
 
-static struct live_block describe(struct entry *entry) {
-  return (struct live_block){.context = entry->tally->context,
-                             .address = entry->block.address,
-                             .bytes = entry->block.bytes,
-                             .is_handle = entry->block.traits & BLOCK_HANDLE,
-                             .leak_state = &entry->leak_state,
-                             .born = entry->born,
-                             .device_accesses = entry->device_accesses};
+static struct live_block describe(struct tracked_block *tracked) {
+  return (struct live_block){.context = tracked->stats->context,
+                             .address = tracked->block.address,
+                             .bytes = tracked->block.bytes,
+                             .is_handle = tracked->block.traits & BLOCK_HANDLE,
+                             .leak_state = &tracked->leak_state,
+                             .born = tracked->born,
+                             .device_accesses = tracked->device_accesses};
 }
 
 void blocks_walk(block_visitor visit, void *data, bool measure) {
   if (measure)
-    blocks_stop();
-  struct entry *entry = registry.newest;
-  while (entry && entry->older)
-    entry = entry->older;
-  for (; entry; entry = entry->newer) {
-    if (!entry->tally || (!measure && (!entry->is_open || entry->pool_hash)))
+    blocks_lock();
+  struct tracked_block *tracked = registry.newest;
+  while (tracked && tracked->older)
+    tracked = tracked->older;
+  for (; tracked; tracked = tracked->newer) {
+    if (!tracked->stats || (!measure && (!tracked->is_open || tracked->pool_hash)))
       continue;
-    struct live_block block = describe(entry);
-    block.accesses = measure ? host_accesses(entry) : 0;
+    struct live_block block = describe(tracked);
+    block.accesses = measure ? host_accesses(tracked) : 0;
     visit(&block, data);
   }
   if (measure)
-    blocks_resume();
+    blocks_unlock();
 }
 
-void blocks_stop(void) {
-  lock_take(&registry.ledger.lock);
+void blocks_lock(void) {
+  lock_take(&registry.shard.lock);
 }
 
-void blocks_resume(void) {
-  lock_drop(&registry.ledger.lock);
+void blocks_unlock(void) {
+  lock_drop(&registry.shard.lock);
 }
 
-bool blocks_find_stopped(uintptr_t address, struct live_block *block) {
-  struct entry *entry = table_get(&registry.handles, address);
-  if (!entry)
-    entry = entry_at(ranges_find(registry.outermost, address, address + 1));
-  if (!entry || !entry->tally || entry->pool_hash)
+bool blocks_find_locked(uintptr_t address, struct live_block *block) {
+  struct tracked_block *tracked = hash_table_get(&registry.handles, address);
+  if (!tracked)
+    tracked = tracked_block_of(range_set_find(registry.outermost, address, address + 1));
+  if (!tracked || !tracked->stats || tracked->pool_hash)
     return false;
-  *block = describe(entry);
+  *block = describe(tracked);
   return true;
 }
 
-static void count_in(struct range *set, uintptr_t start, uintptr_t end, access_counter count,
+static void count_in(struct range_node *set, uintptr_t start, uintptr_t end, access_counter count,
                      const void *data) {
-  for (struct entry *entry; start < end && (entry = entry_at(ranges_find(set, start, end)));
-       start = entry->range.end) {
-    count_in(entry->range.left, start, entry->range.start, count, data);
-    count_in(entry->children, start, end, count, data);
-    if (counts_host(entry)) {
-      struct live_block block = describe(entry);
-      entry->detail_accesses += count(&block, data);
+  for (struct tracked_block *tracked;
+       start < end && (tracked = tracked_block_of(range_set_find(set, start, end)));
+       start = tracked->range.end) {
+    count_in(tracked->range.left, start, tracked->range.start, count, data);
+    count_in(tracked->children, start, end, count, data);
+    if (counts_host(tracked)) {
+      struct live_block block = describe(tracked);
+      tracked->detail_accesses += count(&block, data);
     }
   }
 }
@@ -299,14 +306,14 @@ static void count_in(struct range *set, uintptr_t start, uintptr_t end, access_c
 void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data) {
   if (guard_is_held())
     return;
-  guarded_lock(&registry.ledger.lock);
+  guarded_lock(&registry.shard.lock);
   count_in(registry.outermost, start, end, count, data);
-  guarded_unlock(&registry.ledger.lock);
+  guarded_unlock(&registry.shard.lock);
 }
 
 void blocks_after_fork(void) {
   memset(&registry, 0, sizeof registry);
   recent.closing = NULL;
   recent.close_count = 0;
-  past_after_fork();
+  live_sets_after_fork();
 }

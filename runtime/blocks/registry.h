@@ -7,11 +7,11 @@
 // gets the open ones but for pools' sub-blocks.
 void blocks_walk(block_visitor visit, void *data, bool measure);
 
-void blocks_stop(void);
-void blocks_resume(void);
+void blocks_lock(void);
+void blocks_unlock(void);
 
 // The open block, no sub-block, that holds `address` or has it as its handle. They must be stopped.
-bool blocks_find_stopped(uintptr_t address, struct live_block *block);
+bool blocks_find_locked(uintptr_t address, struct live_block *block);
 
 // Closes the sub-blocks of a heap block that is being freed.
 void blocks_close_in_heap_block(uintptr_t address);

@@ -5,29 +5,30 @@
 #include "heap/live_blocks.h"
 #include "stats/faults.h"
 
-struct block *block_open(const struct site *site, enum prof_space space, uintptr_t address,
+struct block *block_open(const struct call_site *site, enum prof_space space, uintptr_t address,
                          uint64_t bytes, unsigned traits) {
   struct stack stack;
   unwind(site, &stack);
   if (!address || !registry_lock())
     return NULL;
   struct block block = {.address = address, .bytes = bytes, .space = space, .traits = traits};
-  struct entry *entry = entry_open(block, &stack, NULL);
-  registry_unlock(entry);
-  return (struct block *)entry;
+  struct tracked_block *tracked = registry_open(block, &stack, NULL);
+  registry_unlock(tracked);
+  return (struct block *)tracked;
 }
 
-bool block_close(const struct site *site, uintptr_t address) {
+bool block_close(const struct call_site *site, uintptr_t address) {
   if (!address || !registry_lock())
     return false;
-  struct entry *entry = table_get(&registry.handles, address);
-  if (!entry)
-    entry = entry_at(ranges_find(registry.outermost, address, address + 1));
-  bool found = entry && entry->block.address == address && entry->tally && !entry->pool_hash;
+  struct tracked_block *tracked = hash_table_get(&registry.handles, address);
+  if (!tracked)
+    tracked = tracked_block_of(range_set_find(registry.outermost, address, address + 1));
+  bool found =
+      tracked && tracked->block.address == address && tracked->stats && !tracked->pool_hash;
   if (found)
-    entry_close(entry);
+    registry_close(tracked);
   else if (site)
-    entry_report_if_closed(site, address, 0);
+    registry_report_if_closed(site, address, 0);
   registry_unlock(NULL);
   return found;
 }
@@ -35,10 +36,10 @@ bool block_close(const struct site *site, uintptr_t address) {
 struct block *block_find(uintptr_t address) {
   if (!address || !registry_lock())
     return NULL;
-  struct entry *found = table_get(&registry.handles, address), *inner;
-  for (struct range *set = found ? NULL : registry.outermost;
-       (inner = entry_at(ranges_find(set, address, address + 1))); set = inner->children)
-    found = inner->tally ? inner : NULL;
+  struct tracked_block *found = hash_table_get(&registry.handles, address), *inner;
+  for (struct range_node *set = found ? NULL : registry.outermost;
+       (inner = tracked_block_of(range_set_find(set, address, address + 1))); set = inner->children)
+    found = inner->stats ? inner : NULL;
   if (found)
     found->references++;
   registry_unlock(NULL);
@@ -48,17 +49,17 @@ struct block *block_find(uintptr_t address) {
 void block_retain(struct block *block) {
   if (!block)
     return;
-  guarded_lock(&registry.ledger.lock);
-  ((struct entry *)block)->references++;
-  guarded_unlock(&registry.ledger.lock);
+  guarded_lock(&registry.shard.lock);
+  ((struct tracked_block *)block)->references++;
+  guarded_unlock(&registry.shard.lock);
 }
 
 static void add(struct block *block, uint64_t accesses, const struct transfers *more) {
-  guarded_lock(&registry.ledger.lock);
-  for (struct entry *entry = (struct entry *)block; entry && entry->tally;
-       entry = parent_of(entry)) {
-    struct transfers *sum = entry->tally->context->transfers;
-    entry->device_accesses += accesses;
+  guarded_lock(&registry.shard.lock);
+  for (struct tracked_block *tracked = (struct tracked_block *)block; tracked && tracked->stats;
+       tracked = parent_of(tracked)) {
+    struct transfers *sum = tracked->stats->context->transfers;
+    tracked->device_accesses += accesses;
     sum->device.reads += more->device.reads;
     sum->device.writes += more->device.writes;
     sum->device.bytes_read += more->device.bytes_read;
@@ -66,7 +67,7 @@ static void add(struct block *block, uint64_t accesses, const struct transfers *
     sum->copied_in += more->copied_in;
     sum->copied_out += more->copied_out;
   }
-  guarded_unlock(&registry.ledger.lock);
+  guarded_unlock(&registry.shard.lock);
 }
 
 void block_add_device(struct block *block, uint64_t accesses, const struct prof_traffic *traffic) {
@@ -78,8 +79,9 @@ void block_add_copy(struct block *block, uint64_t bytes_in, uint64_t bytes_out) 
 }
 
 void block_flag(struct block *block, enum prof_totals_flags flags) {
-  for (struct entry *entry = (struct entry *)block; entry && entry->tally; entry = parent_of(entry))
-    entry->tally->context->flags |= flags;
+  for (struct tracked_block *tracked = (struct tracked_block *)block; tracked && tracked->stats;
+       tracked = parent_of(tracked))
+    tracked->stats->context->flags |= flags;
 }
 
 void block_note_host_copy(uintptr_t address) {
@@ -88,7 +90,7 @@ void block_note_host_copy(uintptr_t address) {
     block.context->flags |= PROF_HOST_COPIED;
 }
 
-void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *place,
+void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *source_location,
                         int64_t offset, uint64_t access_bytes, uint64_t count) {
   if (!block)
     return;
@@ -97,5 +99,5 @@ void block_device_fault(struct block *block, enum prof_fault_kind kind, const ch
                              .offset = offset,
                              .access_bytes = access_bytes,
                              .block_bytes = block->bytes};
-  fault_record(((struct entry *)block)->tally->context, fault, NULL, place);
+  fault_record(((struct tracked_block *)block)->stats->context, fault, NULL, source_location);
 }

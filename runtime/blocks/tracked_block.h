@@ -28,12 +28,12 @@ struct block {
 
 // Records an allocation. The block is borrowed: it lasts until it is closed.
 // Returns NULL if the profiler is out of memory.
-struct block *block_open(const struct site *site, enum prof_space space, uintptr_t address,
+struct block *block_open(const struct call_site *site, enum prof_space space, uintptr_t address,
                          uint64_t bytes, unsigned traits);
 
 // Records the free of the block that starts at `address` and of its sub-blocks; call it before the
 // memory is given back. Returns false if there is none, and records a double free if there was.
-bool block_close(const struct site *site, uintptr_t address);
+bool block_close(const struct call_site *site, uintptr_t address);
 
 // Returns a reference to the innermost open block that holds `address` or has it as its handle.
 struct block *block_find(uintptr_t address);
@@ -54,7 +54,7 @@ uint64_t block_host_accesses(struct block *block);
 void block_note_host_copy(uintptr_t address);
 
 // Records a bad access by device code. `place` is copied.
-void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *place,
+void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *source_location,
                         int64_t offset, uint64_t access_bytes, uint64_t count);
 
 // Tells the GPU layer of every block, pools' sub-blocks too. Called with no lock held.

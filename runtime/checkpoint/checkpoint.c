@@ -74,14 +74,14 @@ void checkpoint_routine(void) {
   guard_leave();
 }
 
-bool checkpoint_exclude(void) {
+bool checkpoint_lock(void) {
   if (guard_is_held())
     locks_give_up();
   guarded_lock(&state.lock);
   return own_work_begin();
 }
 
-void checkpoint_admit(bool before) {
+void checkpoint_unlock(bool before) {
   own_work_end(before);
   guarded_unlock(&state.lock);
 }
@@ -90,14 +90,14 @@ static void checkpoint(enum prof_ending ending, int signal, void (*first)(void))
   if (!checkpoint_is_ours())
     return;
   int saved_errno = errno;
-  bool before = checkpoint_exclude();
+  bool before = checkpoint_lock();
   state.ending = ending;
   if (first)
     first();
   if (queue_is_open())
     write_checkpoint(true, signal);
   warnings_print_held();
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
   errno = saved_errno;
 }
 
@@ -110,11 +110,11 @@ void checkpoint_resume(void) {
     state.ending = PROF_RUNNING;
 }
 
-void checkpoint_settled(enum prof_ending ending, void (*and_then)(void)) {
+void checkpoint_drained(enum prof_ending ending, void (*and_then)(void)) {
   const struct profile_source *source;
   for (size_t i = 0; !guard_is_held() && (source = profile_source_at(i)); i++)
-    if (source->settle)
-      source->settle();
+    if (source->drain_pending)
+      source->drain_pending();
   checkpoint(ending, 0, and_then);
 }
 

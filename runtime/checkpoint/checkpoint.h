@@ -16,12 +16,12 @@ void checkpoint_resume(void);
 
 // The steps that only a program in good health gets: drivers' last counts, then `and_then`, which
 // runs with no other checkpoint under way.
-void checkpoint_settled(enum prof_ending ending, void (*and_then)(void));
+void checkpoint_drained(enum prof_ending ending, void (*and_then)(void));
 
 // Between these no checkpoint runs, and nothing that this thread does is recorded. Pass the result
 // of the first to the second.
-bool checkpoint_exclude(void);
-void checkpoint_admit(bool before);
+bool checkpoint_lock(void);
+void checkpoint_unlock(bool before);
 
 // False in the child of vfork or of a bare clone, which must leave the parent's profile alone.
 bool checkpoint_is_ours(void);

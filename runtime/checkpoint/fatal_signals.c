@@ -22,7 +22,7 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGILL,  SIGTRAP
                                     SIGPWR,  SIGSYS,  SIGVTALRM};
 
 static uint64_t watched;
-static struct sigaction programs_actions[NSIG];
+static struct sigaction program_actions[NSIG];
 static char *own_stack;
 
 static atomic_bool is_dying;
@@ -60,7 +60,7 @@ static void write_profile_on_own_stack(void) {
 
 // In a handler the signal stays blocked until it returns, so a core dump shows the real place.
 static void take_default_action(const siginfo_t *info) {
-  NEXT(sigaction)(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  REAL(sigaction)(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
   if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info) != 0)
     raise(info->si_signo);
 }
@@ -74,9 +74,9 @@ static void die(void) {
 static void die_later(struct deferred *step) {
   (void)step;
   // Deferred steps run inside the guard, but with no lock held.
-  this_thread.guard_depth--;
+  reentrancy.guard_depth--;
   die();
-  this_thread.guard_depth++;
+  reentrancy.guard_depth++;
 }
 
 static bool comes_back_at_once(const siginfo_t *info) {
@@ -111,8 +111,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
 
 static int install(int number, const struct sigaction *action);
 
-static void around_programs_handler(int number, siginfo_t *info, void *context) {
-  struct sigaction action = programs_actions[number];
+static void wrap_program_handler(int number, siginfo_t *info, void *context) {
+  struct sigaction action = program_actions[number];
   if (action.sa_flags & SA_RESETHAND)
     install(number, &(struct sigaction){.sa_handler = SIG_DFL});
   if (action.sa_handler == SIG_DFL)
@@ -134,24 +134,24 @@ static int install(int number, const struct sigaction *action) {
     sigfillset(&given.sa_mask);
   } else if (action->sa_handler != SIG_IGN &&
              (number == SIGABRT || action->sa_flags & SA_RESETHAND)) {
-    given.sa_sigaction = around_programs_handler;
+    given.sa_sigaction = wrap_program_handler;
     given.sa_flags = (given.sa_flags | SA_SIGINFO) & ~SA_RESETHAND;
   }
-  programs_actions[number] = *action;
-  return NEXT(sigaction)(number, &given, NULL);
+  program_actions[number] = *action;
+  return REAL(sigaction)(number, &given, NULL);
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
   if (!is_watched(number))
-    return NEXT(sigaction)(number, action, old);
+    return REAL(sigaction)(number, action, old);
   struct sigaction before;
-  if (NEXT(sigaction)(number, NULL, &before) != 0)
+  if (REAL(sigaction)(number, NULL, &before) != 0)
     return -1;
-  if (before.sa_sigaction == on_fatal_signal || before.sa_sigaction == around_programs_handler)
-    before = programs_actions[number];
+  if (before.sa_sigaction == on_fatal_signal || before.sa_sigaction == wrap_program_handler)
+    before = program_actions[number];
   int result = 0;
   if (action) // A child of vfork shares the table above with its parent, but not the actions.
-    result = checkpoint_is_ours() ? install(number, action) : NEXT(sigaction)(number, action, NULL);
+    result = checkpoint_is_ours() ? install(number, action) : REAL(sigaction)(number, action, NULL);
   if (old)
     *old = before;
   return result;
@@ -165,21 +165,21 @@ static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int numb
     return set(number, handler);
   if (set(number, handler) == SIG_ERR)
     return SIG_ERR;
-  if (NEXT(sigaction)(number, NULL, &after) == 0)
+  if (REAL(sigaction)(number, NULL, &after) == 0)
     sigaction(number, &after, NULL);
   return before.sa_handler;
 }
 
 EXPORT sighandler_t signal(int number, sighandler_t handler) {
-  return set_handler(NEXT(signal), number, handler);
+  return set_handler(REAL(signal), number, handler);
 }
 
 EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
-  return set_handler(NEXT(__sysv_signal), number, handler);
+  return set_handler(REAL(__sysv_signal), number, handler);
 }
 
 EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
-  return set_handler(NEXT(sysv_signal), number, handler);
+  return set_handler(REAL(sysv_signal), number, handler);
 }
 
 void signals_add_stack(void **memory) {
@@ -198,7 +198,7 @@ void signals_start(void) {
     int number = fatal_signals[i];
     struct sigaction action;
     if ((number == SIGABRT && !options.handle_abort) ||
-        (number == SIGSEGV && !options.handle_segv) || NEXT(sigaction)(number, NULL, &action) != 0)
+        (number == SIGSEGV && !options.handle_segv) || REAL(sigaction)(number, NULL, &action) != 0)
       continue;
     watched |= UINT64_C(1) << number;
     install(number, &action);

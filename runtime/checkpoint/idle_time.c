@@ -5,40 +5,41 @@
 
 enum { MIN_WATCHED_BYTES = 64 << 10, MIN_QUIET_MS = 500 };
 
-struct activity {
+struct idle_time {
   uint64_t accesses, since_ms; // The count, and when it was first seen.
   struct prof_activity record;
   bool was_written;
 };
 
-void activity_update(struct context *context, const struct prof_totals *totals) {
+void idle_time_update(struct context *context, const struct prof_totals *totals) {
   if (context->space != PROF_HOST || totals->allocs != 1 || totals->mib.blocks != 1 ||
       totals->bytes_allocated < MIN_WATCHED_BYTES)
     return;
-  struct activity *activity = context->activity;
-  if (!activity) {
-    if (!(activity = context->activity = internal_alloc(sizeof *activity)))
+  struct idle_time *idle_time = context->idle_time;
+  if (!idle_time) {
+    if (!(idle_time = context->idle_time = internal_alloc(sizeof *idle_time)))
       return;
-    *activity = (struct activity){0, totals->first_alloc_ms, .record = {context->id, .blocks = 1}};
+    *idle_time =
+        (struct idle_time){0, totals->first_alloc_ms, .record = {context->id, .blocks = 1}};
   }
 
-  struct prof_activity *record = &activity->record;
+  struct prof_activity *record = &idle_time->record;
   uint64_t now_ms = totals->first_alloc_ms + totals->mib.lifetime_ms.total;
   uint64_t old_tail_ms = record->tail_ms;
-  if (totals->host_accesses == activity->accesses) {
-    record->tail_ms = now_ms - min_u64(activity->since_ms, now_ms);
+  if (totals->host_accesses == idle_time->accesses) {
+    record->tail_ms = now_ms - min_u64(idle_time->since_ms, now_ms);
   } else {
-    if (activity->accesses)
+    if (idle_time->accesses)
       record->idle_ms = max_u64(record->idle_ms, record->tail_ms);
     else
       record->lead_ms = record->tail_ms;
     record->tail_ms = 0;
-    activity->accesses = totals->host_accesses;
-    activity->since_ms = now_ms;
+    idle_time->accesses = totals->host_accesses;
+    idle_time->since_ms = now_ms;
   }
   if (record->tail_ms != old_tail_ms &&
-      (activity->was_written || record->tail_ms >= MIN_QUIET_MS)) {
+      (idle_time->was_written || record->tail_ms >= MIN_QUIET_MS)) {
     profile_add(&(struct prof_record){PROF_ACTIVITY, PROF_FIELDS(*record)});
-    activity->was_written = true;
+    idle_time->was_written = true;
   }
 }

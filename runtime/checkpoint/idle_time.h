@@ -5,4 +5,4 @@
 #include "stats/context.h"
 
 // `totals` must come from a walk of the live blocks. Adds a record if there is news.
-void activity_update(struct context *context, const struct prof_totals *totals);
+void idle_time_update(struct context *context, const struct prof_totals *totals);

@@ -83,8 +83,8 @@ static void print_mib(struct context *context, const struct prof_totals *totals,
 // Asking the symboliser takes a round trip to another process, and stacks share most frames.
 static const char *symbols_at(uintptr_t pc) {
   static char text[SYMBOL_BYTES];
-  static struct table known;
-  const char *symbols = table_get(&known, pc + 1);
+  static struct hash_table known;
+  const char *symbols = hash_table_get(&known, pc + 1);
   if (symbols)
     return symbols;
   sanitizer_symbolize(pc, text, sizeof text - 1);
@@ -93,7 +93,7 @@ static const char *symbols_at(uintptr_t pc) {
     bytes += strlen(text + bytes) + 1;
   char *copy = internal_alloc(bytes + 1);
   if (copy)
-    table_put(&known, pc + 1, memcpy(copy, text, bytes));
+    hash_table_put(&known, pc + 1, memcpy(copy, text, bytes));
   return text;
 }
 
@@ -145,40 +145,40 @@ void text_print_mibs(void) {
   end(&out);
 }
 
-struct stats {
+struct allocator_totals {
   uint64_t allocs, frees, bytes_allocated, bytes_freed, reallocs, bytes_reallocated;
 };
 
-static void add_to_stats(struct context *context, const struct prof_totals *totals, void *data) {
-  struct stats *stats = data;
+static void add_to_sum(struct context *context, const struct prof_totals *totals, void *data) {
+  struct allocator_totals *sum = data;
   if (context->space != PROF_HOST)
     return;
-  stats->allocs += totals->allocs;
-  stats->frees += totals->frees;
-  stats->bytes_allocated += totals->bytes_allocated;
-  stats->bytes_freed += totals->bytes_allocated - totals->live_bytes;
+  sum->allocs += totals->allocs;
+  sum->frees += totals->frees;
+  sum->bytes_allocated += totals->bytes_allocated;
+  sum->bytes_freed += totals->bytes_allocated - totals->live_bytes;
   if (strcmp(context->api, "realloc") == 0) {
-    stats->reallocs += totals->allocs;
-    stats->bytes_reallocated += totals->bytes_allocated;
+    sum->reallocs += totals->allocs;
+    sum->bytes_reallocated += totals->bytes_allocated;
   }
 }
 
 void text_print_stats(const char *title) {
-  struct stats stats = {0};
-  totals_collect(false, add_to_stats, &stats);
+  struct allocator_totals sum = {0};
+  totals_collect(false, add_to_sum, &sum);
   struct output out = begin();
   // A block has no header, so none of the bytes are overhead.
   output_printf(&out, "%sStats: %luM malloced (0M for overhead) by %lu calls\n", title,
-                stats.bytes_allocated >> 20, stats.allocs);
-  output_printf(&out, "Stats: %luM realloced by %lu calls\n", stats.bytes_reallocated >> 20,
-                stats.reallocs);
+                sum.bytes_allocated >> 20, sum.allocs);
+  output_printf(&out, "Stats: %luM realloced by %lu calls\n", sum.bytes_reallocated >> 20,
+                sum.reallocs);
   output_printf(&out, "Stats: %luM freed by %lu calls\nStats: %luM at the peak in %zu contexts\n",
-                stats.bytes_freed >> 20, stats.frees, space_peaks[PROF_HOST].gauge.peak >> 20,
+                sum.bytes_freed >> 20, sum.frees, space_peaks[PROF_HOST].live.peak >> 20,
                 context_count());
   end(&out);
 }
 
-static void print_site(struct output *out, const struct site *site) {
+static void print_site(struct output *out, const struct call_site *site) {
   struct stack stack;
   struct prof_frame frames[MAX_FRAMES];
   uint64_t identity;
@@ -186,16 +186,17 @@ static void print_site(struct output *out, const struct site *site) {
   print_stack(out, site->api, frames, modules_resolve(&stack, frames, &identity));
 }
 
-void text_print_stack(const struct site *site) {
-  bool before = checkpoint_exclude();
+void text_print_stack(const struct call_site *site) {
+  bool before = checkpoint_lock();
   struct output out = begin();
   print_site(&out, site);
   end(&out);
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
 }
 
-void text_die_of_allocation(const struct site *site, const char *problem, const char *summary) {
-  bool before = checkpoint_exclude();
+void text_die_of_allocation(const struct call_site *site, const char *problem,
+                            const char *summary) {
+  bool before = checkpoint_lock();
   struct output out = begin();
   output_printf(&out, "==%d==ERROR: MemProfiler: %s\n", getpid(), problem);
   print_site(&out, site);
@@ -205,6 +206,6 @@ void text_die_of_allocation(const struct site *site, const char *problem, const 
   if (options.print_summary)
     output_printf(&out, "SUMMARY: MemProfiler: %s in %s\n", summary, site->api);
   end(&out);
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
   _exit((int)options.exitcode);
 }

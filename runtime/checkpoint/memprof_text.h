@@ -13,6 +13,6 @@ void text_print_stats(const char *title);
 void text_reset(void);
 
 // These two may be called from anywhere in the program.
-void text_print_stack(const struct site *site);
-_Noreturn void text_die_of_allocation(const struct site *site, const char *problem,
+void text_print_stack(const struct call_site *site);
+_Noreturn void text_die_of_allocation(const struct call_site *site, const char *problem,
                                       const char *summary);

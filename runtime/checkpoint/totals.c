@@ -14,29 +14,29 @@ struct sum {
   uint64_t device_accesses;
 };
 
-static void add_tally(struct sum *sum, const struct tally *tally, enum prof_space space) {
+static void add_stats(struct sum *sum, const struct context_stats *stats, enum prof_space space) {
   struct prof_totals *totals = &sum->totals;
-  bool is_current = tally->peak_number == space_peaks[space].number;
-  totals->first_alloc_ms = totals->allocs ? min_u64(totals->first_alloc_ms, tally->first_alloc_ms)
-                                          : tally->first_alloc_ms;
-  totals->allocs += tally->allocs;
-  totals->frees += tally->allocs - tally->live_blocks;
-  totals->bytes_allocated += tally->bytes_allocated;
-  totals->live_blocks += tally->live_blocks;
-  totals->live_bytes += tally->live_bytes;
-  totals->blocks_at_peak += is_current ? tally->blocks_at_peak : tally->live_blocks;
-  totals->bytes_at_peak += is_current ? tally->bytes_at_peak : tally->live_bytes;
-  totals->untouched_bytes += tally->untouched_bytes;
+  bool is_current = stats->peak_number == space_peaks[space].number;
+  totals->first_alloc_ms = totals->allocs ? min_u64(totals->first_alloc_ms, stats->first_alloc_ms)
+                                          : stats->first_alloc_ms;
+  totals->allocs += stats->allocs;
+  totals->frees += stats->allocs - stats->live_blocks;
+  totals->bytes_allocated += stats->bytes_allocated;
+  totals->live_blocks += stats->live_blocks;
+  totals->live_bytes += stats->live_bytes;
+  totals->blocks_at_peak += is_current ? stats->blocks_at_peak : stats->live_blocks;
+  totals->bytes_at_peak += is_current ? stats->bytes_at_peak : stats->live_bytes;
+  totals->untouched_bytes += stats->untouched_bytes;
 
   struct prof_mib merged = sum->blocks.mib;
-  prof_mib_merge(&merged, &tally->freed.mib);
-  if (tally->freed.mib.blocks && tally->freed.last_died_ms >= totals->last_free_ms) {
-    totals->last_free_ms = tally->freed.last_died_ms;
-    sum->blocks = tally->freed;
+  prof_mib_merge(&merged, &stats->freed.mib);
+  if (stats->freed.mib.blocks && stats->freed.last_died_ms >= totals->last_free_ms) {
+    totals->last_free_ms = stats->freed.last_died_ms;
+    sum->blocks = stats->freed;
   }
   sum->blocks.mib = merged;
 
-  const struct transfers *transfers = tally->context->transfers;
+  const struct transfers *transfers = stats->context->transfers;
   if (transfers) {
     totals->device = transfers->device;
     totals->copied_in = transfers->copied_in;
@@ -45,24 +45,24 @@ static void add_tally(struct sum *sum, const struct tally *tally, enum prof_spac
   }
 }
 
-static void read_tallies(struct context *context, struct sum *sum, struct ledger **held) {
+static void read_stats(struct context *context, struct sum *sum, struct stats_shard **held) {
   *sum = (struct sum){.totals = {.context = context->id, .flags = context->flags}};
-  for (struct tally *tally = context->tallies; tally; tally = tally->next) {
-    ledger_switch(held, tally->ledger);
-    add_tally(sum, tally, context->space);
+  for (struct context_stats *stats = context->first_stats; stats; stats = stats->next) {
+    shard_switch_lock(held, stats->shard);
+    add_stats(sum, stats, context->space);
   }
-  sum->totals.peak_bytes = __atomic_load_n(&context->gauge.peak, __ATOMIC_RELAXED);
+  sum->totals.peak_bytes = __atomic_load_n(&context->live.peak, __ATOMIC_RELAXED);
   // The tallies were read at slightly different times.
   sum->totals.live_bytes = min_u64(sum->totals.live_bytes, sum->totals.peak_bytes);
 }
 
 static void add_live_block(const struct live_block *block, void *data) {
-  const struct moment *now = data;
+  const struct time_and_cpu *now = data;
   struct sum *sum = block->context ? block->context->sum : NULL;
   if (!sum || sum->blocks.mib.blocks == sum->totals.allocs)
     return;
   mib_add(&sum->blocks, block->bytes, block->accesses + block->device_accesses, block->born,
-          (struct moment){max_u64(now->ms, block->born.ms), now->cpu});
+          (struct time_and_cpu){max_u64(now->ms, block->born.ms), now->cpu});
   sum->device_accesses += block->device_accesses;
   sum->totals.untouched_bytes += block->untouched_bytes;
 }
@@ -80,13 +80,13 @@ static void finish(struct context *context, struct sum *sum, totals_visitor visi
 // Returns the first context after the batch.
 static struct context *collect_batch(struct context *context, bool walk_live, totals_visitor visit,
                                      void *data) {
-  static struct sum sums[LEDGER_BATCH];
-  struct context *taken[LEDGER_BATCH];
-  struct ledger *held = NULL;
+  static struct sum sums[SHARD_BATCH];
+  struct context *taken[SHARD_BATCH];
+  struct stats_shard *held = NULL;
   size_t count = 0;
-  for (; context && count < LEDGER_BATCH; context = context->next, count++)
-    read_tallies(taken[count] = context, &sums[count], &held);
-  ledger_switch(&held, NULL);
+  for (; context && count < SHARD_BATCH; context = context->next, count++)
+    read_stats(taken[count] = context, &sums[count], &held);
+  shard_switch_lock(&held, NULL);
   for (size_t i = 0; i < count; i++) {
     if (walk_live && sums[i].blocks.mib.blocks < sums[i].totals.allocs &&
         (taken[i]->sum = internal_alloc(sizeof *sums)))
@@ -103,7 +103,7 @@ void totals_collect(bool walk_live, totals_visitor visit, void *data) {
     context = collect_batch(context, walk_live, visit, data);
   if (!walk_live)
     return;
-  struct moment now = moment_now();
+  struct time_and_cpu now = time_and_cpu_now();
   heap_walk(add_live_block, &now, true);
   blocks_walk(add_live_block, &now, true);
   for (struct context *context = first_context(); context; context = context->next) {
@@ -130,7 +130,7 @@ static void write_if_changed(struct context *context, const struct prof_totals *
   const size_t walked_from = offsetof(struct prof_totals, untouched_bytes);
   bool walked = *(const bool *)data;
   if (walked)
-    activity_update(context, totals);
+    idle_time_update(context, totals);
   uint64_t hash = hash_of(totals, 0, walked_from);
   if (hash == context->written_hashes[0] &&
       (!walked || hash_of(totals, walked_from, sizeof *totals) == context->written_hashes[1]))
@@ -142,7 +142,7 @@ static void write_if_changed(struct context *context, const struct prof_totals *
 
 static void write_detail(struct context *context) {
   struct prof_host_detail sum = {.context = context->id};
-  for (const struct detail *detail = context->details; detail; detail = detail->next) {
+  for (const struct access_detail *detail = context->details; detail; detail = detail->next) {
     sum.traffic.reads += detail->traffic.reads;
     sum.traffic.writes += detail->traffic.writes;
     sum.traffic.bytes_read += detail->traffic.bytes_read;

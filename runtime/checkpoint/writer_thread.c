@@ -55,7 +55,7 @@ static void set_and_wake(atomic_int *word, int value) {
 
 static int run(void *unused) {
   (void)unused;
-  is_writer = this_thread.own_work = true;
+  is_writer = reentrancy.own_work = true;
   warnings_hold();
   prctl(PR_SET_NAME, "gpu-memprof");
   if (syscall(SYS_close_range, 0, ~0U, 0) != 0)
@@ -65,7 +65,7 @@ static int run(void *unused) {
   uint64_t period_ns = options.checkpoint_ms * NS_PER_MS;
   uint64_t due_ns = clock_ns() + min_u64(period_ns, FIRST_CHECKPOINT_NS);
   for (int request; (request = writer.request) != STOP;) {
-    clock_stop_beat();
+    clock_stop_epochs();
     if (request == FLUSH) {
       set_and_wake(&writer.request, queue_flush() ? CARRY_ON : FLUSH_FAILED);
       continue;
@@ -75,11 +75,11 @@ static int run(void *unused) {
       due_ns = clock_ns() + period_ns;
     }
     uint64_t wake_ns = min_u64(due_ns, timeline_tick()), now = clock_ns();
-    if (clock_give_beat())
-      wake_ns = min_u64(wake_ns, now + CLOCK_BEAT_NS);
+    if (clock_advance_epoch())
+      wake_ns = min_u64(wake_ns, now + CLOCK_EPOCH_NS);
     wait_while(&writer.request, request, min_u64(wake_ns - min_u64(wake_ns, now), MAX_NAP_NS));
   }
-  clock_stop_beat();
+  clock_stop_epochs();
   return 0;
 }
 
@@ -100,8 +100,8 @@ static int find_storage(struct dl_phdr_info *module, size_t size, void *own_poin
     if (is_runtime_address((uintptr_t)image)) {
       // After dlopen there is no dlpi_tls_data, so a variable's offset gives the block.
       size_t offset;
-      __asm__("movq $this_thread@dtpoff, %0" : "=r"(offset));
-      own_storage = (struct storage){(char *)own_pointer - ((char *)&this_thread - offset),
+      __asm__("movq $reentrancy@dtpoff, %0" : "=r"(offset));
+      own_storage = (struct storage){(char *)own_pointer - ((char *)&reentrancy - offset),
                                      segment->p_memsz, segment->p_filesz, image};
     } else if (block && (size_t)((char *)&errno - block) < segment->p_memsz) {
       // Its locale pointers were set at start-up, so the block in use is the one to copy.

@@ -9,66 +9,70 @@
 
 enum {
   // Fine enough that adds for different globals and stack objects do not wait for each other.
-  SINK_GRANULE_BITS = 8,
+  DISCARD_GRANULE_BITS = 8,
   PAGE_BITS = 12,
 };
 
 // The table of every thread that has none yet. Only a lack of memory puts words in it.
 static uintptr_t empty_table[CHUNK_COUNT];
-static _Alignas(64) uint64_t last_resort[CHUNK_BYTES >> COARSEST_GRANULE_BITS];
+static _Alignas(64) uint64_t shared_discard_counters[CHUNK_BYTES >> COARSEST_GRANULE_BITS];
 THREAD_LOCAL uintptr_t *__gpu_memprof_table = empty_table;
 
 // Only taken with signals blocked, and no other lock is taken under it.
 static struct lock lock;
 static atomic_bool is_lossy;
 
-static uintptr_t word_for(const uint64_t *counters, uintptr_t address, unsigned granule_bits) {
+static uintptr_t make_table_entry(const uint64_t *memory, uintptr_t address,
+                                  unsigned granule_bits) {
   uintptr_t base = address & -CHUNK_BYTES;
-  return ((uintptr_t)counters - (base >> granule_bits) * sizeof *counters) | granule_bits;
+  return ((uintptr_t)memory - (base >> granule_bits) * sizeof *memory) | granule_bits;
 }
 
-static uintptr_t new_view(struct chunk *chunk) {
-  struct view *view = internal_alloc(sizeof *view);
+static uintptr_t add_thread_counters(struct chunk *chunk) {
+  struct thread_counters *counters = internal_alloc(sizeof *counters);
   size_t count = ((chunk->span_bytes - 1) >> chunk->granule_bits) + 1;
-  uint64_t *counters = view ? internal_alloc(count * sizeof *counters) : NULL;
-  if (!counters) {
-    internal_free(view, sizeof *view);
+  uint64_t *memory = counters ? internal_alloc(count * sizeof *memory) : NULL;
+  if (!memory) {
+    internal_free(counters, sizeof *counters);
     return 0;
   }
-  uintptr_t word = word_for(counters, chunk->base, chunk->granule_bits);
-  *view = (struct view){word & ~WORD_FLAGS, chunk->granule_bits, chunk->views};
-  chunk->views = view;
-  return word;
+  uintptr_t table_entry = make_table_entry(memory, chunk->base, chunk->granule_bits);
+  *counters = (struct thread_counters){table_entry & ~ENTRY_SHIFT_MASK, chunk->granule_bits,
+                                       chunk->thread_counters};
+  chunk->thread_counters = counters;
+  return table_entry;
 }
 
-static uintptr_t sink_word(struct seat *seat, uintptr_t address) {
-  if (seat && !seat->sink)
-    seat->sink = internal_alloc((CHUNK_BYTES >> SINK_GRANULE_BITS) * sizeof *seat->sink);
-  return seat && seat->sink ? word_for(seat->sink, address, SINK_GRANULE_BITS)
-                            : word_for(last_resort, address, COARSEST_GRANULE_BITS);
+static uintptr_t discarding_entry(struct thread_state *thread, uintptr_t address) {
+  if (thread && !thread->discard_counters)
+    thread->discard_counters =
+        internal_alloc((CHUNK_BYTES >> DISCARD_GRANULE_BITS) * sizeof *thread->discard_counters);
+  return thread && thread->discard_counters
+             ? make_table_entry(thread->discard_counters, address, DISCARD_GRANULE_BITS)
+             : make_table_entry(shared_discard_counters, address, COARSEST_GRANULE_BITS);
 }
 
-static bool fill_word(struct seat *seat, uintptr_t address) {
-  if (seat && !seat->table)
-    seat->table = internal_alloc(sizeof empty_table);
-  bool has_table = seat && seat->table;
-  __gpu_memprof_table = has_table ? seat->table : empty_table;
-  uintptr_t *word = &__gpu_memprof_table[(address >> ABI_CHUNK_BITS) % CHUNK_COUNT];
-  if (*word)
+static bool fill_table_entry(struct thread_state *thread, uintptr_t address) {
+  if (thread && !thread->table)
+    thread->table = internal_alloc(sizeof empty_table);
+  bool has_table = thread && thread->table;
+  __gpu_memprof_table = has_table ? thread->table : empty_table;
+  uintptr_t *table_entry = &__gpu_memprof_table[(address >> ABI_CHUNK_BITS) % CHUNK_COUNT];
+  if (*table_entry)
     return true;
   struct chunk *chunk = counted_chunk_at(address);
-  if (has_table && chunk && (*word = new_view(chunk)))
+  if (has_table && chunk && (*table_entry = add_thread_counters(chunk)))
     return true;
-  *word = sink_word(seat, address);
+  *table_entry = discarding_entry(thread, address);
   return has_table && !chunk;
 }
 
-void shadow_attach(uintptr_t address) {
+void access_counters_attach(uintptr_t address) {
   int saved_errno = errno;
   uint64_t mask = signals_block();
-  struct seat *seat = seat_take();
+  struct thread_state *thread = thread_state_acquire();
   lock_take(&lock);
-  bool done = fill_word(seat, address);
+  bool done = fill_table_entry(thread, address);
   lock_drop(&lock);
   signals_restore(mask);
   if (!done) {
@@ -79,24 +83,24 @@ void shadow_attach(uintptr_t address) {
   errno = saved_errno;
 }
 
-bool shadow_is_lossy(void) {
+bool access_counters_are_lossy(void) {
   return is_lossy;
 }
 
-uint64_t shadow_sum(uintptr_t start, uintptr_t end, unsigned granule_bits, bool clear) {
+uint64_t access_counters_sum(uintptr_t start, uintptr_t end, unsigned granule_bits, bool clear) {
   uint64_t sum = 0;
   for (uintptr_t stop; start < end; start = stop) {
     stop = min_u64(end, (start & -CHUNK_BYTES) + CHUNK_BYTES);
     const struct chunk *chunk = counted_chunk_at(start);
     if (chunk && start < chunk->base + chunk->span_bytes)
-      sum += views_sum(chunk, start, min_u64(stop, chunk->base + chunk->span_bytes), granule_bits,
-                       clear);
+      sum += sum_over_threads(chunk, start, min_u64(stop, chunk->base + chunk->span_bytes),
+                              granule_bits, clear);
   }
   return sum;
 }
 
-uint64_t shadow_read(uintptr_t address, uint64_t bytes, unsigned granule_bits) {
-  return shadow_sum(address, address + bytes, granule_bits, false);
+uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granule_bits) {
+  return access_counters_sum(address, address + bytes, granule_bits, false);
 }
 
 // The old views stay, with their counts. Each thread gets a new one at its next access.
@@ -116,14 +120,14 @@ static void refine(uintptr_t base, unsigned granule_bits) {
     chunk->granule_bits = granule_bits;
     chunk->is_tracked = true;
   }
-  for (struct seat *seat = first_seat(); seat; seat = seat->next)
-    if (seat->table && seat->table[base >> ABI_CHUNK_BITS])
-      seat->table[base >> ABI_CHUNK_BITS] = 0;
+  for (struct thread_state *thread = first_thread_state(); thread; thread = thread->next)
+    if (thread->table && thread->table[base >> ABI_CHUNK_BITS])
+      thread->table[base >> ABI_CHUNK_BITS] = 0;
   lock_drop(&lock);
   signals_restore(mask);
 }
 
-unsigned shadow_track(uintptr_t address, uint64_t bytes) {
+unsigned access_counters_track(uintptr_t address, uint64_t bytes) {
   bool is_paged = address % PAGE_BYTES == 0 && bytes >= PAGE_BYTES;
   unsigned granule_bits = is_paged ? PAGE_BITS : FINEST_TRACKED_BITS;
   uintptr_t end = min_u64(address + bytes, ADDRESS_LIMIT);
@@ -137,11 +141,11 @@ unsigned shadow_track(uintptr_t address, uint64_t bytes) {
 }
 
 // Functions that are running have the table's address, so it is emptied and kept.
-void shadow_after_fork(void) {
+void access_counters_after_fork(void) {
   lock = (struct lock){0};
   uintptr_t *table = __gpu_memprof_table;
   __gpu_memprof_table = empty_table;
-  struct seat *seat = table != empty_table ? seat_take() : NULL;
-  if (seat && zone_discard((uintptr_t)table, sizeof empty_table))
-    __gpu_memprof_table = seat->table = table;
+  struct thread_state *thread = table != empty_table ? thread_state_acquire() : NULL;
+  if (thread && zone_discard((uintptr_t)table, sizeof empty_table))
+    __gpu_memprof_table = thread->table = table;
 }

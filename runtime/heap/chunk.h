@@ -8,30 +8,30 @@
 #define CHUNK_BYTES (UINT64_C(1) << ABI_CHUNK_BITS)
 #define CHUNK_COUNT (ADDRESS_LIMIT >> ABI_CHUNK_BITS)
 
-enum slot_flags {
-  SLOT_LIVE = 1,
-  SLOT_FRESH = 2,   // Its pages were untouched when it was allocated; if free, they still are.
-  SLOT_WATCHED = 4, // A pool carves it up.
-  SLOT_PENDING = 8, // A signal handler allocated it, and it is not yet in a tally.
+enum header_flags {
+  HEADER_LIVE = 1,
+  HEADER_FRESH = 2, // Its pages were untouched when it was allocated; if free, they still are.
+  HEADER_HAS_SUB_BLOCKS = 4, // A pool carves it up.
+  HEADER_PENDING = 8,        // A signal handler allocated it, and it is not yet in a tally.
 };
 
 // The state of one block. It is kept apart, so that a stray write cannot reach it.
-struct slot {
+struct block_header {
   uint32_t bytes;
   union {
     uint32_t born_ms;
     uint32_t next_free; // An index plus 1.
   };
   uint8_t leak_state, flags;
-  uint64_t cpu : CPU_BITS, tally_line : 36; // The tally stays after the free, to report on.
+  uint64_t cpu : CPU_BITS, stats_index : 36; // The tally stays after the free, to report on.
 };
-_Static_assert(sizeof(struct slot) == 16, "slots are the heap's overhead for each block");
+_Static_assert(sizeof(struct block_header) == 16, "slots are the heap's overhead for each block");
 
 // One thread's counters for a chunk.
-struct view {
+struct thread_counters {
   uintptr_t origin; // Where the counter of address 0 would be.
   unsigned granule_bits;
-  struct view *next;
+  struct thread_counters *next;
 };
 
 enum chunk_kind {
@@ -45,9 +45,9 @@ struct chunk {
   _Atomic(struct chunk *) head;
   uintptr_t first; // The address of slot 0.
   uint64_t slot_bytes, reciprocal;
-  struct slot *slots;
+  struct block_header *headers;
   struct heap *heap;
-  _Atomic(struct view *) views;
+  _Atomic(struct thread_counters *) thread_counters;
 
   // The heap's lock guards these.
   uint32_t used, first_free, live, dirty, capacity;
@@ -55,7 +55,7 @@ struct chunk {
   bool is_available;
   struct chunk *next_available;
   uint64_t huge_bytes;
-  struct slot huge_slot;
+  struct block_header huge_header;
 
   enum chunk_kind kind;
   uint32_t generation; // How many forks led to the process that made it.
@@ -89,34 +89,35 @@ struct chunk *first_chunk(void);
 void chunks_after_fork(void);
 
 // A block of the heap, live or not.
-struct place {
+struct heap_block {
   struct chunk *chunk;
-  struct slot *slot;
+  struct block_header *header;
   uintptr_t address;
 };
 
 // Finds the slot that `address` is in. It takes no lock.
-ALWAYS_INLINE bool place_of(uintptr_t address, struct place *place) {
+ALWAYS_INLINE bool heap_block_at(uintptr_t address, struct heap_block *block) {
   struct chunk *chunk = chunk_at(address);
   if (UNLIKELY(!chunk || !(chunk = atomic_load_explicit(&chunk->head, memory_order_relaxed))))
     return false;
   uint64_t index = (__uint128_t)(address - chunk->first) * chunk->reciprocal >> 64;
-  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
+  *block =
+      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
   return LIKELY(index < chunk->used && address >= chunk->first);
 }
 
-ALWAYS_INLINE uint64_t place_bytes(struct place place) {
-  return LIKELY(place.chunk->reciprocal) ? place.slot->bytes : place.chunk->huge_bytes;
+ALWAYS_INLINE uint64_t heap_block_bytes(struct heap_block block) {
+  return LIKELY(block.chunk->reciprocal) ? block.header->bytes : block.chunk->huge_bytes;
 }
 
-enum { TALLY_ALIGN = 64 };
+enum { STATS_ALIGN = 64 };
 
 // NULL for a block that is in no profile.
-ALWAYS_INLINE struct tally *slot_tally(const struct slot *slot) {
-  uint64_t line = slot->tally_line;
-  return line ? (struct tally *)(ZONE_INTERNAL + (line - 1) * TALLY_ALIGN) : NULL;
+ALWAYS_INLINE struct context_stats *header_stats(const struct block_header *header) {
+  uint64_t line = header->stats_index;
+  return line ? (struct context_stats *)(ZONE_INTERNAL + (line - 1) * STATS_ALIGN) : NULL;
 }
 
-ALWAYS_INLINE uint64_t tally_line(const struct tally *tally) {
-  return tally ? ((uintptr_t)tally - ZONE_INTERNAL) / TALLY_ALIGN + 1 : 0;
+ALWAYS_INLINE uint64_t stats_index_of(const struct context_stats *stats) {
+  return stats ? ((uintptr_t)stats - ZONE_INTERNAL) / STATS_ALIGN + 1 : 0;
 }

@@ -30,8 +30,8 @@ static struct heap *add_heap(bool locked) {
   struct heap *heap = internal_alloc(sizeof *heap);
   if (!heap)
     return NULL;
-  heap->ledger.lock.held = locked;
-  ledger_register(&heap->ledger);
+  heap->shard.lock.held = locked;
+  shard_register(&heap->shard);
   heap->next = heaps;
   while (!atomic_compare_exchange_weak(&heaps, &heap->next, heap)) {
   }
@@ -40,21 +40,21 @@ static struct heap *add_heap(bool locked) {
 }
 
 struct heap *heap_choose(void) {
-  struct seat *seat = seat_take();
-  struct heap *heap = seat ? seat->heap : NULL;
+  struct thread_state *thread = thread_state_acquire();
+  struct heap *heap = thread ? thread->heap : NULL;
   if (!heap && heap_count < MAX_HEAPS)
     heap = add_heap(false);
   if (!heap && (heap = heaps))
     for (size_t turn = shared_count++ % MAX_HEAPS; turn && heap->next; turn--)
       heap = heap->next;
-  if (seat)
-    seat->heap = heap;
+  if (thread)
+    thread->heap = heap;
   return own_heap = heap;
 }
 
 struct heap *heap_lock_any(void) {
   for (struct heap *heap = heaps; heap; heap = heap->next)
-    if (lock_try(&heap->ledger.lock))
+    if (lock_try(&heap->shard.lock))
       return heap;
   return add_heap(true);
 }
@@ -110,10 +110,11 @@ static struct chunk *map_chunk(struct heap *heap, unsigned class, unsigned growt
     if (result == MAP_TAKEN)
       continue;
     model.heap = heap;
-    if (result == MAP_DONE && (model.slots = internal_alloc(model.capacity * sizeof *model.slots)))
+    if (result == MAP_DONE &&
+        (model.headers = internal_alloc(model.capacity * sizeof *model.headers)))
       chunk = chunk_install(&model, NULL);
     if (!chunk) {
-      internal_free(model.slots, model.capacity * sizeof *model.slots);
+      internal_free(model.headers, model.capacity * sizeof *model.headers);
       if (result == MAP_DONE)
         zone_unmap(base, model.span_bytes);
       uintptr_t after = base + CHUNK_BYTES;
@@ -150,10 +151,10 @@ static void purge_chunk(struct chunk *chunk) {
   }
   // The slots that were freed since the last purge are the first on the list.
   for (uint32_t next = chunk->first_free; chunk->dirty; chunk->dirty--) {
-    struct slot *slot = &chunk->slots[next - 1];
+    struct block_header *header = &chunk->headers[next - 1];
     if (zone_discard(chunk->first + (next - 1) * chunk->slot_bytes, chunk->slot_bytes))
-      slot->flags = SLOT_FRESH;
-    next = slot->next_free;
+      header->flags = HEADER_FRESH;
+    next = header->next_free;
   }
 }
 
@@ -178,12 +179,12 @@ static void note_fresh(struct heap *heap, uint64_t bytes) {
   if ((heap->fresh_bytes += bytes) < PURGE_CHECK_BYTES)
     return;
   heap->fresh_bytes = 0;
-  uint64_t live_bytes = heap->ledger.shares[PROF_HOST].live_bytes;
+  uint64_t live_bytes = heap->shard.spaces[PROF_HOST].live_bytes;
   if (visit_idle_chunks(heap, false) > max_u64(MIN_PURGE_BYTES, live_bytes / LIVE_PER_IDLE_BYTE))
     heap_purge(heap);
 }
 
-bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place) {
+bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *block) {
   struct chunk *chunk;
   while ((chunk = heap->available[class]) && !chunk->first_free && chunk->used == chunk->capacity) {
     heap->available[class] = chunk->next_available;
@@ -193,35 +194,36 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place) {
     return false;
 
   uint32_t index = chunk->first_free ? chunk->first_free - 1 : chunk->used;
-  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
+  *block =
+      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
   if (chunk->first_free) {
-    chunk->first_free = place->slot->next_free;
+    chunk->first_free = block->header->next_free;
     chunk->dirty -= chunk->dirty != 0;
   } else {
-    *place->slot = (struct slot){.flags = SLOT_FRESH};
+    *block->header = (struct block_header){.flags = HEADER_FRESH};
     chunk->used++;
   }
   chunk->live++;
-  if (place->slot->flags & SLOT_FRESH)
+  if (block->header->flags & HEADER_FRESH)
     note_fresh(heap, chunk->slot_bytes);
   return true;
 }
 
-void heap_quarantine(struct place place) {
-  struct heap *heap = place.chunk->heap;
+void heap_quarantine(struct heap_block block) {
+  struct heap *heap = block.chunk->heap;
   struct array *addresses = &heap->quarantine.addresses;
   uintptr_t *newest = array_grow(addresses, sizeof *newest, 1), *all = addresses->items;
   if (!newest) {
-    heap_give(place);
+    heap_give(block);
     return;
   }
-  *newest = place.address;
-  heap->quarantine.bytes += place.chunk->slot_bytes;
+  *newest = block.address;
+  heap->quarantine.bytes += block.chunk->slot_bytes;
   size_t *oldest = &heap->quarantine.oldest;
   while (heap->quarantine.bytes > options.quarantine_size_mb << 20 &&
-         place_of(all[(*oldest)++], &place)) {
-    heap->quarantine.bytes -= place.chunk->slot_bytes;
-    heap_give(place);
+         heap_block_at(all[(*oldest)++], &block)) {
+    heap->quarantine.bytes -= block.chunk->slot_bytes;
+    heap_give(block);
   }
   if (2 * *oldest > addresses->count) {
     addresses->count -= *oldest;
@@ -230,14 +232,14 @@ void heap_quarantine(struct place place) {
   }
 }
 
-uint64_t untouched_bytes(struct place place) {
-  if (!(place.slot->flags & SLOT_FRESH) || place_bytes(place) < LARGE_BYTES)
+uint64_t untouched_bytes(struct heap_block block) {
+  if (!(block.header->flags & HEADER_FRESH) || heap_block_bytes(block) < LARGE_BYTES)
     return 0;
   int saved_errno = errno;
   unsigned char resident[1024];
   uint64_t pages = 0;
-  uintptr_t end = (place.address + place_bytes(place)) & -(uintptr_t)PAGE_BYTES;
-  for (uintptr_t at = round_up(place.address, PAGE_BYTES); at < end;
+  uintptr_t end = (block.address + heap_block_bytes(block)) & -(uintptr_t)PAGE_BYTES;
+  for (uintptr_t at = round_up(block.address, PAGE_BYTES); at < end;
        at += sizeof resident * PAGE_BYTES) {
     size_t count = min_u64((end - at) / PAGE_BYTES, sizeof resident);
     if (mincore((void *)at, count * PAGE_BYTES, resident) != 0)
@@ -246,7 +248,7 @@ uint64_t untouched_bytes(struct place place) {
       pages += !(resident[i] & 1);
   }
   if (!pages) // No need to ask again.
-    __atomic_fetch_and(&place.slot->flags, ~SLOT_FRESH, __ATOMIC_RELAXED);
+    __atomic_fetch_and(&block.header->flags, ~HEADER_FRESH, __ATOMIC_RELAXED);
   errno = saved_errno;
   return pages * PAGE_BYTES;
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 struct heap {
-  struct ledger ledger; // Its lock guards the whole heap.
+  struct stats_shard shard; // Its lock guards the whole heap.
   struct chunk *available[CLASSES];
   uint8_t chunk_counts[CLASSES];
   uint64_t fresh_bytes; // Taken since the last look at what could be given back.
@@ -50,30 +50,31 @@ ALWAYS_INLINE unsigned class_of(uint64_t bytes) {
 // The first class from that of `bytes` whose slots are aligned; CLASSES or more if there is none.
 unsigned aligned_class_of(uint64_t bytes, uint64_t alignment);
 
-// All that follows needs the heap's lock. A slot that was taken has only SLOT_FRESH set right.
+// All that follows needs the heap's lock. A slot that was taken has only HEADER_FRESH set right.
 
-bool heap_take_slowly(struct heap *heap, unsigned class, struct place *place);
+bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *block);
 
-ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct place *place) {
+ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct heap_block *block) {
   struct chunk *chunk = heap->available[class];
   if (UNLIKELY(!chunk || !chunk->first_free || chunk->slot_bytes >= LARGE_BYTES)) {
-    struct place found; // Lets the caller's stay in registers.
+    struct heap_block found; // Lets the caller's stay in registers.
     if (!heap_take_slowly(heap, class, &found))
       return false;
-    *place = found;
+    *block = found;
     return true;
   }
   uint32_t index = chunk->first_free - 1;
-  *place = (struct place){chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
-  chunk->first_free = place->slot->next_free;
+  *block =
+      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
+  chunk->first_free = block->header->next_free;
   chunk->live++;
   return true;
 }
 
-ALWAYS_INLINE void heap_give(struct place place) {
-  struct chunk *chunk = place.chunk;
-  place.slot->next_free = chunk->first_free;
-  chunk->first_free = place.slot - chunk->slots + 1;
+ALWAYS_INLINE void heap_give(struct heap_block block) {
+  struct chunk *chunk = block.chunk;
+  block.header->next_free = chunk->first_free;
+  chunk->first_free = block.header - chunk->headers + 1;
   chunk->live--;
   if (UNLIKELY(chunk->slot_bytes >= LARGE_BYTES))
     chunk->dirty++;
@@ -85,10 +86,10 @@ ALWAYS_INLINE void heap_give(struct place place) {
 }
 
 // Gives the slot back only after others have been freed, so that a late access finds it free.
-void heap_quarantine(struct place place);
+void heap_quarantine(struct heap_block block);
 
 // Gives the pages of free slots back to the kernel.
 void heap_purge(struct heap *heap);
 
 // The bytes of a live block on pages that nothing has touched.
-uint64_t untouched_bytes(struct place place);
+uint64_t untouched_bytes(struct heap_block block);

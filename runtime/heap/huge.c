@@ -37,12 +37,12 @@ static uintptr_t claim(struct chunk *head, uintptr_t end) {
   return end;
 }
 
-static uintptr_t mapping_start(struct place place) {
-  return (place.address - MARGIN_BYTES) & -(uintptr_t)PAGE_BYTES;
+static uintptr_t mapping_start(struct heap_block block) {
+  return (block.address - MARGIN_BYTES) & -(uintptr_t)PAGE_BYTES;
 }
 
-static uint64_t mapping_bytes(struct place place) {
-  return place.address + place.chunk->slot_bytes - mapping_start(place);
+static uint64_t mapping_bytes(struct heap_block block) {
+  return block.address + block.chunk->slot_bytes - mapping_start(block);
 }
 
 static bool is_free(uintptr_t base, uintptr_t end, uintptr_t *busy) {
@@ -52,7 +52,7 @@ static bool is_free(uintptr_t base, uintptr_t end, uintptr_t *busy) {
   return true;
 }
 
-bool huge_map(uint64_t bytes, uint64_t alignment, struct place *place) {
+bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block) {
   if (bytes > ZONE_END - ZONE_HUGE || alignment > ZONE_END - ZONE_HUGE)
     return false;
   for (uintptr_t base = ZONE_HUGE, busy;; base = busy + CHUNK_BYTES) {
@@ -79,15 +79,15 @@ bool huge_map(uint64_t bytes, uint64_t alignment, struct place *place) {
     }
     head->first = address;
     head->slot_bytes = end - address;
-    head->slots = &head->huge_slot;
-    head->huge_slot = (struct slot){.flags = SLOT_FRESH};
+    head->headers = &head->huge_header;
+    head->huge_header = (struct block_header){.flags = HEADER_FRESH};
     head->used = 1;
-    *place = (struct place){head, head->slots, address};
+    *block = (struct heap_block){head, head->headers, address};
     return true;
   }
 }
 
-bool huge_move(struct place from, struct place to) {
+bool huge_move(struct heap_block from, struct heap_block to) {
   if (from.address - mapping_start(from) != to.address - mapping_start(to))
     return false;
   int saved_errno = errno;
@@ -100,7 +100,7 @@ bool huge_move(struct place from, struct place to) {
   return done;
 }
 
-void huge_unmap(struct place place) {
-  zone_unmap(mapping_start(place), mapping_bytes(place));
-  release(place.chunk->base, place.address + place.chunk->slot_bytes);
+void huge_unmap(struct heap_block block) {
+  zone_unmap(mapping_start(block), mapping_bytes(block));
+  release(block.chunk->base, block.address + block.chunk->slot_bytes);
 }

@@ -4,9 +4,9 @@
 #include "heap/chunk.h"
 
 // The place's slot is as heap_take leaves it, and its heap is not set.
-bool huge_map(uint64_t bytes, uint64_t alignment, struct place *place);
+bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block);
 
 // Puts the pages of `from` in place of the first of `to`. Returns false if they must be copied.
-bool huge_move(struct place from, struct place to);
+bool huge_move(struct heap_block from, struct heap_block to);
 
-void huge_unmap(struct place place);
+void huge_unmap(struct heap_block block);

@@ -16,10 +16,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-atomic_bool coverage_is_whole;
+atomic_bool all_code_is_instrumented;
 
 static struct lock lock;
-static struct table units_by_module; // By link map.
+static struct hash_table units_by_module; // By link map.
 
 static const char *const runtime_libraries[] = {
     "libc.so",   "libm.so",        "libdl.so",    "libpthread.so",
@@ -81,7 +81,7 @@ static bool has_only_these_units(const char *path, size_t units) {
 
 static size_t units_of(const struct link_map *module) {
   lock_take(&lock);
-  size_t units = (size_t)table_get(&units_by_module, (uintptr_t)module);
+  size_t units = (size_t)hash_table_get(&units_by_module, (uintptr_t)module);
   lock_drop(&lock);
   return units;
 }
@@ -113,11 +113,11 @@ static int check_modules(struct dl_phdr_info *first, size_t size, void *unused) 
                (needs_only_covered(module) &&
                 has_only_these_units(*module->l_name ? module->l_name : "/proc/self/exe",
                                      units_of(module)));
-  coverage_is_whole = is_whole;
+  all_code_is_instrumented = is_whole;
   return 1;
 }
 
-static void settle(void) {
+static void drain_pending(void) {
   bool was_own_work = own_work_begin();
   dl_iterate_phdr(check_modules, NULL);
   own_work_end(was_own_work);
@@ -128,13 +128,14 @@ static void after_fork(bool in_child) {
     lock_drop(&lock);
 }
 
-void coverage_note_unit(uintptr_t address) {
-  static const struct profile_source source = {settle, .after_fork = after_fork};
+void instrumented_modules_add_unit(uintptr_t address) {
+  static const struct profile_source source = {drain_pending, .after_fork = after_fork};
   uintptr_t module = module_key(address);
   lock_take(&lock);
   if (!units_by_module.entries)
     profile_add_source(&source);
   if (module)
-    table_put(&units_by_module, module, (void *)((size_t)table_get(&units_by_module, module) + 1));
+    hash_table_put(&units_by_module, module,
+                   (void *)((size_t)hash_table_get(&units_by_module, module) + 1));
   lock_drop(&lock);
 }

@@ -5,7 +5,7 @@
 #include "base/base.h"
 
 // An instrumented translation unit has code at this address.
-void coverage_note_unit(uintptr_t address);
+void instrumented_modules_add_unit(uintptr_t address);
 
 // False until a dump or the exit has looked.
-extern atomic_bool coverage_is_whole;
+extern atomic_bool all_code_is_instrumented;

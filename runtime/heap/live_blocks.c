@@ -9,29 +9,30 @@
 // How many slots a walk reads before it lets the heap's owner in again.
 enum { BATCH = 512 };
 
-static struct heap *stopped_heaps;
+static struct heap *locked_heaps;
 
-static struct live_block describe(struct place place) {
-  const struct tally *tally = slot_tally(place.slot);
-  return (struct live_block){.context = tally ? tally->context : NULL,
-                             .address = place.address,
-                             .bytes = place_bytes(place),
-                             .leak_state = &place.slot->leak_state,
-                             .born = {place.slot->born_ms, place.slot->cpu}};
+static struct live_block describe(struct heap_block block) {
+  const struct context_stats *stats = header_stats(block.header);
+  return (struct live_block){.context = stats ? stats->context : NULL,
+                             .address = block.address,
+                             .bytes = heap_block_bytes(block),
+                             .leak_state = &block.header->leak_state,
+                             .born = {block.header->born_ms, block.header->cpu}};
 }
 
 static void walk_batch(struct chunk *chunk, uint32_t index, block_visitor visit, void *data,
                        bool measure) {
   for (uint32_t end = min_u64(index + BATCH, chunk->used); index < end; index++) {
-    struct place place = {chunk, chunk->slots + index, chunk->first + index * chunk->slot_bytes};
-    if (!(place.slot->flags & SLOT_LIVE))
+    struct heap_block block = {chunk, chunk->headers + index,
+                               chunk->first + index * chunk->slot_bytes};
+    if (!(block.header->flags & HEADER_LIVE))
       continue;
-    struct live_block block = describe(place);
+    struct live_block live = describe(block);
     if (measure) {
-      block.accesses = place_accesses(place, false);
-      block.untouched_bytes = untouched_bytes(place);
+      live.accesses = heap_block_accesses(block, false);
+      live.untouched_bytes = untouched_bytes(block);
     }
-    visit(&block, data);
+    visit(&live, data);
   }
 }
 
@@ -42,22 +43,22 @@ void heap_walk(block_visitor visit, void *data, bool measure) {
          heap && index < chunk->used && (chunk->live || chunk->kind == CHUNK_HUGE);
          index += BATCH) {
       if (measure)
-        lock_take(&heap->ledger.lock);
+        lock_take(&heap->shard.lock);
       if (chunk->heap == heap) // A huge chunk may have changed hands.
         walk_batch(chunk, index, visit, data, measure);
       if (measure)
-        lock_drop(&heap->ledger.lock);
+        lock_drop(&heap->shard.lock);
     }
   }
 }
 
-bool heap_find(uintptr_t address, struct live_block *block) {
-  struct place place;
-  if (!in_heap_zones(address) || !place_of(address, &place) || !(place.slot->flags & SLOT_LIVE) ||
-      place.chunk->generation != chunk_generation ||
-      address - place.address >= max_u64(place_bytes(place), 1))
+bool heap_find(uintptr_t address, struct live_block *live) {
+  struct heap_block block;
+  if (!in_heap_zones(address) || !heap_block_at(address, &block) ||
+      !(block.header->flags & HEADER_LIVE) || block.chunk->generation != chunk_generation ||
+      address - block.address >= max_u64(heap_block_bytes(block), 1))
     return false;
-  *block = describe(place);
+  *live = describe(block);
   return true;
 }
 
@@ -65,28 +66,28 @@ bool heap_is_inherited(uintptr_t address) {
   return in_heap_zones(address) && chunk_at(address) && !counted_chunk_at(address);
 }
 
-void heap_stop_all(void) {
-  stopped_heaps = first_heap();
-  for (struct heap *heap = stopped_heaps; heap; heap = heap->next)
-    lock_take(&heap->ledger.lock);
+void heaps_lock_all(void) {
+  locked_heaps = first_heap();
+  for (struct heap *heap = locked_heaps; heap; heap = heap->next)
+    lock_take(&heap->shard.lock);
 }
 
-void heap_resume_all(void) {
-  for (struct heap *heap = stopped_heaps; heap; heap = heap->next)
-    lock_drop(&heap->ledger.lock);
+void heaps_unlock_all(void) {
+  for (struct heap *heap = locked_heaps; heap; heap = heap->next)
+    lock_drop(&heap->shard.lock);
 }
 
-void heap_watch(uintptr_t address) {
-  struct place place;
+void heap_note_sub_blocks(uintptr_t address) {
+  struct heap_block block;
   // Not under the heap's lock, which comes before the caller's. Only a walk writes the flags too,
   // and it does so the same way.
-  if (find_block((void *)address, &place))
-    __atomic_fetch_or(&place.slot->flags, SLOT_WATCHED, __ATOMIC_RELAXED);
+  if (find_block((void *)address, &block))
+    __atomic_fetch_or(&block.header->flags, HEADER_HAS_SUB_BLOCKS, __ATOMIC_RELAXED);
 }
 
 void host_after_fork(void) {
   chunks_after_fork();
-  seats_after_fork();
+  thread_states_after_fork();
   heaps_after_fork();
-  shadow_after_fork();
+  access_counters_after_fork();
 }

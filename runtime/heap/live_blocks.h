@@ -13,7 +13,7 @@ struct live_block {
   uint8_t *leak_state; // For the leak scan's use; 0 at first.
 
   // Only from a walk with `measure`.
-  struct moment born;
+  struct time_and_cpu born;
   uint64_t accesses, device_accesses, untouched_bytes;
 };
 typedef void (*block_visitor)(const struct live_block *block, void *data);
@@ -27,20 +27,20 @@ bool heap_find(uintptr_t address, struct live_block *block);
 // Whether `address` is in the part of the heap that a forked child inherited.
 bool heap_is_inherited(uintptr_t address);
 
-void heap_stop_all(void);
-void heap_resume_all(void);
+void heaps_lock_all(void);
+void heaps_unlock_all(void);
 
 // From now on, freeing the block at `address` first calls blocks_close_in_heap_block.
-void heap_watch(uintptr_t address);
+void heap_note_sub_blocks(uintptr_t address);
 
 enum { FINEST_TRACKED_BITS = 6 };
 
 // Makes counters fine enough to tell this range from what is around it, and returns the size of
 // their granule as a power of two; 0 if the range cannot be counted.
-unsigned shadow_track(uintptr_t address, uint64_t bytes);
+unsigned access_counters_track(uintptr_t address, uint64_t bytes);
 
 // The accesses so far to a tracked range. Only differences between two calls mean anything.
-uint64_t shadow_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
+uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
 
 void host_start(void);
 

@@ -6,42 +6,43 @@
 
 #include <errno.h>
 
-THREAD_LOCAL struct seat *own_seat;
-static _Atomic(struct seat *) seats;
+THREAD_LOCAL struct thread_state *current_thread_state;
+static _Atomic(struct thread_state *) thread_states;
 
-static struct seat *add_seat(void) {
-  struct seat *seat = internal_alloc(sizeof *seat);
-  if (!seat)
+static struct thread_state *add_thread_state(void) {
+  struct thread_state *thread = internal_alloc(sizeof *thread);
+  if (!thread)
     return NULL;
   pthread_mutexattr_t robust;
   pthread_mutexattr_init(&robust);
   pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(&seat->taken, &robust);
-  pthread_mutex_lock(&seat->taken);
-  seat->next = seats;
-  while (!atomic_compare_exchange_weak(&seats, &seat->next, seat)) {
+  pthread_mutex_init(&thread->taken, &robust);
+  pthread_mutex_lock(&thread->taken);
+  thread->next = thread_states;
+  while (!atomic_compare_exchange_weak(&thread_states, &thread->next, thread)) {
   }
-  return seat;
+  return thread;
 }
 
-struct seat *seat_take(void) {
-  if (own_seat)
-    return own_seat;
+struct thread_state *thread_state_acquire(void) {
+  if (current_thread_state)
+    return current_thread_state;
   uint64_t mask = signals_block();
-  for (struct seat *seat = seats; seat && !own_seat; seat = seat->next)
-    if (pthread_mutex_trylock(&seat->taken) == EOWNERDEAD &&
-        pthread_mutex_consistent(&seat->taken) == 0)
-      own_seat = seat;
-  if (!own_seat)
-    own_seat = add_seat();
+  for (struct thread_state *thread = thread_states; thread && !current_thread_state;
+       thread = thread->next)
+    if (pthread_mutex_trylock(&thread->taken) == EOWNERDEAD &&
+        pthread_mutex_consistent(&thread->taken) == 0)
+      current_thread_state = thread;
+  if (!current_thread_state)
+    current_thread_state = add_thread_state();
   signals_restore(mask);
-  return own_seat;
+  return current_thread_state;
 }
 
-struct seat *first_seat(void) {
-  return seats;
+struct thread_state *first_thread_state(void) {
+  return thread_states;
 }
 
-void seats_after_fork(void) {
-  seats = own_seat = NULL;
+void thread_states_after_fork(void) {
+  thread_states = current_thread_state = NULL;
 }

@@ -5,21 +5,22 @@
 
 #include <pthread.h>
 
-struct seat {
-  uintptr_t *table;                     // See abi.h.
-  uint64_t *sink;                       // The counters of all addresses that are not counted.
-  struct array details;                 // Of struct detail *, by context id.
-  struct recent *all_recents, *recents; // See detail.c. The second is NULL while they are in use.
+struct thread_state {
+  uintptr_t *table;           // See abi.h.
+  uint64_t *discard_counters; // The counters of all addresses that are not counted.
+  struct array details;       // Of struct detail *, by context id.
+  struct block_cache_entry *block_cache,
+      *idle_block_cache; // See detail.c. The second is NULL while they are in use.
   struct heap *heap;
   void *signal_stack;
-  struct seat *next;
+  struct thread_state *next;
   pthread_mutex_t taken;
 };
 
-extern THREAD_LOCAL struct seat *own_seat;
+extern THREAD_LOCAL struct thread_state *current_thread_state;
 
 // Returns NULL when there is no memory. Safe in a signal handler.
-struct seat *seat_take(void);
+struct thread_state *thread_state_acquire(void);
 
-struct seat *first_seat(void);
-void seats_after_fork(void);
+struct thread_state *first_thread_state(void);
+void thread_states_after_fork(void);

@@ -18,7 +18,8 @@ static bool is_too_big(uint64_t bytes) {
          (options.max_allocation_size_mb && bytes > options.max_allocation_size_mb << 20);
 }
 
-void *refuse(const struct site *site, int error, const char *summary, uint64_t value) {
+void *allocation_failed(const struct call_site *site, int error, const char *summary,
+                        uint64_t value) {
   if (options.allocator_may_return_null) {
     errno = error;
     return NULL;
@@ -38,22 +39,23 @@ void *refuse(const struct site *site, int error, const char *summary, uint64_t v
   text_die_of_allocation(site, problem, summary);
 }
 
-void die_of_bad_free(const struct site *site, uintptr_t address) {
-  struct place place = {chunk_at(address), NULL, address};
-  if (place.chunk && place.chunk->kind == CHUNK_HUGE && place.chunk->first == address)
-    place.slot = place.chunk->slots;
-  else if (!place_of(address, &place) || place.address != address)
-    place.slot = NULL;
-  struct tally *tally = place.slot ? slot_tally(place.slot) : NULL;
-  if (tally && site && !guard_is_held() && place.chunk->generation == chunk_generation) {
+void die_of_bad_free(const struct call_site *site, uintptr_t address) {
+  struct heap_block block = {chunk_at(address), NULL, address};
+  if (block.chunk && block.chunk->kind == CHUNK_HUGE && block.chunk->first == address)
+    block.header = block.chunk->headers;
+  else if (!heap_block_at(address, &block) || block.address != address)
+    block.header = NULL;
+  struct context_stats *stats = block.header ? header_stats(block.header) : NULL;
+  if (stats && site && !guard_is_held() && block.chunk->generation == chunk_generation) {
     struct stack stack;
     unwind(site, &stack);
-    fault_record(tally->context,
+    fault_record(stats->context,
                  (struct prof_fault){
-                     .kind = PROF_DOUBLE_FREE, .count = 1, .block_bytes = place_bytes(place)},
+                     .kind = PROF_DOUBLE_FREE, .count = 1, .block_bytes = heap_block_bytes(block)},
                  &stack, NULL);
   }
-  const char *message = place.slot ? "free(): double free detected\n" : "free(): invalid pointer\n";
+  const char *message =
+      block.header ? "free(): double free detected\n" : "free(): invalid pointer\n";
   write_fully(STDERR_FILENO, message, strlen(message));
   abort();
 }

@@ -5,7 +5,8 @@
 
 // Ends an allocation as the options say: with NULL and errno, or with a report. `summary` names what
 // is wrong with the arguments, of which `value` is one; if it is NULL, `value` bytes were too many.
-void *refuse(const struct site *site, int error, const char *summary, uint64_t value);
+void *allocation_failed(const struct call_site *site, int error, const char *summary,
+                        uint64_t value);
 
 // Records a double free, then ends the program as libc would. `site` may be NULL.
-_Noreturn void die_of_bad_free(const struct site *site, uintptr_t address);
+_Noreturn void die_of_bad_free(const struct call_site *site, uintptr_t address);

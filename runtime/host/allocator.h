@@ -5,16 +5,16 @@
 #include "heap/chunk.h"
 
 // `alignment` is a power of two, or 0 for malloc's. A failure returns NULL and sets errno.
-void *allocate(const struct site *site, uint64_t bytes, uint64_t alignment, bool zeroed);
+void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment, bool zeroed);
 
 // Takes any pointer that the program may pass to free.
-void deallocate(const struct site *site, void *pointer);
+void deallocate(const struct call_site *site, void *pointer);
 
 // For a pointer into the heap's zones. A failure leaves the block as it was.
-void *reallocate(const struct site *site, void *pointer, uint64_t bytes);
+void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes);
 
 // Finds the live block that starts at `pointer`.
-ALWAYS_INLINE bool find_block(const void *pointer, struct place *place) {
-  return in_heap_zones((uintptr_t)pointer) && place_of((uintptr_t)pointer, place) &&
-         place->address == (uintptr_t)pointer && place->slot->flags & SLOT_LIVE;
+ALWAYS_INLINE bool find_block(const void *pointer, struct heap_block *block) {
+  return in_heap_zones((uintptr_t)pointer) && heap_block_at((uintptr_t)pointer, block) &&
+         block->address == (uintptr_t)pointer && block->header->flags & HEADER_LIVE;
 }

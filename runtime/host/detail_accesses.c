@@ -7,36 +7,37 @@
 
 // The block that one pointer last led to. Its next access likely goes there too, and then the addresses
 // of the counters do not have to wait for a chain of loads.
-struct recent {
+struct block_cache_entry {
   _Alignas(64) uintptr_t start;
   uint64_t bytes;
-  const struct slot *slot;
-  struct slot was; // While the slot is as it was, the block is the same.
-  struct detail *detail;
+  const struct block_header *header;
+  struct block_header was; // While the slot is as it was, the block is the same.
+  struct access_detail *detail;
   uint64_t *counter;
   uint64_t bin_scale; // offset * bin_scale >> BIN_SHIFT is the bin; exactly so up to 512 MiB.
 };
-enum { RECENT_COUNT = 512, BIN_SHIFT = 58 };
+enum { BLOCK_CACHE_ENTRIES = 512, BIN_SHIFT = 58 };
 _Static_assert(PROF_HEAT_BINS == 1 << (63 - BIN_SHIFT), "the scale is 2^63 over the size");
 
-NOINLINE static struct detail *add_detail(struct context *context) {
-  static struct detail discarded;
+NOINLINE static struct access_detail *add_detail(struct context *context) {
+  static struct access_detail discarded;
   uint64_t mask = signals_block();
-  struct seat *seat = seat_take();
-  struct detail *detail = NULL;
-  if (seat) {
-    if (!seat->all_recents)
-      seat->recents = seat->all_recents = internal_alloc(RECENT_COUNT * sizeof(struct recent));
+  struct thread_state *thread = thread_state_acquire();
+  struct access_detail *detail = NULL;
+  if (thread) {
+    if (!thread->block_cache)
+      thread->idle_block_cache = thread->block_cache =
+          internal_alloc(BLOCK_CACHE_ENTRIES * sizeof(struct block_cache_entry));
     // A handler may be here while the code that it interrupted reads the old array, so that stays.
-    struct array grown = {0}, *known = &seat->details;
+    struct array grown = {0}, *known = &thread->details;
     if (context->id >= known->count &&
-        array_grow(&grown, sizeof(struct detail *), 2 * context->id + 1)) {
+        array_grow(&grown, sizeof(struct access_detail *), 2 * context->id + 1)) {
       for (size_t i = 0; i < known->count; i++)
-        ((struct detail **)grown.items)[i] = ((struct detail **)known->items)[i];
+        ((struct access_detail **)grown.items)[i] = ((struct access_detail **)known->items)[i];
       *known = grown;
     }
     if (context->id < known->count && (detail = internal_alloc(sizeof *detail))) {
-      ((struct detail **)known->items)[context->id] = detail;
+      ((struct access_detail **)known->items)[context->id] = detail;
       detail->next = context->details;
       while (!atomic_compare_exchange_weak(&context->details, &detail->next, detail)) {
       }
@@ -49,14 +50,14 @@ NOINLINE static struct detail *add_detail(struct context *context) {
 }
 
 // NULL if this thread has none for the context yet.
-ALWAYS_INLINE struct detail *known_detail(uint64_t context_id) {
-  const struct seat *seat = own_seat;
-  return LIKELY(seat && context_id < seat->details.count)
-             ? ((struct detail **)seat->details.items)[context_id]
+ALWAYS_INLINE struct access_detail *known_detail(uint64_t context_id) {
+  const struct thread_state *thread = current_thread_state;
+  return LIKELY(thread && context_id < thread->details.count)
+             ? ((struct access_detail **)thread->details.items)[context_id]
              : NULL;
 }
 
-ALWAYS_INLINE void add_traffic(struct detail *detail, uint64_t count, uint64_t bytes,
+ALWAYS_INLINE void add_traffic(struct access_detail *detail, uint64_t count, uint64_t bytes,
                                unsigned kinds) {
   if (kinds & ABI_READ) {
     counter_add(&detail->traffic.reads, count);
@@ -69,223 +70,233 @@ ALWAYS_INLINE void add_traffic(struct detail *detail, uint64_t count, uint64_t b
 }
 
 // The run must start inside the block. What goes past the block's end counts for its last bin.
-ALWAYS_INLINE void add_heat(struct detail *detail, uint64_t offset, uint64_t block_bytes,
-                            const struct run *run) {
-  for (uint64_t left = run->count, count; left; left -= count, offset += count * run->stride) {
+ALWAYS_INLINE void add_heat(struct access_detail *detail, uint64_t offset, uint64_t block_bytes,
+                            const struct strided_accesses *accesses) {
+  for (uint64_t left = accesses->count, count; left;
+       left -= count, offset += count * accesses->stride) {
     uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block_bytes, PROF_HEAT_BINS - 1);
     uint64_t bin_end = ((bin + 1) * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
-    bool stays = offset + (left - 1) * run->stride < bin_end || bin + 1 == PROF_HEAT_BINS;
-    count = stays || !run->stride ? left : (bin_end - offset - 1) / run->stride + 1;
+    bool stays = offset + (left - 1) * accesses->stride < bin_end || bin + 1 == PROF_HEAT_BINS;
+    count = stays || !accesses->stride ? left : (bin_end - offset - 1) / accesses->stride + 1;
     counter_add(&detail->heat[bin], count);
   }
 }
 
-static void add_to_block(const struct live_block *block, const struct run *run) {
-  struct detail *detail = known_detail(block->context->id);
-  detail = detail ? detail : add_detail(block->context);
-  add_traffic(detail, run->count, run->bytes, run->kinds);
-  add_heat(detail, run->address - block->address, block->bytes, run);
+static void add_to_block(const struct live_block *live, const struct strided_accesses *accesses) {
+  struct access_detail *detail = known_detail(live->context->id);
+  detail = detail ? detail : add_detail(live->context);
+  add_traffic(detail, accesses->count, accesses->bytes, accesses->kinds);
+  add_heat(detail, accesses->address - live->address, live->bytes, accesses);
 }
 
 // Takes the accesses of a run that start inside the block.
-static uint64_t add_part_to_block(const struct live_block *block, const void *data) {
-  struct run run = *(const struct run *)data;
-  uint64_t step = max_u64(run.stride, 1);
-  uint64_t first = block->address > run.address ? (block->address - run.address - 1) / step + 1 : 0;
-  uint64_t end = (block->address + block->bytes - run.address - 1) / step + 1;
-  end = run.stride ? min_u64(end, run.count) : run.count;
+static uint64_t add_part_to_block(const struct live_block *live, const void *data) {
+  struct strided_accesses accesses = *(const struct strided_accesses *)data;
+  uint64_t step = max_u64(accesses.stride, 1);
+  uint64_t first =
+      live->address > accesses.address ? (live->address - accesses.address - 1) / step + 1 : 0;
+  uint64_t end = (live->address + live->bytes - accesses.address - 1) / step + 1;
+  end = accesses.stride ? min_u64(end, accesses.count) : accesses.count;
   if (first >= end)
     return 0;
-  run.address += first * run.stride;
-  run.bytes = min_u64(run.bytes, end * run.each) - first * run.each;
-  run.count = end - first;
-  add_to_block(block, &run);
-  return run.count;
+  accesses.address += first * accesses.stride;
+  accesses.bytes = min_u64(accesses.bytes, end * accesses.each) - first * accesses.each;
+  accesses.count = end - first;
+  add_to_block(live, &accesses);
+  return accesses.count;
 }
 
-static void report(const uintptr_t *frame, struct place place, struct run run) {
-  struct tally *tally = slot_tally(place.slot);
-  if (!tally || guard_is_held())
+static void report(const uintptr_t *frame, struct heap_block block,
+                   struct strided_accesses accesses) {
+  struct context_stats *stats = header_stats(block.header);
+  if (!stats || guard_is_held())
     return;
-  struct prof_fault fault = {.kind = !(place.slot->flags & SLOT_LIVE) ? PROF_USE_AFTER_FREE
-                                     : run.kinds & ABI_WRITE          ? PROF_INVALID_WRITE
-                                                                      : PROF_INVALID_READ,
+  struct prof_fault fault = {.kind = !(block.header->flags & HEADER_LIVE) ? PROF_USE_AFTER_FREE
+                                     : accesses.kinds & ABI_WRITE         ? PROF_INVALID_WRITE
+                                                                          : PROF_INVALID_READ,
                              .count = 1,
-                             .offset = run.address - place.address,
-                             .access_bytes = run.bytes,
-                             .block_bytes = place_bytes(place)};
+                             .offset = accesses.address - block.address,
+                             .access_bytes = accesses.bytes,
+                             .block_bytes = heap_block_bytes(block)};
   struct stack stack;
-  unwind(&(struct site){"", frame}, &stack);
-  fault_record(tally->context, fault, &stack, NULL);
+  unwind(&(struct call_site){"", frame}, &stack);
+  fault_record(stats->context, fault, &stack, NULL);
 }
 
 // An address between two blocks is blamed on the nearer one.
-static bool nearest_place(uintptr_t address, struct place *place) {
+static bool nearest_block(uintptr_t address, struct heap_block *block) {
   const struct chunk *head = chunk_at(address)->head;
   if (!head)
     return false;
-  if (!place_of(address, place))
+  if (!heap_block_at(address, block))
     return address < head->first
-               ? place_of(head->first, place)
-               : head->used && place_of(head->first + (head->used - 1) * head->slot_bytes, place);
-  uintptr_t end = place->address + place_bytes(*place), next = place->address + head->slot_bytes;
-  struct place after;
-  if (address >= end && next - address <= address - end && place_of(next, &after) &&
-      after.slot != place->slot && after.slot->flags & SLOT_LIVE)
-    *place = after;
+               ? heap_block_at(head->first, block)
+               : head->used &&
+                     heap_block_at(head->first + (head->used - 1) * head->slot_bytes, block);
+  uintptr_t end = block->address + heap_block_bytes(*block),
+            next = block->address + head->slot_bytes;
+  struct heap_block after;
+  if (address >= end && next - address <= address - end && heap_block_at(next, &after) &&
+      after.header != block->header && after.header->flags & HEADER_LIVE)
+    *block = after;
   return true;
 }
 
-NOINLINE static void add_run(const uintptr_t *frame, struct run run) {
-  const struct chunk *chunk = counted_chunk_at(run.address);
-  struct place place;
+NOINLINE static void add_slowly(const uintptr_t *frame, struct strided_accesses accesses) {
+  const struct chunk *chunk = counted_chunk_at(accesses.address);
+  struct heap_block block;
   if (!chunk)
     return;
-  if (nearest_place(run.address, &place)) {
-    uint64_t offset = run.address - place.address, bytes = place_bytes(place);
-    uint64_t extent = (run.count - 1) * (run.stride - run.each) + run.bytes;
-    if (!(place.slot->flags & SLOT_LIVE) || offset >= bytes || extent > bytes - offset) {
-      report(frame, place, run);
+  if (nearest_block(accesses.address, &block)) {
+    uint64_t offset = accesses.address - block.address, bytes = heap_block_bytes(block);
+    uint64_t extent = (accesses.count - 1) * (accesses.stride - accesses.each) + accesses.bytes;
+    if (!(block.header->flags & HEADER_LIVE) || offset >= bytes || extent > bytes - offset) {
+      report(frame, block, accesses);
       return;
     }
-    struct tally *tally = slot_tally(place.slot);
-    if (tally)
+    struct context_stats *stats = header_stats(block.header);
+    if (stats)
       add_to_block(
-          &(struct live_block){.context = tally->context, .address = place.address, .bytes = bytes},
-          &run);
+          &(struct live_block){.context = stats->context, .address = block.address, .bytes = bytes},
+          &accesses);
   }
-  shadow_add_run(run);
+  count_strided_accesses(accesses);
   if (chunk->is_tracked)
-    blocks_count_accesses(run.address, run.address + (run.count - 1) * run.stride + 1,
-                          add_part_to_block, &run);
+    blocks_count_accesses(accesses.address,
+                          accesses.address + (accesses.count - 1) * accesses.stride + 1,
+                          add_part_to_block, &accesses);
 }
 
 // Only for the plain case: no pool is near, and this thread has counted for the context before.
-ALWAYS_INLINE bool remember(struct recent *recent, uintptr_t address) {
-  struct place place;
-  uintptr_t word = shadow_word(address);
-  if (!word || !place_of(address, &place) || !(place.slot->flags & SLOT_LIVE) ||
-      !place.slot->tally_line || place.chunk->is_tracked ||
-      place.chunk->generation != chunk_generation)
+ALWAYS_INLINE bool remember(struct block_cache_entry *entry, uintptr_t address) {
+  struct heap_block block;
+  uintptr_t table_entry = table_entry_for(address);
+  if (!table_entry || !heap_block_at(address, &block) || !(block.header->flags & HEADER_LIVE) ||
+      !block.header->stats_index || block.chunk->is_tracked ||
+      block.chunk->generation != chunk_generation)
     return false;
-  struct detail *detail = known_detail(slot_tally(place.slot)->context_id);
-  uint64_t bytes = place_bytes(place);
+  struct access_detail *detail = known_detail(header_stats(block.header)->context_id);
+  uint64_t bytes = heap_block_bytes(block);
   if (!detail || !bytes)
     return false;
-  if (bytes != recent->bytes)
-    recent->bin_scale = (UINT64_C(1) << 63) / bytes + 1;
-  recent->start = place.address;
-  recent->bytes = bytes;
-  recent->slot = place.slot;
-  recent->was = *place.slot;
-  recent->detail = detail;
-  recent->counter = counter_at(word, address);
+  if (bytes != entry->bytes)
+    entry->bin_scale = (UINT64_C(1) << 63) / bytes + 1;
+  entry->start = block.address;
+  entry->bytes = bytes;
+  entry->header = block.header;
+  entry->was = *block.header;
+  entry->detail = detail;
+  entry->counter = counter_at(table_entry, address);
   return true;
 }
 
-ALWAYS_INLINE bool covers(const struct recent *recent, uintptr_t address, uint64_t extent) {
-  uint64_t offset = address - recent->start;
-  return offset < recent->bytes && extent <= recent->bytes - offset;
+ALWAYS_INLINE bool covers(const struct block_cache_entry *entry, uintptr_t address,
+                          uint64_t extent) {
+  uint64_t offset = address - entry->start;
+  return offset < entry->bytes && extent <= entry->bytes - offset;
 }
 
-ALWAYS_INLINE bool is_same_slot(const struct slot *a, const struct slot *b) {
+ALWAYS_INLINE bool is_same_header(const struct block_header *a, const struct block_header *b) {
   return __builtin_memcmp(a, b, sizeof *a / 2) == 0 &&
          __builtin_memcmp(&a->leak_state, &b->leak_state, sizeof *a / 2) == 0;
 }
 
 // Returns NULL unless a live block has all of the `extent` bytes; without `may_look`, unless that is
-// the one remembered. Else call put_back when done.
-ALWAYS_INLINE struct recent *take_recent(uint32_t key, uintptr_t address, uint64_t extent,
-                                         bool may_look) {
-  struct seat *seat = own_seat;
-  struct recent *recent = LIKELY(seat) ? seat->recents : NULL;
-  if (UNLIKELY(!recent))
+// the one remembered. Else call return_cache_entry when done.
+ALWAYS_INLINE struct block_cache_entry *borrow_cache_entry(uint32_t key, uintptr_t address,
+                                                           uint64_t extent, bool may_look) {
+  struct thread_state *thread = current_thread_state;
+  struct block_cache_entry *entry = LIKELY(thread) ? thread->idle_block_cache : NULL;
+  if (UNLIKELY(!entry))
     return NULL;
   // A signal handler finds none, and so changes none that is in use.
-  seat->recents = NULL;
+  thread->idle_block_cache = NULL;
   atomic_signal_fence(memory_order_seq_cst);
-  recent += key % RECENT_COUNT;
-  if (LIKELY(covers(recent, address, extent) && !(counting_modes & COUNTING_TRACKED) &&
-             is_same_slot(recent->slot, &recent->was)) ||
-      (may_look && remember(recent, address) && covers(recent, address, extent)))
-    return recent;
-  seat->recents = seat->all_recents;
+  entry += key % BLOCK_CACHE_ENTRIES;
+  if (LIKELY(covers(entry, address, extent) && !(counting_modes & COUNTING_TRACKED) &&
+             is_same_header(entry->header, &entry->was)) ||
+      (may_look && remember(entry, address) && covers(entry, address, extent)))
+    return entry;
+  thread->idle_block_cache = thread->block_cache;
   return NULL;
 }
 
-ALWAYS_INLINE uint64_t bin_of(const struct recent *block, uintptr_t address) {
-  return ((address - block->start) * block->bin_scale >> BIN_SHIFT) % PROF_HEAT_BINS;
+ALWAYS_INLINE uint64_t bin_of(const struct block_cache_entry *live, uintptr_t address) {
+  return ((address - live->start) * live->bin_scale >> BIN_SHIFT) % PROF_HEAT_BINS;
 }
 
-ALWAYS_INLINE void put_back(void) {
+ALWAYS_INLINE void return_cache_entry(void) {
   atomic_signal_fence(memory_order_seq_cst);
-  own_seat->recents = own_seat->all_recents;
+  current_thread_state->idle_block_cache = current_thread_state->block_cache;
 }
 
 // Returns false if it is not the plain case.
-ALWAYS_INLINE bool add_run_plainly(uint32_t key, const struct run *run) {
-  uintptr_t last = run->address + (run->count - 1) * run->stride;
-  const struct recent *block = take_recent(
-      key, run->address, (run->count - 1) * (run->stride - run->each) + run->bytes, true);
-  if (UNLIKELY(!block))
+ALWAYS_INLINE bool add_quickly(uint32_t key, const struct strided_accesses *accesses) {
+  uintptr_t last = accesses->address + (accesses->count - 1) * accesses->stride;
+  const struct block_cache_entry *live = borrow_cache_entry(
+      key, accesses->address,
+      (accesses->count - 1) * (accesses->stride - accesses->each) + accesses->bytes, true);
+  if (UNLIKELY(!live))
     return false;
-  uint64_t bin = bin_of(block, run->address);
-  add_traffic(block->detail, run->count, run->bytes, run->kinds);
-  if (bin == bin_of(block, last))
-    counter_add(&block->detail->heat[bin], run->count);
-  else if (run->count <= PROF_HEAT_BINS)
-    for (uintptr_t at = run->address; at <= last; at += run->stride)
-      counter_add(&block->detail->heat[bin_of(block, at)], 1);
+  uint64_t bin = bin_of(live, accesses->address);
+  add_traffic(live->detail, accesses->count, accesses->bytes, accesses->kinds);
+  if (bin == bin_of(live, last))
+    counter_add(&live->detail->heat[bin], accesses->count);
+  else if (accesses->count <= PROF_HEAT_BINS)
+    for (uintptr_t at = accesses->address; at <= last; at += accesses->stride)
+      counter_add(&live->detail->heat[bin_of(live, at)], 1);
   else
-    add_heat(block->detail, run->address - block->start, block->bytes, run);
-  counter_add(block->counter, run->count);
-  put_back();
+    add_heat(live->detail, accesses->address - live->start, live->bytes, accesses);
+  counter_add(live->counter, accesses->count);
+  return_cache_entry();
   return true;
 }
 
-void detail_add_range(const uintptr_t *frame, const struct run *run) {
-  if (!add_run_plainly(frame[1] / 4 + run->kinds, run))
-    add_run(frame, *run);
+void detail_add_range(const uintptr_t *frame, const struct strided_accesses *accesses) {
+  if (!add_quickly(frame[1] / 4 + accesses->kinds, accesses))
+    add_slowly(frame, *accesses);
 }
 
 NOINLINE static void add_loop_slowly(const uintptr_t *frame, uintptr_t first, int64_t stride,
-                                     struct run run) {
-  struct live_block block;
+                                     struct strided_accesses accesses) {
+  struct live_block live;
   if (!in_heap_zones(first) ||
-      (heap_find(run.address, &block) &&
-       run.address + (run.count - 1) * run.stride + run.each <= block.address + block.bytes)) {
-    add_run(frame, run);
+      (heap_find(accesses.address, &live) &&
+       accesses.address + (accesses.count - 1) * accesses.stride + accesses.each <=
+           live.address + live.bytes)) {
+    add_slowly(frame, accesses);
     return;
   }
   // Some are bad. The loop will fault where it leaves what is mapped.
-  for (uint64_t left = run.count; left && page_is_readable(first); left--, first += stride)
-    add_run(frame, (struct run){first, 1, 0, run.each, run.each, run.kinds});
+  for (uint64_t left = accesses.count; left && page_is_readable(first); left--, first += stride)
+    add_slowly(frame, (struct strided_accesses){first, 1, 0, accesses.each, accesses.each,
+                                                accesses.kinds});
 }
 
-ALWAYS_INLINE bool add_one_plainly(uintptr_t address, uint64_t shape, uint32_t key, bool may_look) {
+ALWAYS_INLINE bool add_one_quickly(uintptr_t address, uint64_t shape, uint32_t key, bool may_look) {
   uint64_t bytes = shape >> ABI_KIND_BITS;
-  const struct recent *block = take_recent(key, address, bytes, may_look);
-  if (UNLIKELY(!block))
+  const struct block_cache_entry *live = borrow_cache_entry(key, address, bytes, may_look);
+  if (UNLIKELY(!live))
     return false;
-  add_traffic(block->detail, 1, bytes, shape);
-  counter_add(block->counter, 1);
-  counter_add(&block->detail->heat[bin_of(block, address)], 1);
-  put_back();
+  add_traffic(live->detail, 1, bytes, shape);
+  counter_add(live->counter, 1);
+  counter_add(&live->detail->heat[bin_of(live, address)], 1);
+  return_cache_entry();
   return true;
 }
 
 NOINLINE static void add_one(uintptr_t address, uint64_t shape, uint32_t key) {
-  if (LIKELY(add_one_plainly(address, shape, key, true)))
+  if (LIKELY(add_one_quickly(address, shape, key, true)))
     return;
   uint64_t bytes = shape >> ABI_KIND_BITS;
-  add_run(__builtin_frame_address(0),
-          (struct run){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
+  add_slowly(__builtin_frame_address(0),
+             (struct strided_accesses){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
   __asm__ volatile("");
 }
 
 // One access of a detail build. It needs no frame, and jumps on if it has more to do.
 EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape, uint32_t key) {
-  if (!add_one_plainly(address, shape, key, false) && chunk_at(address))
+  if (!add_one_quickly(address, shape, key, false) && chunk_at(address))
     add_one(address, shape, key);
 }
 
@@ -295,15 +306,16 @@ EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count
   if (!chunk_at(address))
     return;
   uint64_t bytes = shape >> ABI_KIND_BITS, step = stride < 0 ? -stride : stride;
-  struct run run = {stride < 0 ? address - (count - 1) * step : address,
-                    count,
-                    step,
-                    bytes,
-                    count * bytes,
-                    shape % (1 << ABI_KIND_BITS)};
-  if (LIKELY(add_run_plainly(key, &run)))
+  struct strided_accesses accesses = {stride < 0 ? address - (count - 1) * step : address,
+                                      count,
+                                      step,
+                                      bytes,
+                                      count * bytes,
+                                      shape % (1 << ABI_KIND_BITS)};
+  if (LIKELY(add_quickly(key, &accesses)))
     return;
   add_loop_slowly(__builtin_frame_address(0), address, stride,
-                  (struct run){run.address, count, step, bytes, run.bytes, run.kinds});
+                  (struct strided_accesses){accesses.address, count, step, bytes, accesses.bytes,
+                                            accesses.kinds});
   __asm__ volatile("");
 }

@@ -33,7 +33,7 @@ void hooks_run_alloc(const void *pointer, size_t bytes) {
     if (installed_count) // One came in just now.
       hooks_may_be_set = true;
   }
-  if (this_thread.own_work)
+  if (reentrancy.own_work)
     return;
   if (__sanitizer_malloc_hook)
     __sanitizer_malloc_hook(pointer, bytes);
@@ -42,7 +42,7 @@ void hooks_run_alloc(const void *pointer, size_t bytes) {
 }
 
 bool hooks_run_free(const void *pointer) {
-  if (this_thread.own_work)
+  if (reentrancy.own_work)
     return true;
   if (__sanitizer_ignore_free_hook && __sanitizer_ignore_free_hook(pointer))
     return false;

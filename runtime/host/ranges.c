@@ -16,15 +16,15 @@ _Atomic unsigned counting_modes;
 // Each instrumented module calls it from its first constructor.
 EXPORT void __gpu_memprof_module(unsigned mode) {
   counting_modes |= mode;
-  coverage_note_unit((uintptr_t)__builtin_return_address(0));
-  if (!shadow_word((uintptr_t)&mode))
+  instrumented_modules_add_unit((uintptr_t)__builtin_return_address(0));
+  if (!table_entry_for((uintptr_t)&mode))
     host_start_thread();
 }
 
 // One access in naive mode, the oracle that shares no code with what the pass inlines.
 EXPORT void __gpu_memprof_naive(uintptr_t address) {
   if (counted_chunk_at(address))
-    shadow_add(address, 1);
+    access_counters_add(address, 1);
 }
 
 void counting_note_tracked(void) {
@@ -33,10 +33,10 @@ void counting_note_tracked(void) {
 }
 
 uint64_t host_measured(void) {
-  unsigned modes = shadow_is_lossy() ? 0 : counting_modes & (ABI_COUNTS | ABI_DETAIL);
+  unsigned modes = access_counters_are_lossy() ? 0 : counting_modes & (ABI_COUNTS | ABI_DETAIL);
   return (owns_malloc() || first_heap() ? PROF_HAS_HOST_HEAP : 0) |
          (modes ? PROF_HAS_HOST_ACCESSES : 0) | (modes == ABI_DETAIL ? PROF_HAS_HOST_DETAIL : 0) |
-         (modes && coverage_is_whole ? PROF_HAS_ALL_HOST_CODE : 0);
+         (modes && all_code_is_instrumented ? PROF_HAS_ALL_HOST_CODE : 0);
 }
 
 bool host_wants_threads(void) {
@@ -45,9 +45,9 @@ bool host_wants_threads(void) {
 
 // A function reads the table's address once, so it should find the thread's own.
 void host_start_thread(void) {
-  shadow_attach((uintptr_t)__builtin_frame_address(0));
-  if (own_seat)
-    signals_add_stack(&own_seat->signal_stack);
+  access_counters_attach((uintptr_t)__builtin_frame_address(0));
+  if (current_thread_state)
+    signals_add_stack(&current_thread_state->signal_stack);
 }
 
 void host_start(void) {
@@ -60,28 +60,29 @@ void host_start(void) {
                      "or report its blocks with gpu_memprof_pool_alloc");
 }
 
-void shadow_add_run(struct run run) {
-  while (run.count) {
-    const struct chunk *chunk = counted_chunk_at(run.address);
+void count_strided_accesses(struct strided_accesses accesses) {
+  while (accesses.count) {
+    const struct chunk *chunk = counted_chunk_at(accesses.address);
     unsigned bits = chunk && chunk->is_tracked ? chunk->granule_bits : ABI_CHUNK_BITS;
-    uint64_t room = (UINT64_C(1) << bits) - run.address % (UINT64_C(1) << bits);
-    uint64_t count = run.stride ? min_u64(run.count, (room - 1) / run.stride + 1) : run.count;
-    if (chunk && run.address - chunk->base < chunk->span_bytes)
-      shadow_add(run.address, count);
-    run.address += count * run.stride;
-    run.count -= count;
+    uint64_t room = (UINT64_C(1) << bits) - accesses.address % (UINT64_C(1) << bits);
+    uint64_t count = accesses.stride ? min_u64(accesses.count, (room - 1) / accesses.stride + 1)
+                                     : accesses.count;
+    if (chunk && accesses.address - chunk->base < chunk->span_bytes)
+      access_counters_add(accesses.address, count);
+    accesses.address += count * accesses.stride;
+    accesses.count -= count;
   }
 }
 
 void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t bytes, unsigned kinds) {
-  struct run run = {address,
-                    (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES,
-                    RANGE_WORD_BYTES,
-                    RANGE_WORD_BYTES,
-                    bytes,
-                    kinds};
+  struct strided_accesses accesses = {address,
+                                      (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES,
+                                      RANGE_WORD_BYTES,
+                                      RANGE_WORD_BYTES,
+                                      bytes,
+                                      kinds};
   if (counting_modes & ABI_DETAIL)
-    detail_add_range(frame, &run);
+    detail_add_range(frame, &accesses);
   else
-    shadow_add_run(run);
+    count_strided_accesses(accesses);
 }

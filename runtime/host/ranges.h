@@ -17,16 +17,17 @@ void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t byte
 // False where libc's calls are not the program's accesses, so their ranges need not be measured.
 ALWAYS_INLINE bool counts_ranges(void) {
   return atomic_load_explicit(&counting_modes, memory_order_relaxed) & (ABI_COUNTS | ABI_DETAIL) &&
-         LIKELY(!in_driver() && !this_thread.own_work && !this_thread.quiet_depth);
+         LIKELY(!in_driver() && !reentrancy.own_work && !reentrancy.quiet_depth);
 }
 
 // Use it in the interposed function itself, and only if counts_ranges().
 ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds) {
-  uintptr_t address = (uintptr_t)start, word = shadow_word(address);
+  uintptr_t address = (uintptr_t)start, table_entry = table_entry_for(address);
   if (UNLIKELY(!bytes))
     return;
-  if (LIKELY(word && atomic_load_explicit(&counting_modes, memory_order_relaxed) == ABI_COUNTS))
-    shadow_add_at(word, address, (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES);
+  if (LIKELY(table_entry &&
+             atomic_load_explicit(&counting_modes, memory_order_relaxed) == ABI_COUNTS))
+    access_counters_add_at(table_entry, address, (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES);
   else if (chunk_at(address))
     count_range_slowly(__builtin_frame_address(0), address, bytes, kinds);
   // Keeps the frame alive until that call returns.
@@ -34,14 +35,14 @@ ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds
 }
 
 // `count` accesses, `stride` bytes apart, of `each` bytes but for the last: together they take `bytes`.
-struct run {
+struct strided_accesses {
   uintptr_t address;
   uint64_t count, stride, each, bytes;
   unsigned kinds;
 };
 
 // Adds each access to the counter of its own address.
-void shadow_add_run(struct run run);
+void count_strided_accesses(struct strided_accesses accesses);
 
 // Also checks the bounds, and keeps traffic and heat. `frame` is that of the call into the runtime.
-void detail_add_range(const uintptr_t *frame, const struct run *run);
+void detail_add_range(const uintptr_t *frame, const struct strided_accesses *accesses);

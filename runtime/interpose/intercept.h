@@ -11,13 +11,13 @@
 #define READS_STRING(text) READS(text, string_bytes(text))
 
 static inline size_t string_bytes(const char *text) {
-  return NEXT(strlen)(text) + 1;
+  return REAL(strlen)(text) + 1;
 }
 
 // The statements that count come last, and may use `result`.
 #define INTERCEPT(type, name, parameters, arguments, ...)                                          \
   EXPORT type name parameters {                                                                    \
-    type result = NEXT(name) arguments;                                                            \
+    type result = REAL(name) arguments;                                                            \
     if (counts_ranges()) {                                                                         \
       __VA_ARGS__;                                                                                 \
     }                                                                                              \
@@ -30,5 +30,5 @@ static inline size_t string_bytes(const char *text) {
     if (counts_ranges()) {                                                                         \
       __VA_ARGS__;                                                                                 \
     }                                                                                              \
-    return NEXT(name) arguments;                                                                   \
+    return REAL(name) arguments;                                                                   \
   }

@@ -13,7 +13,7 @@
 
 // With its terminator, if that comes within `limit` bytes.
 static size_t bounded_bytes(const char *text, size_t limit) {
-  return min_u64(NEXT(strnlen)(text, limit) + 1, limit);
+  return min_u64(REAL(strnlen)(text, limit) + 1, limit);
 }
 
 static size_t through(const void *start, const void *last) {
@@ -94,7 +94,7 @@ COPY_STRING(strcat, size_t kept = string_bytes(to) - 1, bytes = string_bytes(fro
 COPY_BOUNDED(strncpy, WRITES(to, limit))
 COPY_BOUNDED(stpncpy, WRITES(to, limit))
 COPY_BOUNDED(strncat, size_t kept = string_bytes(to) - 1;
-             READS(to, kept), WRITES(to + kept, NEXT(strnlen)(from, limit) + 1))
+             READS(to, kept), WRITES(to + kept, REAL(strnlen)(from, limit) + 1))
 
 #define COMPARED(limit, folds_case)                                                                \
   size_t bytes = result ? compared_bytes(a, b, limit, folds_case) : bounded_bytes(a, limit);       \
@@ -130,7 +130,7 @@ FIND_STRING(strcasestr)
 #define PARSE(type, name, parameters, ...)                                                         \
   EXPORT type name parameters {                                                                    \
     char *stop = (char *)text;                                                                     \
-    type result = NEXT(name)(text, end ? end : &stop __VA_OPT__(, ) __VA_ARGS__);                  \
+    type result = REAL(name)(text, end ? end : &stop __VA_OPT__(, ) __VA_ARGS__);                  \
     if (counts_ranges())                                                                           \
       READS(text, through(text, end && is_valid_base(0 __VA_OPT__(+) __VA_ARGS__) ? *end : stop)); \
     return result;                                                                                 \
@@ -151,7 +151,7 @@ PARSE(float, strtof, (const char *text, char **end))
 #define PARSE_DECIMAL(type, name)                                                                  \
   EXPORT type name(const char *text) {                                                             \
     char *stop;                                                                                    \
-    type result = (type)NEXT(strtoll)(text, &stop, 10);                                            \
+    type result = (type)REAL(strtoll)(text, &stop, 10);                                            \
     if (counts_ranges())                                                                           \
       READS(text, through(text, stop));                                                            \
     return result;                                                                                 \
@@ -161,10 +161,10 @@ PARSE_DECIMAL(long, atol)
 PARSE_DECIMAL(long long, atoll)
 
 // As with calloc, filling the new block is part of making it.
-static char *duplicate(const struct site *site, const char *text, size_t length) {
+static char *duplicate(const struct call_site *site, const char *text, size_t length) {
   char *copy = owns_malloc() ? allocate(site, length + 1, 0, false) : malloc(length + 1);
   if (copy)
-    *(char *)NEXT(mempcpy)(copy, text, length) = '\0';
+    *(char *)REAL(mempcpy)(copy, text, length) = '\0';
   return copy;
 }
 
@@ -172,11 +172,11 @@ EXPORT char *strdup(const char *text) {
   size_t bytes = string_bytes(text);
   if (counts_ranges())
     READS(text, bytes);
-  return duplicate(SITE("strdup"), text, bytes - 1);
+  return duplicate(CALL_SITE("strdup"), text, bytes - 1);
 }
 
 EXPORT char *strndup(const char *text, size_t limit) {
   if (counts_ranges())
     READS(text, bounded_bytes(text, limit));
-  return duplicate(SITE("strndup"), text, NEXT(strnlen)(text, limit));
+  return duplicate(CALL_SITE("strndup"), text, REAL(strnlen)(text, limit));
 }

@@ -52,7 +52,7 @@ static bool next_string(const char **format, va_list *arguments, const char **te
       *text = va_arg(*arguments, const char *);
       *bytes = !*text          ? 0
                : precision < 0 ? string_bytes(*text)
-                               : min_u64(NEXT(strnlen)(*text, precision) + 1, precision);
+                               : min_u64(REAL(strnlen)(*text, precision) + 1, precision);
       return true;
     }
     // On x86-64 every integer and pointer takes one word.
@@ -84,7 +84,7 @@ ALWAYS_INLINE void count_format(const char *format, va_list given) {
 #define PRINTF(name, list_name, parameters, leading, to, limit)                                    \
   EXPORT int list_name(UNWRAP parameters, va_list arguments) {                                     \
     count_format(format, arguments);                                                               \
-    int result = NEXT(list_name)(UNWRAP leading, arguments);                                       \
+    int result = REAL(list_name)(UNWRAP leading, arguments);                                       \
     if (result >= 0 && counts_ranges())                                                            \
       WRITES(to, min_u64(result + 1L, limit));                                                     \
     return result;                                                                                 \

@@ -17,11 +17,11 @@ static bool is_power_of_two(size_t value) {
 }
 
 EXPORT void *malloc(size_t bytes) {
-  return allocate(SITE("malloc"), bytes, 0, false);
+  return allocate(CALL_SITE("malloc"), bytes, 0, false);
 }
 
 EXPORT void free(void *pointer) {
-  deallocate(SITE("free"), pointer);
+  deallocate(CALL_SITE("free"), pointer);
 }
 
 EXPORT void cfree(void *pointer) __attribute__((alias("free")));
@@ -32,15 +32,15 @@ EXPORT void free_aligned_sized(void *pointer, size_t alignment, size_t bytes)
 EXPORT void *calloc(size_t count, size_t each) {
   size_t bytes;
   if (__builtin_mul_overflow(count, each, &bytes))
-    return refuse(SITE("calloc"), ENOMEM, "calloc-overflow", count);
-  return allocate(SITE("calloc"), bytes, 0, true);
+    return allocation_failed(CALL_SITE("calloc"), ENOMEM, "calloc-overflow", count);
+  return allocate(CALL_SITE("calloc"), bytes, 0, true);
 }
 
-static void *resize(const struct site *site, void *pointer, size_t bytes) {
+static void *resize(const struct call_site *site, void *pointer, size_t bytes) {
   if (!pointer)
     return allocate(site, bytes, 0, false);
   if (!in_heap_zones((uintptr_t)pointer))
-    return NEXT(realloc)(pointer, bytes);
+    return REAL(realloc)(pointer, bytes);
   if (bytes || !options.allocator_frees_and_returns_null_on_realloc_zero)
     return reallocate(site, pointer, bytes);
   deallocate(site, pointer);
@@ -48,49 +48,51 @@ static void *resize(const struct site *site, void *pointer, size_t bytes) {
 }
 
 EXPORT void *realloc(void *pointer, size_t bytes) {
-  return resize(SITE("realloc"), pointer, bytes);
+  return resize(CALL_SITE("realloc"), pointer, bytes);
 }
 
 EXPORT void *reallocarray(void *pointer, size_t count, size_t each) {
   size_t bytes;
   if (__builtin_mul_overflow(count, each, &bytes))
-    return refuse(SITE("reallocarray"), ENOMEM, "reallocarray-overflow", count);
-  return owns_malloc() ? resize(SITE("reallocarray"), pointer, bytes) : realloc(pointer, bytes);
+    return allocation_failed(CALL_SITE("reallocarray"), ENOMEM, "reallocarray-overflow", count);
+  return owns_malloc() ? resize(CALL_SITE("reallocarray"), pointer, bytes)
+                       : realloc(pointer, bytes);
 }
 
 // An alignment that is no power of two is raised to the next.
-static void *allocate_aligned(const struct site *site, size_t alignment, size_t bytes) {
+static void *allocate_aligned(const struct call_site *site, size_t alignment, size_t bytes) {
   if (alignment > SIZE_MAX / 2 + 1)
-    return refuse(site, EINVAL, "invalid-allocation-alignment", alignment);
+    return allocation_failed(site, EINVAL, "invalid-allocation-alignment", alignment);
   if (alignment && !is_power_of_two(alignment)) {
     if (!options.allocator_may_return_null)
-      return refuse(site, EINVAL, "invalid-allocation-alignment", alignment);
+      return allocation_failed(site, EINVAL, "invalid-allocation-alignment", alignment);
     alignment = (size_t)2 << (63 - __builtin_clzll(alignment));
   }
   return allocate(site, bytes, alignment, false);
 }
 
 EXPORT void *memalign(size_t alignment, size_t bytes) {
-  return allocate_aligned(SITE("memalign"), alignment, bytes);
+  return allocate_aligned(CALL_SITE("memalign"), alignment, bytes);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t bytes) {
   // glibc refuses these from 2.38 on, so its answer decides.
   if (!is_power_of_two(alignment) && options.allocator_may_return_null) {
-    void *trial = NEXT(aligned_alloc)(alignment, 1);
+    void *trial = REAL(aligned_alloc)(alignment, 1);
     if (!trial)
       return NULL;
-    NEXT(free)(trial);
+    REAL(free)(trial);
   }
-  return allocate_aligned(SITE("aligned_alloc"), alignment, bytes);
+  return allocate_aligned(CALL_SITE("aligned_alloc"), alignment, bytes);
 }
 
 EXPORT int posix_memalign(void **result, size_t alignment, size_t bytes) {
   if (!is_power_of_two(alignment) || alignment % sizeof(void *)) {
-    refuse(SITE("posix_memalign"), errno, "invalid-posix-memalign-alignment", alignment);
+    allocation_failed(CALL_SITE("posix_memalign"), errno, "invalid-posix-memalign-alignment",
+                      alignment);
     return EINVAL;
   }
-  void *pointer = allocate(SITE("posix_memalign"), bytes, alignment, false);
+  void *pointer = allocate(CALL_SITE("posix_memalign"), bytes, alignment, false);
   if (!pointer)
     return ENOMEM;
   *result = pointer;
@@ -98,33 +100,33 @@ EXPORT int posix_memalign(void **result, size_t alignment, size_t bytes) {
 }
 
 EXPORT void *valloc(size_t bytes) {
-  return allocate(SITE("valloc"), bytes, PAGE_BYTES, false);
+  return allocate(CALL_SITE("valloc"), bytes, PAGE_BYTES, false);
 }
 
 EXPORT void *pvalloc(size_t bytes) {
   if (bytes > SIZE_MAX - PAGE_BYTES)
-    return refuse(SITE("pvalloc"), ENOMEM, "pvalloc-overflow", bytes);
-  return allocate(SITE("pvalloc"), round_up(max_u64(bytes, 1), PAGE_BYTES), PAGE_BYTES, false);
+    return allocation_failed(CALL_SITE("pvalloc"), ENOMEM, "pvalloc-overflow", bytes);
+  return allocate(CALL_SITE("pvalloc"), round_up(max_u64(bytes, 1), PAGE_BYTES), PAGE_BYTES, false);
 }
 
 EXPORT size_t malloc_usable_size(void *pointer) {
-  struct place place;
+  struct heap_block block;
   if (!in_heap_zones((uintptr_t)pointer))
-    return NEXT(malloc_usable_size)(pointer);
-  return find_block(pointer, &place) ? place_bytes(place) : 0;
+    return REAL(malloc_usable_size)(pointer);
+  return find_block(pointer, &block) ? heap_block_bytes(block) : 0;
 }
 
 EXPORT void __sanitizer_purge_allocator(void) {
   for (struct heap *heap = first_heap(); heap && !guard_is_held(); heap = heap->next) {
-    guarded_lock(&heap->ledger.lock);
+    guarded_lock(&heap->shard.lock);
     heap_purge(heap);
-    guarded_unlock(&heap->ledger.lock);
+    guarded_unlock(&heap->shard.lock);
   }
 }
 
 EXPORT int malloc_trim(size_t padding) {
   __sanitizer_purge_allocator();
-  return NEXT(malloc_trim)(padding);
+  return REAL(malloc_trim)(padding);
 }
 
 bool owns_malloc(void) {

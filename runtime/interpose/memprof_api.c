@@ -36,31 +36,31 @@ UNALIGNED(32)
 UNALIGNED(64)
 
 EXPORT void __memprof_print_accumulated_stats(void) {
-  bool before = checkpoint_exclude();
+  bool before = checkpoint_lock();
   text_print_stats("");
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
 }
 
 EXPORT int __memprof_profile_dump(void) {
   queue_open();
-  checkpoint_settled(PROF_RUNNING, text_print_mibs);
+  checkpoint_drained(PROF_RUNNING, text_print_mibs);
   return 0;
 }
 
 // As in MemProf it starts the output anew, and keeps the counts.
 EXPORT void __memprof_profile_reset(void) {
-  bool before = checkpoint_exclude();
+  bool before = checkpoint_lock();
   text_reset();
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
 }
 
 EXPORT void __sanitizer_set_report_path(const char *path) {
   if (!path)
     return;
-  bool before = checkpoint_exclude();
+  bool before = checkpoint_lock();
   paths_set_log_path(path);
   profile_file_relocate();
-  checkpoint_admit(before);
+  checkpoint_unlock(before);
 }
 
 EXPORT const char *__sanitizer_get_report_path(void) {
@@ -68,7 +68,7 @@ EXPORT const char *__sanitizer_get_report_path(void) {
 }
 
 EXPORT void __sanitizer_print_stack_trace(void) {
-  text_print_stack(SITE("__sanitizer_print_stack_trace"));
+  text_print_stack(CALL_SITE("__sanitizer_print_stack_trace"));
 }
 
 EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t bytes) {
@@ -76,22 +76,23 @@ EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t bytes) {
 }
 
 EXPORT int __sanitizer_get_ownership(const volatile void *pointer) {
-  struct place place;
-  return find_block((const void *)pointer, &place);
+  struct heap_block block;
+  return find_block((const void *)pointer, &block);
 }
 
 EXPORT const void *__sanitizer_get_allocated_begin(const void *pointer) {
-  struct place place;
+  struct heap_block block;
   uintptr_t address = (uintptr_t)pointer;
-  return in_heap_zones(address) && place_of(address, &place) && place.slot->flags & SLOT_LIVE &&
-                 address - place.address < max_u64(place_bytes(place), 1)
-             ? (const void *)place.address
+  return in_heap_zones(address) && heap_block_at(address, &block) &&
+                 block.header->flags & HEADER_LIVE &&
+                 address - block.address < max_u64(heap_block_bytes(block), 1)
+             ? (const void *)block.address
              : NULL;
 }
 
 EXPORT size_t __sanitizer_get_allocated_size(const volatile void *pointer) {
-  struct place place;
-  return find_block((const void *)pointer, &place) ? place_bytes(place) : 0;
+  struct heap_block block;
+  return find_block((const void *)pointer, &block) ? heap_block_bytes(block) : 0;
 }
 
 EXPORT size_t __sanitizer_get_allocated_size_fast(const volatile void *pointer)

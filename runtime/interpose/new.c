@@ -58,7 +58,7 @@ static void *library_function(const char *name) {
   return function;
 }
 
-static void *from_malloc(const struct site *site, size_t bytes, size_t alignment) {
+static void *from_malloc(const struct call_site *site, size_t bytes, size_t alignment) {
   if (owns_malloc())
     return allocate(site, bytes, alignment, false);
   bytes = max_u64(bytes, 1);
@@ -66,12 +66,12 @@ static void *from_malloc(const struct site *site, size_t bytes, size_t alignment
 }
 
 // Only C++ can throw and catch, so the library's own operator, `name`, takes over after a failure.
-NOINLINE static void *retry(const struct site *site, const char *name, size_t bytes,
+NOINLINE static void *retry(const struct call_site *site, const char *name, size_t bytes,
                             size_t alignment, bool may_throw) {
   static const char nothrow = 0;
-  void *(*librarys)(size_t, uintptr_t, uintptr_t) = library_function(name);
-  if (librarys)
-    return librarys(bytes, alignment ? alignment : (uintptr_t)&nothrow, (uintptr_t)&nothrow);
+  void *(*library_new)(size_t, uintptr_t, uintptr_t) = library_function(name);
+  if (library_new)
+    return library_new(bytes, alignment ? alignment : (uintptr_t)&nothrow, (uintptr_t)&nothrow);
   while (may_throw && _ZSt15get_new_handlerv && _ZSt15get_new_handlerv()) {
     _ZSt15get_new_handlerv()();
     void *pointer = from_malloc(site, bytes, alignment);
@@ -82,23 +82,24 @@ NOINLINE static void *retry(const struct site *site, const char *name, size_t by
     return NULL;
   if (_ZSt17__throw_bad_allocv)
     _ZSt17__throw_bad_allocv();
-  say("operator new cannot allocate %zu bytes, and the program has no C++ library to throw from",
+  print_message(
+      "operator new cannot allocate %zu bytes, and the program has no C++ library to throw from",
       bytes);
   abort();
 }
 
 #define NEW(name, parameters, api, alignment, fallback)                                            \
   EXPORT void *name parameters {                                                                   \
-    void *pointer = owns_all() ? allocate(SITE(api), bytes, alignment, false) : (fallback);        \
-    return LIKELY(pointer) ? pointer : retry(SITE(api), #name, bytes, alignment, true);            \
+    void *pointer = owns_all() ? allocate(CALL_SITE(api), bytes, alignment, false) : (fallback);   \
+    return LIKELY(pointer) ? pointer : retry(CALL_SITE(api), #name, bytes, alignment, true);       \
   }
 
 NEW(_Znwm, (size_t bytes), "operator new(unsigned long)", 0,
-    from_malloc(SITE("operator new(unsigned long)"), bytes, 0))
+    from_malloc(CALL_SITE("operator new(unsigned long)"), bytes, 0))
 NEW(_Znam, (size_t bytes), "operator new[](unsigned long)", 0, _Znwm(bytes))
 NEW(_ZnwmSt11align_val_t, (size_t bytes, size_t alignment),
     "operator new(unsigned long, std::align_val_t)", alignment,
-    from_malloc(SITE("operator new(unsigned long, std::align_val_t)"), bytes, alignment))
+    from_malloc(CALL_SITE("operator new(unsigned long, std::align_val_t)"), bytes, alignment))
 NEW(_ZnamSt11align_val_t, (size_t bytes, size_t alignment),
     "operator new[](unsigned long, std::align_val_t)", alignment,
     _ZnwmSt11align_val_t(bytes, alignment))
@@ -107,10 +108,10 @@ NEW(_ZnamSt11align_val_t, (size_t bytes, size_t alignment),
 #define NEW_NOTHROW(name, parameters, api, alignment, simpler)                                     \
   EXPORT void *name parameters {                                                                   \
     (void)tag;                                                                                     \
-    void *pointer = owns_all() ? allocate(SITE(api), bytes, alignment, false) : NULL;              \
+    void *pointer = owns_all() ? allocate(CALL_SITE(api), bytes, alignment, false) : NULL;         \
     if (UNLIKELY(!pointer) && !owns_all() && !library_function(#name))                             \
       return simpler;                                                                              \
-    return LIKELY(pointer) ? pointer : retry(SITE(api), #name, bytes, alignment, false);           \
+    return LIKELY(pointer) ? pointer : retry(CALL_SITE(api), #name, bytes, alignment, false);      \
   }
 
 NEW_NOTHROW(_ZnwmRKSt9nothrow_t, (size_t bytes, const void *tag),
@@ -140,7 +141,7 @@ HINTED(_ZnamSt11align_val_tRKSt9nothrow_t)
 #define DELETE(name, parameters, simpler)                                                          \
   EXPORT void name parameters {                                                                    \
     if (owns_all())                                                                                \
-      deallocate(SITE("operator delete"), pointer);                                                \
+      deallocate(CALL_SITE("operator delete"), pointer);                                           \
     else                                                                                           \
       simpler;                                                                                     \
   }

@@ -31,7 +31,7 @@ EXPORT void _Exit(int status) {
 // The parent leaves by libc's inner _exit.
 EXPORT int daemon(int keeps_directory, int keeps_streams) {
   checkpoint_all(PROF_EXITED_AT_ONCE, 0);
-  int result = NEXT(daemon)(keeps_directory, keeps_streams);
+  int result = REAL(daemon)(keeps_directory, keeps_streams);
   checkpoint_resume();
   return result;
 }
@@ -39,7 +39,7 @@ EXPORT int daemon(int keeps_directory, int keeps_streams) {
 #define EXEC(name, parameters, ...)                                                                \
   EXPORT int name parameters {                                                                     \
     checkpoint_all(PROF_EXECED, 0);                                                                \
-    int result = NEXT(name)(__VA_ARGS__);                                                          \
+    int result = REAL(name)(__VA_ARGS__);                                                          \
     checkpoint_all(PROF_RUNNING, 0);                                                               \
     return result;                                                                                 \
   }
@@ -85,7 +85,7 @@ EXEC_LIST(execlp, execvpe, false)
 #define WITHOUT_WRITER(name, parameters, ...)                                                      \
   EXPORT int name parameters {                                                                     \
     bool had_writer = writer_stop();                                                               \
-    int result = NEXT(name)(__VA_ARGS__), error = errno;                                           \
+    int result = REAL(name)(__VA_ARGS__), error = errno;                                           \
     if (had_writer)                                                                                \
       writer_start();                                                                              \
     errno = error;                                                                                 \
@@ -106,7 +106,7 @@ WITHOUT_WRITER(setgroups, (size_t count, const gid_t *groups), count, groups)
 
 // dlopen is left alone: it searches by who called it.
 EXPORT int dlclose(void *handle) {
-  int result = NEXT(dlclose)(handle);
+  int result = REAL(dlclose)(handle);
   unwind_forget();
   if (modules_check_unloaded())
     unload_count++;
@@ -114,9 +114,9 @@ EXPORT int dlclose(void *handle) {
 }
 
 EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset) {
-  void *start = NEXT(mmap)(address, bytes, protection, flags, fd, offset);
+  void *start = REAL(mmap)(address, bytes, protection, flags, fd, offset);
   if (start != MAP_FAILED)
-    owners_note_mapping((uintptr_t)start, round_up(bytes, PAGE_BYTES), in_driver());
+    driver_memory_note_mapping((uintptr_t)start, round_up(bytes, PAGE_BYTES), in_driver());
   return start;
 }
 

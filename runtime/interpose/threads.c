@@ -12,14 +12,14 @@ struct start {
   struct stack started_by; // Only for a driver's thread.
 };
 
-static void note_own_stack(bool is_drivers) {
+static void note_own_stack(bool made_by_driver) {
   pthread_attr_t attributes;
   void *start;
   size_t bytes;
   bool before = own_work_begin();
   if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
     if (pthread_attr_getstack(&attributes, &start, &bytes) == 0)
-      owners_note_mapping((uintptr_t)start, bytes, is_drivers);
+      driver_memory_note_mapping((uintptr_t)start, bytes, made_by_driver);
     pthread_attr_destroy(&attributes);
   }
   own_work_end(before);
@@ -28,12 +28,12 @@ static void note_own_stack(bool is_drivers) {
 static void *run_driver_thread(void *data) {
   struct start thread = *(struct start *)data;
   internal_free(data, sizeof thread);
-  this_thread.driver_thread = &thread.started_by;
-  owners_note_driver_code((uintptr_t)thread.run);
+  reentrancy.driver_thread = &thread.started_by;
+  driver_memory_note_driver_code((uintptr_t)thread.run);
   note_own_stack(true);
   void *result = thread.run(thread.argument);
   note_own_stack(false);
-  this_thread.driver_thread = NULL;
+  reentrancy.driver_thread = NULL;
   return result;
 }
 
@@ -49,13 +49,13 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
                           void *argument) {
   struct start *start = in_driver() || host_wants_threads() ? internal_alloc(sizeof *start) : NULL;
   if (!start)
-    return NEXT(pthread_create)(id, attributes, run, argument);
+    return REAL(pthread_create)(id, attributes, run, argument);
   start->run = run;
   start->argument = argument;
   if (in_driver())
     driver_stack(&start->started_by);
   int error =
-      NEXT(pthread_create)(id, attributes, in_driver() ? run_driver_thread : run_thread, start);
+      REAL(pthread_create)(id, attributes, in_driver() ? run_driver_thread : run_thread, start);
   if (error)
     internal_free(start, sizeof *start);
   return error;

@@ -62,7 +62,8 @@ void roots_close(void) {
 }
 
 // A page that is neither present nor swapped was never written; reading it would only cost time.
-static void scan_used_pages(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit) {
+static void scan_used_pages(uintptr_t start, uintptr_t end, bool made_by_driver,
+                            words_visitor visit) {
   const uint64_t present = UINT64_C(1) << 63, swapped = UINT64_C(1) << 62;
   uint64_t entries[PAGE_BATCH];
   start = round_up(start, WORD);
@@ -75,7 +76,7 @@ static void scan_used_pages(uintptr_t start, uintptr_t end, bool is_drivers, wor
       uintptr_t stop = min_u64((first + i + 1) * PAGE_BYTES, end);
       uint64_t entry = is_known ? entries[i] : swapped; // A guard region looks swapped too.
       if ((entry & present) || ((entry & swapped) && page_is_readable(start)))
-        visit((const uintptr_t *)start, (stop - start) / WORD, is_drivers);
+        visit((const uintptr_t *)start, (stop - start) / WORD, made_by_driver);
       start = stop;
     }
   }
@@ -96,10 +97,11 @@ static const struct mapping *mappings_end(void) {
   return (const struct mapping *)mappings.items + mappings.count;
 }
 
-void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit) {
+void roots_scan_range(uintptr_t start, uintptr_t end, bool made_by_driver, words_visitor visit) {
   for (const struct mapping *mapping = first_ending_after(start);
        mapping < mappings_end() && mapping->start < end; mapping++)
-    scan_used_pages(max_u64(start, mapping->start), min_u64(end, mapping->end), is_drivers, visit);
+    scan_used_pages(max_u64(start, mapping->start), min_u64(end, mapping->end), made_by_driver,
+                    visit);
 }
 
 bool roots_in_one_mapping(uintptr_t start, uintptr_t end) {
@@ -107,7 +109,7 @@ bool roots_in_one_mapping(uintptr_t start, uintptr_t end) {
   return mapping < mappings_end() && mapping->start <= start && end <= mapping->end;
 }
 
-static bool is_runtimes(uintptr_t address, uintptr_t *end) {
+static bool is_runtime_memory(uintptr_t address, uintptr_t *end) {
   // A forked child's profile knows nothing of the blocks that it inherited, so they are roots.
   if (address >= ZONE_INTERNAL && address < ZONE_END)
     return !heap_is_inherited(address);
@@ -120,11 +122,11 @@ static bool is_runtimes(uintptr_t address, uintptr_t *end) {
 
 static void scan_by_owner(uintptr_t start, uintptr_t limit, words_visitor visit) {
   for (uintptr_t end; (end = limit) > start; start = end) {
-    if (is_runtimes(start, &end))
+    if (is_runtime_memory(start, &end))
       continue;
-    bool is_drivers = is_driver_memory(start, &end);
-    if (!is_drivers || end - start <= MAX_DRIVER_ROOT_BYTES)
-      scan_used_pages(start, end, is_drivers, visit);
+    bool made_by_driver = is_driver_memory(start, &end);
+    if (!made_by_driver || end - start <= MAX_DRIVER_ROOT_BYTES)
+      scan_used_pages(start, end, made_by_driver, visit);
   }
 }
 

@@ -11,7 +11,7 @@ struct thread_roots {
   uintptr_t registers[REGISTER_WORDS];
 };
 
-typedef void (*words_visitor)(const uintptr_t *words, size_t count, bool is_drivers);
+typedef void (*words_visitor)(const uintptr_t *words, size_t count, bool made_by_driver);
 
 // Reads the list of mappings, and returns false if it cannot. Call roots_close either way.
 bool roots_open(void);
@@ -22,7 +22,7 @@ void roots_scan(const struct thread_roots *threads, size_t thread_count, bool kn
                 words_visitor visit);
 
 // Visits the parts of a range that the host can read, and that ever held data.
-void roots_scan_range(uintptr_t start, uintptr_t end, bool is_drivers, words_visitor visit);
+void roots_scan_range(uintptr_t start, uintptr_t end, bool made_by_driver, words_visitor visit);
 
 // Whether all of a range can be read and written.
 bool roots_in_one_mapping(uintptr_t start, uintptr_t end);

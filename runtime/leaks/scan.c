@@ -21,7 +21,7 @@ struct pending {
   uintptr_t address;
   uint64_t bytes;
   uint8_t state;
-  bool is_drivers;
+  bool made_by_driver;
 };
 
 static struct {
@@ -58,7 +58,7 @@ static void push(const struct live_block *block) {
   struct pending *pending = array_grow(&scan.pending, sizeof *pending, 1);
   if (pending)
     *pending = (struct pending){block->address, block->bytes, *block->leak_state,
-                                block->context && block->context->is_drivers};
+                                block->context && block->context->made_by_driver};
   scan.has_failed |= !pending;
 }
 
@@ -75,14 +75,14 @@ static void reach(const struct live_block *block, uintptr_t pointer) {
   push(block);
 }
 
-static void visit_words(const uintptr_t *words, size_t count, bool is_drivers) {
+static void visit_words(const uintptr_t *words, size_t count, bool made_by_driver) {
   for (size_t i = 0; i < count; i++) {
     uintptr_t word = words[i];
     struct live_block block;
     if (in_heap_zones(word) && heap_find(word, &block))
       reach(&block, word);
-    if (!is_drivers && word >= scan.lowest && word <= scan.highest &&
-        blocks_find_stopped(word, &block))
+    if (!made_by_driver && word >= scan.lowest && word <= scan.highest &&
+        blocks_find_locked(word, &block))
       reach(&block, word);
   }
 }
@@ -96,9 +96,9 @@ static void drain(void) {
         next.bytes < PAGE_BYTES || (next.address % PAGE_BYTES && next.bytes < SPARSE_BYTES &&
                                     roots_in_one_mapping(next.address, next.address + next.bytes));
     if (in_heap_zones(next.address) && is_plain)
-      visit_words((const uintptr_t *)next.address, next.bytes / WORD, next.is_drivers);
+      visit_words((const uintptr_t *)next.address, next.bytes / WORD, next.made_by_driver);
     else
-      roots_scan_range(next.address, next.address + next.bytes, next.is_drivers, visit_words);
+      roots_scan_range(next.address, next.address + next.bytes, next.made_by_driver, visit_words);
   }
 }
 
@@ -108,9 +108,9 @@ static void widen_bounds(const struct live_block *block, void *unused) {
   scan.highest = max_u64(scan.highest, block->address + block->bytes);
 }
 
-static void reach_if_loaders(const struct live_block *block, void *unused) {
+static void reach_if_made_by_loader(const struct live_block *block, void *unused) {
   (void)unused;
-  if (block->context && block->context->is_loaders)
+  if (block->context && block->context->made_by_loader)
     reach(block, block->address);
 }
 
@@ -174,7 +174,7 @@ static void classify(bool knows_all_threads) {
   blocks_walk(widen_bounds, NULL, false);
   scan.giving = REACHABLE;
   roots_scan(scan.threads.items, scan.threads.count, knows_all_threads, visit_words);
-  heap_walk(reach_if_loaders, NULL, false);
+  heap_walk(reach_if_made_by_loader, NULL, false);
   drain();
   mark_lost();
   walk_all(add_to_context);
@@ -197,17 +197,17 @@ void leaks_scan(const struct thread_roots *caller) {
   if (!own)
     return;
   *own = *caller;
-  heap_stop_all();
-  blocks_stop();
-  owners_stop();
+  heaps_lock_all();
+  blocks_lock();
+  driver_memory_lock();
   bool is_alone = !has_other_threads();
   if (is_alone)
     classify(true);
   else
     sanitizer_stop_the_world(&scan.threads, classify_while_stopped);
-  owners_resume();
-  blocks_resume();
-  heap_resume_all();
+  driver_memory_unlock();
+  blocks_unlock();
+  heaps_unlock_all();
 
   if (!scan.is_done)
     profile_add_note("no leak scan: threads were running at exit and ptrace could not stop them; "

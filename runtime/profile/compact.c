@@ -25,11 +25,11 @@ static bool copy(int fd, const uint8_t *from, const uint8_t *to) {
   return from == to || write_fully(fd, from, to - from) == (size_t)(to - from);
 }
 
-static bool find_latest(const uint8_t *at, const uint8_t *end, struct table *latest) {
+static bool find_latest(const uint8_t *at, const uint8_t *end, struct hash_table *latest) {
   struct prof_view view;
   for (const uint8_t *window = at; prof_decode(at, end - at, &view) == PROF_OK;
        at += view.encoded_bytes) {
-    if (key_of(&view) && !table_put(latest, key_of(&view), (void *)at))
+    if (key_of(&view) && !hash_table_put(latest, key_of(&view), (void *)at))
       return false;
     if (at - window > WINDOW_BYTES)
       let_go(window, at), window = at;
@@ -38,12 +38,12 @@ static bool find_latest(const uint8_t *at, const uint8_t *end, struct table *lat
 }
 
 bool write_compacted(int fd, const uint8_t *records, size_t bytes) {
-  struct table latest = {0};
+  struct hash_table latest = {0};
   struct prof_view view;
   const uint8_t *at = records, *end = records + bytes, *kept_from = at, *window = at;
   bool knows_all = find_latest(at, end, &latest), done = true;
   while (done && prof_decode(at, end - at, &view) == PROF_OK) {
-    bool is_replaced = knows_all && key_of(&view) && table_get(&latest, key_of(&view)) != at;
+    bool is_replaced = knows_all && key_of(&view) && hash_table_get(&latest, key_of(&view)) != at;
     if (is_replaced || at - window > WINDOW_BYTES) {
       done = copy(fd, kept_from, at);
       kept_from = is_replaced ? at + view.encoded_bytes : at;
@@ -52,6 +52,6 @@ bool write_compacted(int fd, const uint8_t *records, size_t bytes) {
       let_go(window, at), window = at;
     at += view.encoded_bytes;
   }
-  table_release(&latest);
+  hash_table_release(&latest);
   return done && copy(fd, kept_from, at);
 }

@@ -11,7 +11,7 @@ void profile_add(const struct prof_record *record);
 struct profile_source {
   // Brings in what is still on its way. Runs on a thread of the program, which may call drivers:
   // before a dump, and at a normal exit after all destructors, when drivers may be gone.
-  void (*settle)(void);
+  void (*drain_pending)(void);
   // Adds records for what changed since the last call. Runs twice a second and when the process
   // dies, on a thread that libc does not know: it may not call drivers, and must not wait for a
   // lock (use lock_try).

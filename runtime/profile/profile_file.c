@@ -113,7 +113,7 @@ static const char *try_path(void) {
 }
 
 // Returns false if it should be tried again.
-static bool find_a_place(void) {
+static bool choose_path(void) {
   static char wanted[PATH_MAX];
   profile_path(0, wanted);
   // A program that another one starts inherits its options, and must not take its file.
@@ -130,7 +130,7 @@ static bool find_a_place(void) {
       if (cause)
         warn("cannot write %s: %s; the profile goes to %s instead", wanted, cause, file.path);
       else if (options.verbosity)
-        say("writing the profile to %s", file.path);
+        print_message("writing the profile to %s", file.path);
       file.must_relocate = false;
       return true;
     }
@@ -194,7 +194,7 @@ bool profile_file_append(const uint8_t *records, size_t bytes) {
     return true;
   int fd = file.exists && !file.must_relocate ? open_own_file() : -1;
   if (fd < 0) {
-    if (!find_a_place())
+    if (!choose_path())
       return false;
     if (file.has_failed)
       return true;

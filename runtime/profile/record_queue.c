@@ -24,7 +24,7 @@ void profile_add(const struct prof_record *record) {
   if (is_adding) // A warning from a signal handler.
     return;
   int saved_errno = errno;
-  this_thread.quiet_depth++;
+  reentrancy.quiet_depth++;
   guard_enter();
   is_adding = true;
   lock_take(&queue.lock);
@@ -41,7 +41,7 @@ void profile_add(const struct prof_record *record) {
     WARN_ONCE("out of memory for the profile: some records are missing; raise `ulimit -v`");
   if (is_full)
     queue_flush();
-  this_thread.quiet_depth--;
+  reentrancy.quiet_depth--;
   guard_leave();
   errno = saved_errno;
 }

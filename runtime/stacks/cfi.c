@@ -253,15 +253,15 @@ static const uint8_t *find_entry(uintptr_t pc, uintptr_t *start) {
 
 static struct frame_rule rule_for(const struct row *row) {
   uint64_t offset = row->cfa_is_stored ? -row->cfa_offset : row->cfa_offset;
-  uint64_t bp_slot = -row->bp_offset / WORD;
+  uint64_t bp_words = -row->bp_offset / WORD;
   bool from_bp = row->cfa_register == REG_BP;
   if (row->cannot_follow || row->is_outermost || (!from_bp && row->cfa_register != REG_SP) ||
-      offset / WORD >> RULE_OFFSET_BITS || bp_slot >> RULE_SLOT_BITS)
+      offset / WORD >> RULE_OFFSET_BITS || bp_words >> RULE_BP_BITS)
     return (struct frame_rule){.kind = FRAME_LAST};
-  struct frame_rule rule = {from_bp ? FRAME_FROM_BP : FRAME_FROM_SP, offset / WORD, bp_slot};
+  struct frame_rule rule = {from_bp ? FRAME_FROM_BP : FRAME_FROM_SP, offset / WORD, bp_words};
   if (row->cfa_is_stored)
     rule.kind = FRAME_REALIGNED;
-  else if (from_bp && rule.offset_words == 2 && bp_slot == 2)
+  else if (from_bp && rule.offset_words == 2 && bp_words == 2)
     rule.kind = FRAME_POINTER;
   return rule;
 }

@@ -16,12 +16,12 @@ enum frame_kind {
   FRAME_SIGNAL,    // A ucontext_t is at rsp.
 };
 
-enum { RULE_OFFSET_BITS = 20, RULE_SLOT_BITS = 7, RULE_KIND_BITS = 3 };
+enum { RULE_OFFSET_BITS = 20, RULE_BP_BITS = 7, RULE_KIND_BITS = 3 };
 
 struct frame_rule {
   enum frame_kind kind;
   uint32_t offset_words;
-  uint32_t bp_slot; // The caller's rbp is this many words below its rsp; 0 if rbp still holds it.
+  uint32_t bp_words; // The caller's rbp is this many words below its rsp; 0 if rbp still holds it.
 };
 
 // `pc` is inside an instruction: for a return address, subtract 1.

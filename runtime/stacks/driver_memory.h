@@ -7,16 +7,16 @@
 #include "stacks/unwind.h"
 
 // Code that allocates inside a call to a driver is the driver's, unless it also calls drivers.
-void owners_note_driver_code(uintptr_t address);
-void owners_note_user_code(const struct stack *stack);
+void driver_memory_note_driver_code(uintptr_t address);
+void driver_memory_note_user_code(const struct stack *stack);
 
-void owners_note_mapping(uintptr_t start, size_t bytes, bool is_drivers);
+void driver_memory_note_mapping(uintptr_t start, size_t bytes, bool made_by_driver);
 
 // The rest is for the leak scan, between these two.
-void owners_stop(void);
-void owners_resume(void);
+void driver_memory_lock(void);
+void driver_memory_unlock(void);
 
 // Tells whose `address` is, and lowers `*end` to where that may change.
 bool is_driver_memory(uintptr_t address, uintptr_t *end);
 
-void owners_after_fork(void);
+void driver_memory_after_fork(void);

@@ -17,7 +17,7 @@
 
 enum { MAX_BUILD_ID_BYTES = 64 };
 
-struct entry {
+struct loaded_module {
   struct module module;
   const struct link_map *map;
   uintptr_t inside; // Any address in it.
@@ -26,7 +26,7 @@ struct entry {
 
 static struct {
   struct lock lock;
-  struct table by_map;
+  struct hash_table by_map;
   struct array by_id;
 } modules;
 
@@ -111,38 +111,39 @@ static const char *path_of(const struct link_map *map, uintptr_t address) {
   return path ? path : name;
 }
 
-static struct entry *add(const struct dl_find_object *object, uintptr_t address) {
+static struct loaded_module *add(const struct dl_find_object *object, uintptr_t address) {
   const struct link_map *map = object->dlfo_link_map;
-  struct entry *entry = internal_alloc(sizeof *entry);
+  struct loaded_module *loaded = internal_alloc(sizeof *loaded);
   const char *path = path_of(map, address);
-  struct entry **place = entry && path ? array_grow(&modules.by_id, sizeof *place, 1) : NULL;
-  if (!place)
+  struct loaded_module **element =
+      loaded && path ? array_grow(&modules.by_id, sizeof *element, 1) : NULL;
+  if (!element)
     return NULL;
 
   char build_id[2 * MAX_BUILD_ID_BYTES + 1] = "";
   read_build_id(object, build_id);
   struct module module = {modules.by_id.count, map->l_addr, path,
                           hash_text(hash_text(0, basename(path)), build_id), true};
-  *entry = (struct entry){module, map, address, hash_text(0, map->l_name)};
-  *place = entry;
-  table_put(&modules.by_map, (uintptr_t)map, entry);
+  *loaded = (struct loaded_module){module, map, address, hash_text(0, map->l_name)};
+  *element = loaded;
+  hash_table_put(&modules.by_map, (uintptr_t)map, loaded);
 
   struct stat file = {0};
   stat(path, &file);
   struct prof_module record = {module.id, module.load_bias, file.st_size,
                                file.st_mtim.tv_sec * 1000 * NS_PER_MS + file.st_mtim.tv_nsec};
   profile_add(&(struct prof_record){PROF_MODULE, PROF_FIELDS(record), .strings = {path, build_id}});
-  return entry;
+  return loaded;
 }
 
 static const struct module *module_at(uintptr_t address) {
   struct dl_find_object object;
   if (_dl_find_object((void *)address, &object) != 0)
     return NULL;
-  struct entry *entry = table_get(&modules.by_map, (uintptr_t)object.dlfo_link_map);
-  if (!entry || entry->module.load_bias != object.dlfo_link_map->l_addr)
-    entry = add(&object, address);
-  return entry ? &entry->module : NULL;
+  struct loaded_module *loaded = hash_table_get(&modules.by_map, (uintptr_t)object.dlfo_link_map);
+  if (!loaded || loaded->module.load_bias != object.dlfo_link_map->l_addr)
+    loaded = add(&object, address);
+  return loaded ? &loaded->module : NULL;
 }
 
 size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uint64_t *identity) {
@@ -164,25 +165,26 @@ size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uin
 
 const struct module *module_by_id(uint64_t id) {
   guarded_lock(&modules.lock);
-  struct entry *entry = id ? ((struct entry **)modules.by_id.items)[id - 1] : NULL;
+  struct loaded_module *loaded = id ? ((struct loaded_module **)modules.by_id.items)[id - 1] : NULL;
   guarded_unlock(&modules.lock);
-  return entry ? &entry->module : NULL;
+  return loaded ? &loaded->module : NULL;
 }
 
-static bool is_still_loaded(const struct entry *entry) {
+static bool is_still_loaded(const struct loaded_module *loaded) {
   struct dl_find_object object;
-  return _dl_find_object((void *)entry->inside, &object) == 0 &&
-         object.dlfo_link_map == entry->map && hash_text(0, entry->map->l_name) == entry->name_hash;
+  return _dl_find_object((void *)loaded->inside, &object) == 0 &&
+         object.dlfo_link_map == loaded->map &&
+         hash_text(0, loaded->map->l_name) == loaded->name_hash;
 }
 
 bool modules_check_unloaded(void) {
   bool any = false;
   guarded_lock(&modules.lock);
   for (size_t i = 0; i < modules.by_id.count; i++) {
-    struct entry *entry = ((struct entry **)modules.by_id.items)[i];
-    if (entry->module.is_loaded && !is_still_loaded(entry)) {
-      entry->module.is_loaded = false;
-      table_remove(&modules.by_map, (uintptr_t)entry->map);
+    struct loaded_module *loaded = ((struct loaded_module **)modules.by_id.items)[i];
+    if (loaded->module.is_loaded && !is_still_loaded(loaded)) {
+      loaded->module.is_loaded = false;
+      hash_table_remove(&modules.by_map, (uintptr_t)loaded->map);
       any = true;
     }
   }

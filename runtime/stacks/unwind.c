@@ -11,8 +11,8 @@
 // A cache word is a rule below the address's high bits; its position gives the low bits.
 enum {
   SET_BITS = 13,
-  SLOT_SHIFT = RULE_KIND_BITS,
-  OFFSET_SHIFT = SLOT_SHIFT + RULE_SLOT_BITS,
+  BP_SHIFT = RULE_KIND_BITS,
+  OFFSET_SHIFT = BP_SHIFT + RULE_BP_BITS,
   TAG_SHIFT = OFFSET_SHIFT + RULE_OFFSET_BITS,
   ADDRESS_BITS = 47,
   WAYS = 4,
@@ -51,7 +51,7 @@ NOINLINE static uint64_t find_rule(uintptr_t pc) {
     return FRAME_LAST;
   struct frame_rule rule = cfi_rule_at(pc - 1);
   uint64_t word = pc >> SET_BITS << TAG_SHIFT | (uint64_t)rule.offset_words << OFFSET_SHIFT |
-                  rule.bp_slot << SLOT_SHIFT | rule.kind;
+                  rule.bp_words << BP_SHIFT | rule.kind;
   cache[way < WAYS ? way : __builtin_ia32_rdtsc() / 64 % WAYS][pc % (1 << SET_BITS)] = word;
   return word;
 }
@@ -110,7 +110,7 @@ NOINLINE static bool step(struct registers *at, struct window *window) {
   uint64_t word = find_rule(at->pc);
   enum frame_kind kind = word % (1 << RULE_KIND_BITS);
   uintptr_t offset = (word >> OFFSET_SHIFT) % (1 << RULE_OFFSET_BITS) * WORD;
-  uintptr_t bp_below = (word >> SLOT_SHIFT) % (1 << RULE_SLOT_BITS) * WORD;
+  uintptr_t bp_below = (word >> BP_SHIFT) % (1 << RULE_BP_BITS) * WORD;
   if (kind == FRAME_LAST)
     return false;
   if (kind == FRAME_SIGNAL)
@@ -129,9 +129,9 @@ NOINLINE static bool step(struct registers *at, struct window *window) {
   return !bp_address || load(window, bp_address, &at->bp);
 }
 
-void unwind(const struct site *site, struct stack *stack) {
+void unwind(const struct call_site *site, struct stack *stack) {
   // The two common kinds of frame are handled here, with everything in registers.
-  const uint64_t frame_pointer_rule = 2 << OFFSET_SHIFT | 2 << SLOT_SHIFT | FRAME_POINTER;
+  const uint64_t frame_pointer_rule = 2 << OFFSET_SHIFT | 2 << BP_SHIFT | FRAME_POINTER;
   uintptr_t pc = site->frame[1], sp = (uintptr_t)(site->frame + 2), bp = site->frame[0];
   uintptr_t high = own_stack.high;
   if (UNLIKELY(sp < own_stack.low || sp >= high))
@@ -156,12 +156,12 @@ void unwind(const struct site *site, struct stack *stack) {
       continue;
     }
     uintptr_t frame_bytes = (rule >> OFFSET_SHIFT) * WORD;
-    size_t bp_slot = (rule >> SLOT_SHIFT) % (1 << RULE_SLOT_BITS);
+    size_t bp_words = (rule >> BP_SHIFT) % (1 << RULE_BP_BITS);
     if (rule % (1 << RULE_KIND_BITS) == FRAME_FROM_SP && frame_bytes && sp + frame_bytes <= high &&
-        bp_slot * WORD <= frame_bytes) {
+        bp_words * WORD <= frame_bytes) {
       sp += frame_bytes;
       pc = ((const uintptr_t *)sp)[-1];
-      bp = bp_slot ? *((const uintptr_t *)sp - bp_slot) : bp;
+      bp = bp_words ? *((const uintptr_t *)sp - bp_words) : bp;
       continue;
     }
     if (rule == FRAME_LAST)

@@ -13,7 +13,7 @@ struct stack {
 };
 
 // Takes no lock, and reads no memory that could fault.
-void unwind(const struct site *site, struct stack *stack);
+void unwind(const struct call_site *site, struct stack *stack);
 
 // Call it when code was unloaded: other code may come to the same addresses.
 void unwind_forget(void);

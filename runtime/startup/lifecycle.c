@@ -59,10 +59,10 @@ static void after_fork_in_child(void) {
   profile_file_after_fork();
   modules_after_fork();
   contexts_after_fork();
-  tallies_after_fork();
+  stats_after_fork();
   timeline_after_fork();
   faults_after_fork();
-  owners_after_fork();
+  driver_memory_after_fork();
   blocks_after_fork();
   host_after_fork();
   writer_after_fork();
@@ -83,7 +83,7 @@ static void last_steps(void) {
 }
 
 // Then only libc's frames and _start are left, and what lies in their gaps is stale.
-static bool main_has_returned(const struct site *site) {
+static bool main_has_returned(const struct call_site *site) {
   struct stack stack;
   unwind(site, &stack);
   for (size_t i = 0; i + 1 < stack.depth; i++)
@@ -100,7 +100,7 @@ static void at_exit(void *unused) {
   if (!checkpoint_is_ours())
     return;
   signals_wait_if_dying();
-  const struct site *site = SITE("exit");
+  const struct call_site *site = CALL_SITE("exit");
   enum { SAVED_REGISTERS = 6, RED_ZONE_BYTES = 128 };
   exiting_thread.stack_pointer = (uintptr_t)__libc_stack_end + RED_ZONE_BYTES;
   if (!main_has_returned(site))
@@ -109,7 +109,7 @@ static void at_exit(void *unused) {
   bool had_writer = writer_stop();
   if (had_writer && !has_spare_descriptor())
     writer_start();
-  checkpoint_settled(PROF_EXITED, last_steps);
+  checkpoint_drained(PROF_EXITED, last_steps);
 }
 
 static void on_quick_exit(void *unused) {
@@ -122,9 +122,9 @@ static void on_quick_exit(void *unused) {
 __attribute__((constructor(101))) static void start(int argc, char **argv) {
   int saved_errno = errno;
   bool before = own_work_begin();
-  restart_if_behind_libc(SITE("start"), argv);
+  restart_if_behind_libc(CALL_SITE("start"), argv);
   clock_ns();
-  next_resolve_all();
+  real_functions_resolve_all();
   options_load();
   paths_start();
   process_record_start(argc, argv);

@@ -16,7 +16,7 @@
 #define PRELOAD "LD_PRELOAD="
 
 // Otherwise dlopen is running the constructor, in a program that is under way.
-static bool is_starting_up(const struct site *constructor) {
+static bool is_starting_up(const struct call_site *constructor) {
   struct stack stack;
   unwind(constructor, &stack);
   for (size_t i = 0; i < stack.depth; i++)
@@ -43,7 +43,7 @@ static void restart(const char *library, char **argv) {
   memcpy((void *)entries, (void *)environ, count * sizeof *entries);
   entries[count] = MARKER "=1";
   entries[count + 1] = preload;
-  NEXT(execve)((const char *)getauxval(AT_EXECFN), argv, entries);
+  REAL(execve)((const char *)getauxval(AT_EXECFN), argv, entries);
 }
 
 static bool was_restarted(void) {
@@ -64,7 +64,7 @@ static bool runs_what_was_asked_for(void) {
   return is_same;
 }
 
-void restart_if_behind_libc(const struct site *constructor, char **argv) {
+void restart_if_behind_libc(const struct call_site *constructor, char **argv) {
   Dl_info self;
   if (environ && !was_restarted() && !is_interposed() && !getauxval(AT_SECURE) &&
       is_starting_up(constructor) && runs_what_was_asked_for() && dladdr((void *)restart, &self) &&

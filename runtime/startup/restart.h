@@ -4,4 +4,4 @@
 #include "base/call_site.h"
 
 // Call it first thing in the runtime's constructor. It may replace the process and not return.
-void restart_if_behind_libc(const struct site *constructor, char **argv);
+void restart_if_behind_libc(const struct call_site *constructor, char **argv);

@@ -13,7 +13,7 @@ static struct {
   struct lock lock;
   // Keyed by a 64-bit hash of modules and offsets: a library that is loaded again, at any address,
   // finds its old contexts, and another library at the same address does not.
-  struct table by_identity;
+  struct hash_table by_identity;
   _Atomic(struct context *) first;
   struct context *last;
   struct prof_frame frames[MAX_FRAMES]; // Too large for a fiber's stack.
@@ -31,7 +31,8 @@ static void publish(struct context *context, size_t frame_count, const char *poo
   if (options.print_text || !options_loaded)
     keep_frames(context, frame_count);
   struct prof_context record = {context->id, context->space,
-                                context->is_drivers ? PROF_CONTEXT_DRIVER : 0, context->stack_id};
+                                context->made_by_driver ? PROF_CONTEXT_DRIVER : 0,
+                                context->stack_id};
   profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
                                     PROF_ROWS(contexts.frames, frame_count),
                                     .strings = {context->api, pool}});
@@ -40,22 +41,22 @@ static void publish(struct context *context, size_t frame_count, const char *poo
 }
 
 struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
-                            bool is_drivers) {
+                            bool made_by_driver) {
   int saved_errno = errno;
   pool = pool ? pool : "";
   guarded_lock(&contexts.lock);
   uint64_t identity;
   size_t frame_count = modules_resolve(stack, contexts.frames, &identity);
-  identity = hash_step(hash_text(identity, pool), 2 * space + is_drivers) | 1;
+  identity = hash_step(hash_text(identity, pool), 2 * space + made_by_driver) | 1;
 
-  struct context *context = table_get(&contexts.by_identity, identity);
+  struct context *context = hash_table_get(&contexts.by_identity, identity);
   if (!context && (context = internal_alloc(sizeof *context))) {
-    if (table_put(&contexts.by_identity, identity, context)) {
+    if (hash_table_put(&contexts.by_identity, identity, context)) {
       context->id = contexts.by_identity.count;
       context->stack_id = identity >> 1;
       context->space = space;
-      context->is_drivers = is_drivers;
-      context->is_loaders = stack->depth && is_loader_address(stack->returns[0]);
+      context->made_by_driver = made_by_driver;
+      context->made_by_loader = stack->depth && is_loader_address(stack->returns[0]);
       context->api = stack->api;
       publish(context, frame_count, pool);
     } else {

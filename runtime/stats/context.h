@@ -6,7 +6,7 @@
 #include "stacks/unwind.h"
 #include "stats/exact_peak.h"
 
-struct tally;
+struct context_stats;
 
 // What only blocks outside the host heap have. Guarded by the lock of block.c.
 struct transfers {
@@ -16,23 +16,24 @@ struct transfers {
 };
 
 // One thread's accesses to a context's blocks, from detail builds.
-struct detail {
+struct access_detail {
   struct prof_traffic traffic;
   uint64_t heat[PROF_HEAT_BINS];
-  struct detail *next;
+  struct access_detail *next;
 };
 
 struct context {
-  struct gauge gauge;
+  struct exact_peak live;
   uint64_t id, stack_id;
   enum prof_space space;
-  bool is_drivers;
-  bool is_loaders; // The dynamic loader made it, and keeps its pointers where no scan finds them.
+  bool made_by_driver;
+  bool
+      made_by_loader; // The dynamic loader made it, and keeps its pointers where no scan finds them.
   _Atomic uint32_t flags; // prof_totals_flags
-  _Atomic(struct tally *) tallies;
+  _Atomic(struct context_stats *) first_stats;
   _Atomic(struct context *) next; // In order of id.
   struct transfers *transfers;
-  _Atomic(struct detail *) details;
+  _Atomic(struct access_detail *) details;
   const char *api;
   struct prof_frame *frames; // Kept only for print_text.
   size_t frame_count;
@@ -44,14 +45,14 @@ struct context {
 
   // For checkpoints.
   struct sum *sum;
-  struct activity *activity;
+  struct idle_time *idle_time;
   uint64_t written_hashes[2], written_accesses, written_detail;
   struct prof_leaks *leaks;
 };
 
 // Finds or makes the context. `pool` may be NULL. Returns NULL when there is no memory.
 struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
-                            bool is_drivers);
+                            bool made_by_driver);
 
 // The list only grows, and may be walked without a lock.
 struct context *first_context(void);

@@ -10,16 +10,16 @@ enum { MIN_BAND_BYTES = 256, BANDS_PER_PEAK = 64 };
 struct space_peak space_peaks[PROF_SPACES];
 _Atomic uint64_t unload_count;
 
-static _Atomic(struct ledger *) ledgers;
+static _Atomic(struct stats_shard *) shards;
 static _Atomic(struct context *) changed_contexts;
 
-void ledger_register(struct ledger *ledger) {
-  ledger->next = ledgers;
-  while (!atomic_compare_exchange_weak(&ledgers, &ledger->next, ledger)) {
+void shard_register(struct stats_shard *shard) {
+  shard->next = shards;
+  while (!atomic_compare_exchange_weak(&shards, &shard->next, shard)) {
   }
 }
 
-void ledger_switch(struct ledger **held, struct ledger *wanted) {
+void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted) {
   if (*held == wanted)
     return;
   if (*held)
@@ -31,50 +31,51 @@ void ledger_switch(struct ledger **held, struct ledger *wanted) {
 
 uint64_t space_live_bytes(enum prof_space space) {
   uint64_t bytes = 0;
-  for (struct ledger *ledger = ledgers; ledger; ledger = ledger->next)
-    bytes += __atomic_load_n(&ledger->shares[space].live_bytes, __ATOMIC_RELAXED);
+  for (struct stats_shard *shard = shards; shard; shard = shard->next)
+    bytes += __atomic_load_n(&shard->spaces[space].live_bytes, __ATOMIC_RELAXED);
   // The shares were read at slightly different times.
-  return min_u64(bytes, __atomic_load_n(&space_peaks[space].gauge.peak, __ATOMIC_RELAXED));
+  return min_u64(bytes, __atomic_load_n(&space_peaks[space].live.peak, __ATOMIC_RELAXED));
 }
 
-void share_left_band(struct share *share, enum prof_space space) {
-  uint64_t step = max_u64(space_peaks[space].gauge.peak / BANDS_PER_PEAK, MIN_BAND_BYTES);
-  share->band_low = share->live_bytes - step;
-  share->band_width = 2 * step;
+void space_usage_left_band(struct space_usage *usage, enum prof_space space) {
+  uint64_t step = max_u64(space_peaks[space].live.peak / BANDS_PER_PEAK, MIN_BAND_BYTES);
+  usage->band_low = usage->live_bytes - step;
+  usage->band_width = 2 * step;
   timeline_note_change(space);
 }
 
-static struct tally *tally_of(struct ledger *ledger, struct context *context) {
-  struct tally *tally = table_get(&ledger->by_context, context->id);
-  if (tally || !(tally = internal_alloc(sizeof *tally)))
-    return tally;
-  tally->context = context;
-  tally->context_id = context->id;
-  tally->ledger = ledger;
-  tally->first_alloc_ms = moment_now().ms;
-  tally->next = context->tallies;
-  while (!atomic_compare_exchange_weak(&context->tallies, &tally->next, tally)) {
+static struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context) {
+  struct context_stats *stats = hash_table_get(&shard->by_context, context->id);
+  if (stats || !(stats = internal_alloc(sizeof *stats)))
+    return stats;
+  stats->context = context;
+  stats->context_id = context->id;
+  stats->shard = shard;
+  stats->first_alloc_ms = time_and_cpu_now().ms;
+  stats->next = context->first_stats;
+  while (!atomic_compare_exchange_weak(&context->first_stats, &stats->next, stats)) {
   }
-  table_put(&ledger->by_context, context->id, tally);
-  return tally;
+  hash_table_put(&shard->by_context, context->id, stats);
+  return stats;
 }
 
-struct tally *tally_create(struct ledger *ledger, const struct stack *stack, uint64_t key,
-                           enum prof_space space, const char *pool, bool is_drivers) {
-  if (ledger->unload_count != unload_count) {
-    ledger->unload_count = unload_count;
-    table_release(&ledger->by_stack);
+struct context_stats *stats_create(struct stats_shard *shard, const struct stack *stack,
+                                   uint64_t key, enum prof_space space, const char *pool,
+                                   bool made_by_driver) {
+  if (shard->unload_count != unload_count) {
+    shard->unload_count = unload_count;
+    hash_table_release(&shard->by_stack);
   }
-  struct context *context = context_for(stack, space, pool, is_drivers);
-  struct tally *tally = context ? tally_of(ledger, context) : NULL;
-  if (tally)
-    table_put(&ledger->by_stack, key, tally);
-  return tally;
+  struct context *context = context_for(stack, space, pool, made_by_driver);
+  struct context_stats *stats = context ? stats_of_context(shard, context) : NULL;
+  if (stats)
+    hash_table_put(&shard->by_stack, key, stats);
+  return stats;
 }
 
-void tally_note_change(struct tally *tally) {
-  struct context *context = tally->context;
-  tally->has_changed = true;
+void stats_note_change(struct context_stats *stats) {
+  struct context *context = stats->context;
+  stats->has_changed = true;
   if (atomic_exchange(&context->has_changed, true))
     return;
   context->next_changed = changed_contexts;
@@ -86,8 +87,8 @@ struct context *take_changed_contexts(void) {
   return atomic_exchange(&changed_contexts, NULL);
 }
 
-void tallies_after_fork(void) {
+void stats_after_fork(void) {
   memset(space_peaks, 0, sizeof space_peaks);
-  ledgers = NULL;
+  shards = NULL;
   changed_contexts = NULL;
 }

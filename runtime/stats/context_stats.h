@@ -5,18 +5,18 @@
 #include "stats/context.h"
 
 // The tallies that one lock guards: those of a host heap, or of all blocks outside the host heap.
-struct ledger {
+struct stats_shard {
   struct lock lock;
-  struct table by_stack; // A shortcut from a stack's hash to its tally.
-  struct table by_context;
-  struct ledger *next;
+  struct hash_table by_stack; // A shortcut from a stack's hash to its tally.
+  struct hash_table by_context;
+  struct stats_shard *next;
   uint64_t unload_count;
-  struct share {
-    struct credit credit;
+  struct space_usage {
+    struct peak_allowance allowance;
     uint64_t live_bytes;
     // The timeline hears of live_bytes once it leaves this band.
     uint64_t band_low, band_width;
-  } shares[PROF_SPACES];
+  } spaces[PROF_SPACES];
 };
 
 // A MIB, with what merging the next block needs to know of the last.
@@ -26,10 +26,10 @@ struct running_mib {
   uint16_t last_alloc_cpu, last_dealloc_cpu;
 };
 
-struct tally {
+struct context_stats {
   struct context *context;
   uint64_t allocs, bytes_allocated, live_blocks, live_bytes;
-  struct credit credit;
+  struct peak_allowance allowance;
   // Its live figures were these at the space's peak number `peak_number`. If there was a later
   // peak, it has not changed since, so the live figures are still the ones.
   uint64_t peak_number, blocks_at_peak, bytes_at_peak;
@@ -38,12 +38,12 @@ struct tally {
   uint64_t context_id;
   struct running_mib freed;
   uint64_t untouched_bytes;
-  struct ledger *ledger;
-  struct tally *next; // Of the same context.
+  struct stats_shard *shard;
+  struct context_stats *next; // Of the same context.
 };
 
 struct space_peak {
-  _Alignas(64) struct gauge gauge;
+  _Alignas(64) struct exact_peak live;
   _Alignas(64) _Atomic uint64_t number; // Of peaks so far.
   uint64_t time_ns;
 };
@@ -52,81 +52,83 @@ extern struct space_peak space_peaks[PROF_SPACES];
 // Goes up when code is unloaded, after which a stack's addresses may mean other code.
 extern _Atomic uint64_t unload_count;
 
-void ledger_register(struct ledger *ledger);
+void shard_register(struct stats_shard *shard);
 uint64_t space_live_bytes(enum prof_space space);
-void tallies_after_fork(void);
+void stats_after_fork(void);
 
 // Pops the contexts whose tallies changed since the last call, linked by next_changed.
 struct context *take_changed_contexts(void);
 
 // How many contexts a reader of many goes through before it lets go of a ledger. Taking a busy
 // thread's lock anew for each would mostly be waiting.
-enum { LEDGER_BATCH = 64 };
+enum { SHARD_BATCH = 64 };
 
 // Drops the lock of `*held` and takes that of `wanted`, unless they are the same. Either may be NULL.
-void ledger_switch(struct ledger **held, struct ledger *wanted);
+void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted);
 
 // All that follows needs the ledger's lock.
 
 // Returns NULL when there is no memory.
-struct tally *tally_create(struct ledger *ledger, const struct stack *stack, uint64_t key,
-                           enum prof_space space, const char *pool, bool is_drivers);
-void tally_note_change(struct tally *tally);
-void share_left_band(struct share *share, enum prof_space space);
+struct context_stats *stats_create(struct stats_shard *shard, const struct stack *stack,
+                                   uint64_t key, enum prof_space space, const char *pool,
+                                   bool made_by_driver);
+void stats_note_change(struct context_stats *stats);
+void space_usage_left_band(struct space_usage *usage, enum prof_space space);
 
 // `key` is the stack's hash, mixed with whatever else tells its contexts apart.
-ALWAYS_INLINE struct tally *tally_find(struct ledger *ledger, uint64_t key) {
-  return LIKELY(ledger->unload_count == unload_count) ? table_get(&ledger->by_stack, key) : NULL;
+ALWAYS_INLINE struct context_stats *stats_find(struct stats_shard *shard, uint64_t key) {
+  return LIKELY(shard->unload_count == unload_count) ? hash_table_get(&shard->by_stack, key) : NULL;
 }
 
-ALWAYS_INLINE void tally_prepare(struct tally *tally, enum prof_space space) {
+ALWAYS_INLINE void stats_before_change(struct context_stats *stats, enum prof_space space) {
   uint64_t number = atomic_load_explicit(&space_peaks[space].number, memory_order_relaxed);
-  if (tally->peak_number != number) {
-    tally->peak_number = number;
-    tally->blocks_at_peak = tally->live_blocks;
-    tally->bytes_at_peak = tally->live_bytes;
+  if (stats->peak_number != number) {
+    stats->peak_number = number;
+    stats->blocks_at_peak = stats->live_blocks;
+    stats->bytes_at_peak = stats->live_bytes;
   }
-  if (UNLIKELY(!tally->has_changed))
-    tally_note_change(tally);
+  if (UNLIKELY(!stats->has_changed))
+    stats_note_change(stats);
 }
 
-ALWAYS_INLINE void share_move(struct share *share, enum prof_space space, uint64_t delta) {
-  share->live_bytes += delta;
-  if (UNLIKELY(share->live_bytes - share->band_low > share->band_width))
-    share_left_band(share, space);
+ALWAYS_INLINE void space_usage_add(struct space_usage *usage, enum prof_space space,
+                                   uint64_t delta) {
+  usage->live_bytes += delta;
+  if (UNLIKELY(usage->live_bytes - usage->band_low > usage->band_width))
+    space_usage_left_band(usage, space);
 }
 
 // `space_bytes` is what it adds to the space: 0 for a block that lies in another of that space.
-ALWAYS_INLINE void tally_alloc(struct ledger *ledger, struct tally *tally, enum prof_space space,
-                               uint64_t bytes, uint64_t space_bytes) {
-  tally_prepare(tally, space);
-  tally->allocs++;
-  tally->bytes_allocated += bytes;
-  tally->live_blocks++;
-  tally->live_bytes += bytes;
-  gauge_raise(&tally->context->gauge, &tally->credit, bytes);
+ALWAYS_INLINE void stats_add_alloc(struct stats_shard *shard, struct context_stats *stats,
+                                   enum prof_space space, uint64_t bytes, uint64_t space_bytes) {
+  stats_before_change(stats, space);
+  stats->allocs++;
+  stats->bytes_allocated += bytes;
+  stats->live_blocks++;
+  stats->live_bytes += bytes;
+  exact_peak_add(&stats->context->live, &stats->allowance, bytes);
   struct space_peak *peak = &space_peaks[space];
-  if (gauge_raise(&peak->gauge, &ledger->shares[space].credit, space_bytes)) {
+  if (exact_peak_add(&peak->live, &shard->spaces[space].allowance, space_bytes)) {
     if (__libc_single_threaded)
       atomic_store_explicit(&peak->number, peak->number + 1, memory_order_relaxed);
     else
       peak->number++;
     peak->time_ns = clock_cache.ns;
   }
-  share_move(&ledger->shares[space], space, space_bytes);
+  space_usage_add(&shard->spaces[space], space, space_bytes);
 }
 
-ALWAYS_INLINE void tally_free(struct ledger *ledger, struct tally *tally, enum prof_space space,
-                              uint64_t bytes, uint64_t space_bytes) {
-  tally_prepare(tally, space);
-  tally->live_blocks--;
-  tally->live_bytes -= bytes;
-  gauge_lower(&tally->context->gauge, &tally->credit, bytes);
-  gauge_lower(&space_peaks[space].gauge, &ledger->shares[space].credit, space_bytes);
-  share_move(&ledger->shares[space], space, -space_bytes);
+ALWAYS_INLINE void stats_add_free(struct stats_shard *shard, struct context_stats *stats,
+                                  enum prof_space space, uint64_t bytes, uint64_t space_bytes) {
+  stats_before_change(stats, space);
+  stats->live_blocks--;
+  stats->live_bytes -= bytes;
+  exact_peak_subtract(&stats->context->live, &stats->allowance, bytes);
+  exact_peak_subtract(&space_peaks[space].live, &shard->spaces[space].allowance, space_bytes);
+  space_usage_add(&shard->spaces[space], space, -space_bytes);
 }
 
-ALWAYS_INLINE void range_add(struct prof_range *range, uint64_t value, bool is_first) {
+ALWAYS_INLINE void prof_range_add(struct prof_range *range, uint64_t value, bool is_first) {
   range->total += value;
   if (UNLIKELY(value < range->min || is_first))
     range->min = value;
@@ -136,18 +138,18 @@ ALWAYS_INLINE void range_add(struct prof_range *range, uint64_t value, bool is_f
 
 // Merges one block into a MIB, by MemProf's definitions.
 ALWAYS_INLINE void mib_add(struct running_mib *into, uint64_t bytes, uint64_t accesses,
-                           struct moment born, struct moment died) {
+                           struct time_and_cpu born, struct time_and_cpu died) {
   struct prof_mib *mib = &into->mib;
   bool is_first = mib->blocks++ == 0;
   // Another thread's cached clock may be ahead.
   uint32_t lifetime_ms = born.ms - died.ms < MAX_CLOCK_LAG_MS ? 0 : died.ms - born.ms;
   uint64_t density = accesses * 100 / max_u64(bytes, 1);
-  range_add(&mib->size, bytes, is_first);
-  range_add(&mib->accesses, accesses, is_first);
-  range_add(&mib->lifetime_ms, lifetime_ms, is_first);
-  range_add(&mib->access_density, density, is_first);
-  range_add(&mib->lifetime_density, lifetime_ms > 1 ? density * 1000 / lifetime_ms : density * 1000,
-            is_first);
+  prof_range_add(&mib->size, bytes, is_first);
+  prof_range_add(&mib->accesses, accesses, is_first);
+  prof_range_add(&mib->lifetime_ms, lifetime_ms, is_first);
+  prof_range_add(&mib->access_density, density, is_first);
+  prof_range_add(&mib->lifetime_density,
+                 lifetime_ms > 1 ? density * 1000 / lifetime_ms : density * 1000, is_first);
   mib->migrated += born.cpu != died.cpu;
   if (!is_first) {
     mib->lifetime_overlaps += born.ms < into->last_died_ms;

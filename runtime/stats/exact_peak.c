@@ -2,56 +2,57 @@
 #include "stats/exact_peak.h"
 
 // Ends a list, so that NULL can mean "on no list".
-static struct credit list_end;
+static struct peak_allowance list_end;
 
-static void enlist(struct gauge *gauge, struct credit *credit) {
-  if (credit->next)
+static void list_allowance(struct exact_peak *sum, struct peak_allowance *allowance) {
+  if (allowance->next)
     return;
-  atomic_store_explicit(&credit->next, gauge->creditors ? gauge->creditors : &list_end,
+  atomic_store_explicit(&allowance->next, sum->allowances ? sum->allowances : &list_end,
                         memory_order_relaxed);
-  gauge->creditors = credit;
+  sum->allowances = allowance;
 }
 
-void gauge_enlist(struct gauge *gauge, struct credit *credit) {
-  lock_take(&gauge->lock);
-  enlist(gauge, credit);
-  lock_drop(&gauge->lock);
+void exact_peak_list_allowance(struct exact_peak *sum, struct peak_allowance *allowance) {
+  lock_take(&sum->lock);
+  list_allowance(sum, allowance);
+  lock_drop(&sum->lock);
 }
 
-static void collect_credits(struct gauge *gauge, struct credit *own) {
-  if (gauge->creditors == own && own->next == &list_end)
+static void take_back_allowances(struct exact_peak *sum, struct peak_allowance *own) {
+  if (sum->allowances == own && own->next == &list_end)
     return;
-  struct credit *credit = gauge->creditors;
-  gauge->creditors = NULL;
-  while (credit && credit != &list_end) {
+  struct peak_allowance *allowance = sum->allowances;
+  sum->allowances = NULL;
+  while (allowance && allowance != &list_end) {
     // In this order: a thread that frees meanwhile then either is collected or enlists again.
-    struct credit *next = atomic_exchange(&credit->next, NULL);
-    gauge->held -= atomic_exchange(&credit->bytes, 0);
-    credit = next;
+    struct peak_allowance *next = atomic_exchange(&allowance->next, NULL);
+    sum->live_plus_allowances -= atomic_exchange(&allowance->bytes, 0);
+    allowance = next;
   }
 }
 
-bool gauge_raise_past_credit(struct gauge *gauge, struct credit *credit, uint64_t bytes) {
+bool exact_peak_add_slowly(struct exact_peak *sum, struct peak_allowance *allowance,
+                           uint64_t bytes) {
   bool alone = __libc_single_threaded;
   if (!alone)
-    lock_take(&gauge->lock);
+    lock_take(&sum->lock);
   // Others take from a credit only under the lock, so these two steps need not be one.
-  gauge->held += bytes - credit->bytes;
-  atomic_store_explicit(&credit->bytes, 0, memory_order_relaxed);
-  if (gauge->held > gauge->peak)
-    collect_credits(gauge, credit);
+  sum->live_plus_allowances += bytes - allowance->bytes;
+  atomic_store_explicit(&allowance->bytes, 0, memory_order_relaxed);
+  if (sum->live_plus_allowances > sum->peak)
+    take_back_allowances(sum, allowance);
 
-  bool is_peak = gauge->held > gauge->peak;
+  bool is_peak = sum->live_plus_allowances > sum->peak;
   if (is_peak) {
-    gauge->peak = gauge->held;
+    sum->peak = sum->live_plus_allowances;
   } else {
     // Half of the room below the peak keeps this user away from the lock for a while.
-    uint64_t advance = (gauge->peak - gauge->held) / 2;
-    gauge->held += advance;
-    atomic_store_explicit(&credit->bytes, advance, memory_order_relaxed);
-    enlist(gauge, credit);
+    uint64_t granted = (sum->peak - sum->live_plus_allowances) / 2;
+    sum->live_plus_allowances += granted;
+    atomic_store_explicit(&allowance->bytes, granted, memory_order_relaxed);
+    list_allowance(sum, allowance);
   }
   if (!alone)
-    lock_drop(&gauge->lock);
+    lock_drop(&sum->lock);
   return is_peak;
 }

@@ -9,40 +9,43 @@
 
 #include <sys/single_threaded.h>
 
-struct credit {
+struct peak_allowance {
   _Atomic uint64_t bytes;
-  _Atomic(struct credit *) next; // NULL unless the gauge has it on its list.
+  _Atomic(struct peak_allowance *) next; // NULL unless the gauge has it on its list.
 };
 
-struct gauge {
+struct exact_peak {
   struct lock lock;
-  uint64_t held; // The true sum plus all credits.
+  uint64_t live_plus_allowances; // The true sum plus all credits.
   uint64_t peak;
-  struct credit *creditors;
+  struct peak_allowance *allowances;
 };
 
-bool gauge_raise_past_credit(struct gauge *gauge, struct credit *credit, uint64_t bytes);
-void gauge_enlist(struct gauge *gauge, struct credit *credit);
+bool exact_peak_add_slowly(struct exact_peak *sum, struct peak_allowance *allowance,
+                           uint64_t bytes);
+void exact_peak_list_allowance(struct exact_peak *sum, struct peak_allowance *allowance);
 
 // Returns true at a new peak. One credit must not be passed by two threads at once.
-ALWAYS_INLINE bool gauge_raise(struct gauge *gauge, struct credit *credit, uint64_t bytes) {
-  uint64_t have = atomic_load_explicit(&credit->bytes, memory_order_relaxed);
-  if (LIKELY(have >= bytes)) {
+ALWAYS_INLINE bool exact_peak_add(struct exact_peak *sum, struct peak_allowance *allowance,
+                                  uint64_t bytes) {
+  uint64_t available = atomic_load_explicit(&allowance->bytes, memory_order_relaxed);
+  if (LIKELY(available >= bytes)) {
     if (__libc_single_threaded) {
-      atomic_store_explicit(&credit->bytes, have - bytes, memory_order_relaxed);
+      atomic_store_explicit(&allowance->bytes, available - bytes, memory_order_relaxed);
       return false;
     }
-    if (atomic_compare_exchange_strong(&credit->bytes, &have, have - bytes))
+    if (atomic_compare_exchange_strong(&allowance->bytes, &available, available - bytes))
       return false;
   }
-  return gauge_raise_past_credit(gauge, credit, bytes);
+  return exact_peak_add_slowly(sum, allowance, bytes);
 }
 
-ALWAYS_INLINE void gauge_lower(struct gauge *gauge, struct credit *credit, uint64_t bytes) {
+ALWAYS_INLINE void exact_peak_subtract(struct exact_peak *sum, struct peak_allowance *allowance,
+                                       uint64_t bytes) {
   if (__libc_single_threaded)
-    atomic_store_explicit(&credit->bytes, credit->bytes + bytes, memory_order_relaxed);
+    atomic_store_explicit(&allowance->bytes, allowance->bytes + bytes, memory_order_relaxed);
   else
-    credit->bytes += bytes;
-  if (UNLIKELY(!credit->next))
-    gauge_enlist(gauge, credit);
+    allowance->bytes += bytes;
+  if (UNLIKELY(!allowance->next))
+    exact_peak_list_allowance(sum, allowance);
 }

@@ -6,7 +6,7 @@
 // Give `stack` for host code or `place` for device code. The id and the context in `fault` are
 // filled in here.
 void fault_record(struct context *context, struct prof_fault fault, const struct stack *stack,
-                  const char *place);
+                  const char *source_location);
 
 // Adds records for those whose count changed.
 void faults_write(void);

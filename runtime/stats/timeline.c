@@ -62,7 +62,7 @@ static void take_sample(uint64_t rss_bytes) {
     const struct space_peak *peak = &space_peaks[space];
     uint64_t highest = atomic_exchange(&samples.highest_bytes[space], 0);
     if (peak->time_ns >= samples.last_ns)
-      highest = peak->gauge.peak;
+      highest = peak->live.peak;
     sample->live_bytes[space] = space_live_bytes(space);
     sample->highest_bytes[space] = max_u64(highest, sample->live_bytes[space]);
   }
@@ -91,14 +91,14 @@ void timeline_flush(bool sample_now) {
   guarded_unlock(&samples.lock);
 }
 
-static void add_row_if_changed(struct context *context, struct ledger **held) {
+static void add_row_if_changed(struct context *context, struct stats_shard **held) {
   struct prof_live live = {.context = context->id};
   context->has_changed = false;
-  for (struct tally *tally = context->tallies; tally; tally = tally->next) {
-    ledger_switch(held, tally->ledger);
-    tally->has_changed = false;
-    live.blocks += tally->live_blocks;
-    live.bytes += tally->live_bytes;
+  for (struct context_stats *stats = context->first_stats; stats; stats = stats->next) {
+    shard_switch_lock(held, stats->shard);
+    stats->has_changed = false;
+    live.blocks += stats->live_blocks;
+    live.bytes += stats->live_bytes;
   }
   if (live.blocks == context->recorded_blocks && live.bytes == context->recorded_bytes)
     return;
@@ -115,13 +115,13 @@ static uint64_t take_snapshot(const char *label) {
   guarded_lock(&snapshots.lock);
   struct prof_snapshot snapshot = {clock_ns(), label ? ++snapshots.marks : 0};
   snapshots.rows.count = 0;
-  struct ledger *held = NULL;
+  struct stats_shard *held = NULL;
   size_t count = 0;
   for (struct context *context = take_changed_contexts(), *next; context; context = next) {
     next = context->next_changed;
     add_row_if_changed(context, &held);
-    if (!next || ++count % LEDGER_BATCH == 0)
-      ledger_switch(&held, NULL);
+    if (!next || ++count % SHARD_BATCH == 0)
+      shard_switch_lock(&held, NULL);
   }
   const struct prof_live *rows = snapshots.rows.items;
   profile_add(&(struct prof_record){PROF_SNAPSHOT, PROF_FIELDS(snapshot),

@@ -1,5 +1,5 @@
 // The slow path of instrumented code: turns the address in %rcx into its word of the table, by
-// shadow_attach if it must. Every other register is kept.
+// access_counters_attach if it must. Every other register is kept.
 #include "abi/host_counters.h"
 
 #define XSAVE_BYTES 2752 // Enough for x87, SSE, AVX and AVX-512. The runtime touches no tiles.
@@ -61,14 +61,14 @@ attach_and_retry:
 	mov	$XSAVE_PARTS, %eax
 	xor	%edx, %edx
 	xsave64	(%rsp)
-	call	shadow_attach
+	call	access_counters_attach
 	mov	$XSAVE_PARTS, %eax
 	xor	%edx, %edx
 	xrstor64 (%rsp)
 	jmp	3f
 
 2:	fxsave64 (%rsp)
-	call	shadow_attach
+	call	access_counters_attach
 	fxrstor64 (%rsp)
 
 3:	lea	-80(%rbp), %rsp

@@ -38,13 +38,13 @@ ADVISE(cudaMemPrefetchAsync, (uint64_t, location), (uintptr_t, word), (void *, l
 ADVISE(cudaMemPrefetchAsync_ptsz, (uint64_t, location), (uintptr_t, word), (void *, last_word))
 
 // With its variants for streams and for per-thread streams.
-#define FAMILY(shape, name, ...) \
-  shape(name, NOW, ##__VA_ARGS__) shape(name##_ptds, NOW, ##__VA_ARGS__) \
-  shape(name##Async, QUEUED, ##__VA_ARGS__) shape(name##Async_ptsz, QUEUED_PER_THREAD, ##__VA_ARGS__)
+#define FAMILY(wrapper, name, ...) \
+  wrapper(name, SYNCHRONOUS, ##__VA_ARGS__) wrapper(name##_ptds, SYNCHRONOUS, ##__VA_ARGS__) \
+  wrapper(name##Async, ON_STREAM, ##__VA_ARGS__) wrapper(name##Async_ptsz, ON_PER_THREAD_STREAM, ##__VA_ARGS__)
 
 FAMILY(COPY, cudaMemcpy, KIND)
-COPY_PEER(cudaMemcpyPeer, NOW)
-COPY_PEER(cudaMemcpyPeerAsync, QUEUED)
+COPY_PEER(cudaMemcpyPeer, SYNCHRONOUS)
+COPY_PEER(cudaMemcpyPeerAsync, ON_STREAM)
 FAMILY(COPY_TO_SYMBOL, cudaMemcpyToSymbol)
 FAMILY(COPY_FROM_SYMBOL, cudaMemcpyFromSymbol)
 FAMILY(COPY_2D, cudaMemcpy2D)
@@ -54,10 +54,10 @@ FAMILY(COPY_TO_ARRAY, cudaMemcpyToArray)
 FAMILY(COPY_FROM_ARRAY, cudaMemcpyFromArray)
 FAMILY(COPY_2D_TO_ARRAY, cudaMemcpy2DToArray)
 FAMILY(COPY_2D_FROM_ARRAY, cudaMemcpy2DFromArray)
-COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray, NOW, LINE(bytes), (size_t, bytes))
-COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray_ptds, NOW, LINE(bytes), (size_t, bytes))
-COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray, NOW)
-COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray_ptds, NOW)
+COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray, SYNCHRONOUS, LINE(bytes), (size_t, bytes))
+COPY_BETWEEN_ARRAYS(cudaMemcpyArrayToArray_ptds, SYNCHRONOUS, LINE(bytes), (size_t, bytes))
+COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray, SYNCHRONOUS)
+COPY_2D_BETWEEN_ARRAYS(cudaMemcpy2DArrayToArray_ptds, SYNCHRONOUS)
 COPY_BATCH(cudaMemcpyBatchAsync)
 COPY_BATCH(cudaMemcpyBatchAsync_ptsz)
 COPY_3D_BATCH(cudaMemcpy3DBatchAsync)
@@ -90,11 +90,11 @@ UNREGISTER(__cudaUnregisterFatBinary)
 AFTER(__cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 AFTER(cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 
-COMMON_BRACKETS(cuda)
-BRACKET(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
+COMMON_DRIVER_CALLS(cuda)
+DRIVER_CALL_ONLY(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
 
-#define LAUNCH_IN_DRIVER(name, fix, ...) \
-  AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, fix(stream)), NULL, #name), \
+#define LAUNCH_IN_DRIVER(name, stream_mapping, ...) \
+  AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, stream_mapping(stream)), NULL, #name), \
         KERNEL_AND_SIZES, (unsigned, shared_bytes), (void *, stream), (void **, arguments), \
         ##__VA_ARGS__)
 LAUNCH_IN_DRIVER(cuLaunchKernel, SHARED, (void **, extra))

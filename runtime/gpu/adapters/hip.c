@@ -45,15 +45,15 @@ ADVISE(hipMemPrefetchAsync, (int, device), (void *, stream))
 ADVISE(hipMemPrefetchAsync_v2, (uint64_t, location), (unsigned, flags), (void *, stream))
 
 // With its variants for streams and for per-thread streams.
-#define FAMILY(shape, name, ...) \
-  shape(name, NOW, ##__VA_ARGS__) shape(name##_spt, NOW, ##__VA_ARGS__) \
-  shape(name##Async, QUEUED, ##__VA_ARGS__) shape(name##Async_spt, QUEUED_PER_THREAD, ##__VA_ARGS__)
+#define FAMILY(wrapper, name, ...) \
+  wrapper(name, SYNCHRONOUS, ##__VA_ARGS__) wrapper(name##_spt, SYNCHRONOUS, ##__VA_ARGS__) \
+  wrapper(name##Async, ON_STREAM, ##__VA_ARGS__) wrapper(name##Async_spt, ON_PER_THREAD_STREAM, ##__VA_ARGS__)
 // With its variant for streams.
-#define PAIR(shape, name, ...) \
-  shape(name, NOW, ##__VA_ARGS__) shape(name##Async, QUEUED, ##__VA_ARGS__)
+#define PAIR(wrapper, name, ...) \
+  wrapper(name, SYNCHRONOUS, ##__VA_ARGS__) wrapper(name##Async, ON_STREAM, ##__VA_ARGS__)
 
 FAMILY(COPY, hipMemcpy, KIND)
-COPY(hipMemcpyWithStream, QUEUED, KIND)
+COPY(hipMemcpyWithStream, ON_STREAM, KIND)
 PAIR(COPY, hipMemcpyHtoD)
 PAIR(COPY, hipMemcpyDtoH)
 PAIR(COPY, hipMemcpyDtoD)
@@ -65,10 +65,10 @@ FAMILY(COPY_3D, hipMemcpy3D, copy_3d)
 PAIR(COPY_3D, hipMemcpy3DPeer, copy_3d_peer)
 FAMILY(COPY_2D_TO_ARRAY, hipMemcpy2DToArray)
 FAMILY(COPY_2D_FROM_ARRAY, hipMemcpy2DFromArray)
-COPY_TO_ARRAY(hipMemcpyToArray, NOW)
-COPY_FROM_ARRAY(hipMemcpyFromArray, NOW)
-COPY_FROM_ARRAY(hipMemcpyFromArray_spt, NOW)
-COPY_2D_BETWEEN_ARRAYS(hipMemcpy2DArrayToArray, NOW)
+COPY_TO_ARRAY(hipMemcpyToArray, SYNCHRONOUS)
+COPY_FROM_ARRAY(hipMemcpyFromArray, SYNCHRONOUS)
+COPY_FROM_ARRAY(hipMemcpyFromArray_spt, SYNCHRONOUS)
+COPY_2D_BETWEEN_ARRAYS(hipMemcpy2DArrayToArray, SYNCHRONOUS)
 COPY_BATCH(hipMemcpyBatchAsync)
 COPY_3D_BATCH(hipMemcpy3DBatchAsync)
 
@@ -104,11 +104,11 @@ AFTER(hipModuleGetFunction, kernel_add_from_module(API, real, module, *out, name
       (void *, module), (const char *, name))
 AFTER(hipGetFuncBySymbol, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
 
-BRACKET(hipInit, (unsigned, flags))
-COMMON_BRACKETS(hip)
-BRACKET(hipGetDevicePropertiesR0600, (void *, properties), (int, device))
-BRACKET(hipModuleLoad, (void **, module), (const char *, path))
-BRACKET(hipModuleLoadData, (void **, module), (const void *, image))
+DRIVER_CALL_ONLY(hipInit, (unsigned, flags))
+COMMON_DRIVER_CALLS(hip)
+DRIVER_CALL_ONLY(hipGetDevicePropertiesR0600, (void *, properties), (int, device))
+DRIVER_CALL_ONLY(hipModuleLoad, (void **, module), (const char *, path))
+DRIVER_CALL_ONLY(hipModuleLoadData, (void **, module), (const void *, image))
 // clang-format on
 
 // The rest has no like in CUDA's runtime API.
@@ -155,15 +155,15 @@ static bool is_plain(const struct typed_end *end) {
   return !!end->host + !!end->device + !!end->array == 1;
 }
 
-static struct place place_2d(const struct copy_2d_end *end) {
+static struct copy_endpoint endpoint_2d(const struct copy_2d_end *end) {
   uintptr_t base = (uintptr_t)end->memory.host | (uintptr_t)end->memory.device;
-  return (struct place){(void *)(base + end->y * end->pitch + end->x), end->pitch,
-                        .array = end->memory.array};
+  return (struct copy_endpoint){(void *)(base + end->y * end->pitch + end->x), end->pitch,
+                                .array = end->memory.array};
 }
 
 static void copied_2d(const struct copy_2d *copy, void *queue) {
   if (is_plain(&copy->from.memory) && is_plain(&copy->to.memory))
-    COPIED(place_2d(&copy->to), place_2d(&copy->from), PLANE(copy->width, copy->height));
+    COPIED(endpoint_2d(&copy->to), endpoint_2d(&copy->from), PLANE(copy->width, copy->height));
   else
     memory_changed_unseen();
 }
@@ -208,24 +208,24 @@ AFTER(hipArray3DCreate,
       array_allocated(API, call.site, *out, element_bytes(shape->element), shape->size, 1),
       (void **, out), (const struct array_3d *, shape))
 
-#define COPY_2D_BY_STRUCT(name, when) \
-  when(name, copied_2d(copy, queue), (const struct copy_2d *, copy))
+#define COPY_2D_BY_STRUCT(name, timing) \
+  timing(name, copied_2d(copy, queue), (const struct copy_2d *, copy))
 // HIP_MEMCPY3D has another layout in HIP 5 than in HIP 6.
-#define COPY_3D_BY_STRUCT(name, when) when(name, memory_changed_unseen(), (const void *, copy))
-#define COPY_INTO_ARRAY(name, when) \
-  when(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, offset), \
+#define COPY_3D_BY_STRUCT(name, timing) timing(name, memory_changed_unseen(), (const void *, copy))
+#define COPY_INTO_ARRAY(name, timing) \
+  timing(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, offset), \
        (const void *, from), (size_t, bytes))
-#define COPY_OUT_OF_ARRAY(name, when) \
-  when(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from), \
+#define COPY_OUT_OF_ARRAY(name, timing) \
+  timing(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from), \
        (size_t, offset), (size_t, bytes))
 PAIR(COPY_2D_BY_STRUCT, hipMemcpyParam2D)
-COPY_2D_BY_STRUCT(hipDrvMemcpy2DUnaligned, NOW)
+COPY_2D_BY_STRUCT(hipDrvMemcpy2DUnaligned, SYNCHRONOUS)
 PAIR(COPY_3D_BY_STRUCT, hipDrvMemcpy3D)
 PAIR(COPY_INTO_ARRAY, hipMemcpyHtoA)
-COPY_INTO_ARRAY(hipMemcpyDtoA, NOW)
+COPY_INTO_ARRAY(hipMemcpyDtoA, SYNCHRONOUS)
 PAIR(COPY_OUT_OF_ARRAY, hipMemcpyAtoH)
-COPY_OUT_OF_ARRAY(hipMemcpyAtoD, NOW)
-NOW(hipMemcpyAtoA, COPIED(IN_ARRAY(to), IN_ARRAY(from), LINE(bytes)), (void *, to),
+COPY_OUT_OF_ARRAY(hipMemcpyAtoD, SYNCHRONOUS)
+SYNCHRONOUS(hipMemcpyAtoA, COPIED(IN_ARRAY(to), IN_ARRAY(from), LINE(bytes)), (void *, to),
     (size_t, to_offset), (const void *, from), (size_t, from_offset), (size_t, bytes))
 
 #define SIGNAL(name, Value, ...) \
@@ -237,10 +237,10 @@ SIGNAL(hipStreamWaitValue32, uint32_t, (uint32_t, mask))
 SIGNAL(hipStreamWaitValue64, uint64_t, (uint64_t, mask))
 
 #define LAUNCH_FROM_MODULE(name, ...) \
-  LAUNCH_SHAPE(name, launch_of(API, GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
+  LAUNCH_WRAPPER(name, launch_of(API, GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
                (unsigned, shared_bytes), (void *, stream), (void **, arguments), ##__VA_ARGS__)
 #define LAUNCH_ITEMS(name, ...) \
-  LAUNCH_SHAPE(name, launch_of_items(GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
+  LAUNCH_WRAPPER(name, launch_of_items(GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
                (size_t, shared_bytes), (void *, stream), (void **, arguments), (void **, extra), \
                (void *, start), (void *, stop), ##__VA_ARGS__)
 #define LAUNCH_ON_DEVICES(name, Launch) \
@@ -255,7 +255,7 @@ LAUNCH_ITEMS(hipHccModuleLaunchKernel)
 LAUNCH_ITEMS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j,
              (unsigned, flags))
 LAUNCH_ITEMS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
-LAUNCH_SHAPE(hipDrvLaunchKernelEx,
+LAUNCH_WRAPPER(hipDrvLaunchKernelEx,
              LAUNCH_OF_CONFIG(config ? *config : (struct module_launch_config){0}, SHARED),
              (const struct module_launch_config *, config), (const void *, kernel),
              (void **, arguments), (void **, extra))
@@ -264,5 +264,5 @@ LAUNCH_ON_DEVICES(hipExtLaunchMultiKernelMultiDevice, device_launch)
 LAUNCH_ON_DEVICES(hipModuleLaunchCooperativeKernelMultiDevice, module_device_launch)
 AFTER(hipConfigureCall, configured = ((struct launch_config){grid, group, shared_bytes, stream}),
       (struct dim3, grid), (struct dim3, group), (size_t, shared_bytes), (void *, stream))
-LAUNCH_SHAPE(hipLaunchByPtr, LAUNCH_OF_CONFIG(configured, SHARED), (const void *, kernel))
+LAUNCH_WRAPPER(hipLaunchByPtr, LAUNCH_OF_CONFIG(configured, SHARED), (const void *, kernel))
 // clang-format on

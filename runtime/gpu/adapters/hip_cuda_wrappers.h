@@ -39,22 +39,22 @@ struct launch_config {
   void *stream;
 };
 
-static inline struct place place_3d(const struct copy_3d_end *end) {
+static inline struct copy_endpoint endpoint_3d(const struct copy_3d_end *end) {
   const struct pitched *memory = &end->memory;
   uint64_t slice_pitch = memory->pitch * memory->height;
   uintptr_t offset = end->at.z * slice_pitch + end->at.y * memory->pitch + end->at.x;
-  return (struct place){(void *)((uintptr_t)memory->address + offset), memory->pitch, end->array,
-                        slice_pitch};
+  return (struct copy_endpoint){(void *)((uintptr_t)memory->address + offset), memory->pitch,
+                                end->array, slice_pitch};
 }
 
 // With an array at either end, the width is in its elements.
 static inline void copied_3d(struct api *api, const struct copy_3d_end *to,
                              const struct copy_3d_end *from, struct extent extent, void *stream) {
   extent.width *= array_element_bytes(to->array ? to->array : from->array);
-  memory_copied(api, place_3d(to), place_3d(from), extent, stream);
+  memory_copied(api, endpoint_3d(to), endpoint_3d(from), extent, stream);
 }
 
-static inline void array_allocated(struct api *api, const struct site *site, const void *array,
+static inline void array_allocated(struct api *api, const struct call_site *site, const void *array,
                                    uint64_t element_bytes, struct extent extent, unsigned levels) {
   uint64_t elements = 0;
   for (unsigned level = 0; level < max_u64(levels, 1) && level < 64; level++)
@@ -71,7 +71,7 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
 static inline void set_on_exact_variants(int (*set)(const void *, int, int), struct api *api,
                                          const void *handle, int attribute, int value) {
   struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
-  for (const struct kernel *kernel = kernel_find(handle); kernel; kernel = kernel->namesake)
+  for (const struct kernel *kernel = kernel_find(handle); kernel; kernel = kernel->next_same_handle)
     if (kernel->exact_variant)
       set(kernel->exact_variant, attribute, value);
   own_calls_end(&own);
@@ -102,14 +102,14 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
 #define ALLOCATE_3D(name)                                                                          \
   AFTER(name, ALLOCATED(MEMORY_DEVICE, out->address, out->pitch *size.height *size.depth, NULL),   \
         (struct pitched *, out), (struct extent, size))
-#define ARRAY_SHAPE(name, size, levels, ...)                                                       \
+#define ARRAY_WRAPPER(name, size, levels, ...)                                                     \
   AFTER(name, array_allocated(API, call.site, *out, format_bytes(format), size, levels),           \
         (void **, out), (const struct channel_format *, format), __VA_ARGS__, (unsigned, flags))
 #define ALLOCATE_ARRAY(name)                                                                       \
-  ARRAY_SHAPE(name, PLANE(width, height), 1, (size_t, width), (size_t, height))
-#define ALLOCATE_ARRAY_3D(name) ARRAY_SHAPE(name, size, 1, (struct extent, size))
+  ARRAY_WRAPPER(name, PLANE(width, height), 1, (size_t, width), (size_t, height))
+#define ALLOCATE_ARRAY_3D(name) ARRAY_WRAPPER(name, size, 1, (struct extent, size))
 #define ALLOCATE_MIPMAP(name)                                                                      \
-  ARRAY_SHAPE(name, size, levels, (struct extent, size), (unsigned, levels))
+  ARRAY_WRAPPER(name, size, levels, (struct extent, size), (unsigned, levels))
 #define REGISTER_HOST(name)                                                                        \
   AFTER(name, ALLOCATED(MEMORY_REGISTERED, address, bytes, NULL), (void *, address),               \
         (size_t, bytes), (unsigned, flags))
@@ -130,12 +130,12 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
         __VA_ARGS__)
 
 // Copies and sets. Each shape takes the macro that ends its parameters: NOW, QUEUED or
-// QUEUED_PER_THREAD.
+// ON_PER_THREAD_STREAM.
 
-#define NOW(name, record, ...) AFTER(name, WITH_STREAM(NULL, record), __VA_ARGS__)
-#define QUEUED(name, record, ...)                                                                  \
+#define SYNCHRONOUS(name, record, ...) AFTER(name, WITH_STREAM(NULL, record), __VA_ARGS__)
+#define ON_STREAM(name, record, ...)                                                               \
   AFTER(name, WITH_STREAM(stream, record), __VA_ARGS__, (void *, stream))
-#define QUEUED_PER_THREAD(name, record, ...)                                                       \
+#define ON_PER_THREAD_STREAM(name, record, ...)                                                    \
   AFTER(name, WITH_STREAM(PER_THREAD(stream), record), __VA_ARGS__, (void *, stream))
 #define WITH_STREAM(stream, record)                                                                \
   {                                                                                                \
@@ -143,93 +143,95 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
     record;                                                                                        \
   }
 
-#define AT(where) ((struct place){.address = (where)})
-#define ROWS(where, step) ((struct place){.address = (where), .pitch = (step)})
-#define IN_ARRAY(handle) ((struct place){.array = (handle)})
+#define AT(where) ((struct copy_endpoint){.address = (where)})
+#define ROWS(where, step) ((struct copy_endpoint){.address = (where), .pitch = (step)})
+#define IN_ARRAY(handle) ((struct copy_endpoint){.array = (handle)})
 #define LINE(bytes) ((struct extent){bytes, 1, 1})
 #define PLANE(width, height) ((struct extent){width, height, 1})
 #define COPIED(to, from, extent) memory_copied(API, to, from, extent, queue)
 #define KIND (int, kind)
 
-#define COPY(name, when, ...)                                                                      \
-  when(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (const void *, from),            \
-       (size_t, bytes), ##__VA_ARGS__)
-#define COPY_PEER(name, when)                                                                      \
-  when(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (int, to_device),                \
-       (const void *, from), (int, from_device), (size_t, bytes))
-#define COPY_TO_SYMBOL(name, when)                                                                 \
-  when(name, COPIED(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),                      \
-       (const void *, from), (size_t, bytes), (size_t, offset), KIND)
-#define COPY_FROM_SYMBOL(name, when)                                                               \
-  when(name, COPIED(AT(to), AT(NULL), LINE(bytes)), (void *, to), (const void *, symbol),          \
-       (size_t, bytes), (size_t, offset), KIND)
-#define COPY_2D(name, when)                                                                        \
-  when(name, COPIED(ROWS(to, to_pitch), ROWS(from, from_pitch), PLANE(width, height)),             \
-       (void *, to), (size_t, to_pitch), (const void *, from), (size_t, from_pitch),               \
-       (size_t, width), (size_t, height), KIND)
-#define COPY_3D(name, when, Parameters)                                                            \
-  when(name, copied_3d(API, &copy->to, &copy->from, copy->extent, queue),                          \
-       (const struct Parameters *, copy))
-#define COPY_TO_ARRAY(name, when)                                                                  \
-  when(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, x), (size_t, y),  \
-       (const void *, from), (size_t, bytes), KIND)
-#define COPY_FROM_ARRAY(name, when)                                                                \
-  when(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from),      \
-       (size_t, x), (size_t, y), (size_t, bytes), KIND)
-#define COPY_2D_TO_ARRAY(name, when)                                                               \
-  when(name, COPIED(IN_ARRAY(to), ROWS(from, pitch), PLANE(width, height)), (void *, to),          \
-       (size_t, x), (size_t, y), (const void *, from), (size_t, pitch), (size_t, width),           \
-       (size_t, height), KIND)
-#define COPY_2D_FROM_ARRAY(name, when)                                                             \
-  when(name, COPIED(ROWS(to, pitch), IN_ARRAY(from), PLANE(width, height)), (void *, to),          \
-       (size_t, pitch), (const void *, from), (size_t, x), (size_t, y), (size_t, width),           \
-       (size_t, height), KIND)
-#define COPY_BETWEEN_ARRAYS(name, when, extent, ...)                                               \
-  when(name, COPIED(IN_ARRAY(to), IN_ARRAY(from), extent), (void *, to), (size_t, to_x),           \
-       (size_t, to_y), (const void *, from), (size_t, from_x), (size_t, from_y), __VA_ARGS__,      \
-       KIND)
-#define COPY_2D_BETWEEN_ARRAYS(name, when)                                                         \
-  COPY_BETWEEN_ARRAYS(name, when, PLANE(width, height), (size_t, width), (size_t, height))
+#define COPY(name, timing, ...)                                                                    \
+  timing(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (const void *, from),          \
+         (size_t, bytes), ##__VA_ARGS__)
+#define COPY_PEER(name, timing)                                                                    \
+  timing(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (int, to_device),              \
+         (const void *, from), (int, from_device), (size_t, bytes))
+#define COPY_TO_SYMBOL(name, timing)                                                               \
+  timing(name, COPIED(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),                    \
+         (const void *, from), (size_t, bytes), (size_t, offset), KIND)
+#define COPY_FROM_SYMBOL(name, timing)                                                             \
+  timing(name, COPIED(AT(to), AT(NULL), LINE(bytes)), (void *, to), (const void *, symbol),        \
+         (size_t, bytes), (size_t, offset), KIND)
+#define COPY_2D(name, timing)                                                                      \
+  timing(name, COPIED(ROWS(to, to_pitch), ROWS(from, from_pitch), PLANE(width, height)),           \
+         (void *, to), (size_t, to_pitch), (const void *, from), (size_t, from_pitch),             \
+         (size_t, width), (size_t, height), KIND)
+#define COPY_3D(name, timing, Parameters)                                                          \
+  timing(name, copied_3d(API, &copy->to, &copy->from, copy->extent, queue),                        \
+         (const struct Parameters *, copy))
+#define COPY_TO_ARRAY(name, timing)                                                                \
+  timing(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, x),             \
+         (size_t, y), (const void *, from), (size_t, bytes), KIND)
+#define COPY_FROM_ARRAY(name, timing)                                                              \
+  timing(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from),    \
+         (size_t, x), (size_t, y), (size_t, bytes), KIND)
+#define COPY_2D_TO_ARRAY(name, timing)                                                             \
+  timing(name, COPIED(IN_ARRAY(to), ROWS(from, pitch), PLANE(width, height)), (void *, to),        \
+         (size_t, x), (size_t, y), (const void *, from), (size_t, pitch), (size_t, width),         \
+         (size_t, height), KIND)
+#define COPY_2D_FROM_ARRAY(name, timing)                                                           \
+  timing(name, COPIED(ROWS(to, pitch), IN_ARRAY(from), PLANE(width, height)), (void *, to),        \
+         (size_t, pitch), (const void *, from), (size_t, x), (size_t, y), (size_t, width),         \
+         (size_t, height), KIND)
+#define COPY_BETWEEN_ARRAYS(name, timing, extent, ...)                                             \
+  timing(name, COPIED(IN_ARRAY(to), IN_ARRAY(from), extent), (void *, to), (size_t, to_x),         \
+         (size_t, to_y), (const void *, from), (size_t, from_x), (size_t, from_y), __VA_ARGS__,    \
+         KIND)
+#define COPY_2D_BETWEEN_ARRAYS(name, timing)                                                       \
+  COPY_BETWEEN_ARRAYS(name, timing, PLANE(width, height), (size_t, width), (size_t, height))
 
 // The batches' later parameters differ between versions; as many words as the longest has are
 // passed on. They cannot be captured.
 #define COPY_BATCH(name)                                                                           \
-  NOW(name, for (size_t i = 0; i < count; i++) COPIED(AT(to[i]), AT(from[i]), LINE(bytes[i])),     \
+  SYNCHRONOUS(                                                                                     \
+      name, for (size_t i = 0; i < count; i++) COPIED(AT(to[i]), AT(from[i]), LINE(bytes[i])),     \
       (void **, to), (void **, from), (size_t *, bytes), (size_t, count), (void *, attributes),    \
       (size_t *, indexes), (size_t, attribute_count), (void *, word), (void *, last_word))
 #define COPY_3D_BATCH(name)                                                                        \
   AFTER(name, memory_changed_unseen(), (size_t, count), (void *, copies), (uintptr_t, word),       \
         (uintptr_t, next_word), (void *, last_word))
 
-#define SET(name, when, Value, unit_bytes)                                                         \
-  when(name, memory_set(API, AT(to), LINE(count *(unit_bytes)), queue), (void *, to),              \
-       (Value, value), (size_t, count))
-#define SET_2D(name, when, Value, unit_bytes)                                                      \
-  when(name, memory_set(API, ROWS(to, pitch), PLANE(width *(unit_bytes), height), queue),          \
-       (void *, to), (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
-#define SET_3D(name, when)                                                                         \
-  when(name, memory_set(API, place_3d(&(struct copy_3d_end){.memory = to}), size, queue),          \
-       (struct pitched, to), (int, value), (struct extent, size))
+#define SET(name, timing, Value, unit_bytes)                                                       \
+  timing(name, memory_set(API, AT(to), LINE(count *(unit_bytes)), queue), (void *, to),            \
+         (Value, value), (size_t, count))
+#define SET_2D(name, timing, Value, unit_bytes)                                                    \
+  timing(name, memory_set(API, ROWS(to, pitch), PLANE(width *(unit_bytes), height), queue),        \
+         (void *, to), (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
+#define SET_3D(name, timing)                                                                       \
+  timing(name, memory_set(API, endpoint_3d(&(struct copy_3d_end){.memory = to}), size, queue),     \
+         (struct pitched, to), (int, value), (struct extent, size))
 
 // Launches.
 
-#define LAUNCH_SHAPE(name, description, ...)                                                       \
+#define LAUNCH_WRAPPER(name, description, ...)                                                     \
   INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
             (state = description, kernel = launch_begin(&state, kernel)),                          \
             launch_end(&state, result), __VA_ARGS__)
-#define LAUNCH(name, fix, Bytes, ...)                                                              \
-  LAUNCH_SHAPE(name, launch_of(API, grid, group, shared_bytes, fix(stream)),                       \
-               (const void *, kernel), (struct dim3, grid), (struct dim3, group),                  \
-               (void **, arguments), (Bytes, shared_bytes), (void *, stream), ##__VA_ARGS__)
-#define LAUNCH_OF_CONFIG(config, fix)                                                              \
-  launch_of(API, (config).grid, (config).group, (config).shared_bytes, fix((config).stream))
-#define LAUNCH_BY_CONFIG(name, fix)                                                                \
-  LAUNCH_SHAPE(name, LAUNCH_OF_CONFIG(config ? *config : (struct launch_config){0}, fix),          \
-               (const struct launch_config *, config), (const void *, kernel),                     \
-               (void **, arguments))
-#define LAUNCH_GRAPH(name, fix)                                                                    \
+#define LAUNCH(name, stream_mapping, Bytes, ...)                                                   \
+  LAUNCH_WRAPPER(name, launch_of(API, grid, group, shared_bytes, stream_mapping(stream)),          \
+                 (const void *, kernel), (struct dim3, grid), (struct dim3, group),                \
+                 (void **, arguments), (Bytes, shared_bytes), (void *, stream), ##__VA_ARGS__)
+#define LAUNCH_OF_CONFIG(config, stream_mapping)                                                   \
+  launch_of(API, (config).grid, (config).group, (config).shared_bytes,                             \
+            stream_mapping((config).stream))
+#define LAUNCH_BY_CONFIG(name, stream_mapping)                                                     \
+  LAUNCH_WRAPPER(                                                                                  \
+      name, LAUNCH_OF_CONFIG(config ? *config : (struct launch_config){0}, stream_mapping),        \
+      (const struct launch_config *, config), (const void *, kernel), (void **, arguments))
+#define LAUNCH_GRAPH(name, stream_mapping)                                                         \
   INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
-            (state = LAUNCH_OF_CONFIG((struct launch_config){.stream = stream}, fix),              \
+            (state = LAUNCH_OF_CONFIG((struct launch_config){.stream = stream}, stream_mapping),   \
              launch_begin_graph(&state, "(graph)")),                                               \
             launch_end(&state, result), (void *, graph), (void *, stream))
 
@@ -263,21 +265,22 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
 #define UNREGISTER(name) INTERPOSE_VOID(name, kernels_remove(code), (void *, code))
 
 // A call that is not recorded. What the driver allocates inside it is still charged to it.
-#define BRACKET(name, ...) BEFORE(name, , __VA_ARGS__)
+#define DRIVER_CALL_ONLY(name, ...) BEFORE(name, , __VA_ARGS__)
 
 // The calls that tend to start the driver, or to make it allocate.
-#define COMMON_BRACKETS(prefix)                                                                    \
-  BRACKET(prefix##GetDeviceCount, (int *, count))                                                  \
-  BRACKET(prefix##GetDevice, (int *, device))                                                      \
-  BRACKET(prefix##SetDevice, (int, device))                                                        \
-  BRACKET(prefix##GetDeviceProperties, (void *, properties), (int, device))                        \
-  BRACKET(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))             \
-  BRACKET(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))                       \
-  BRACKET(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))                    \
-  BRACKET(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))                 \
-  BRACKET(prefix##StreamCreate, (void **, stream))                                                 \
-  BRACKET(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))                     \
-  BRACKET(prefix##StreamCreateWithPriority, (void **, stream), (unsigned, flags), (int, rank))     \
-  BRACKET(prefix##EventCreate, (void **, event))                                                   \
-  BRACKET(prefix##EventCreateWithFlags, (void **, event), (unsigned, flags))                       \
-  BRACKET(prefix##EventRecord, (void *, event), (void *, stream))
+#define COMMON_DRIVER_CALLS(prefix)                                                                \
+  DRIVER_CALL_ONLY(prefix##GetDeviceCount, (int *, count))                                         \
+  DRIVER_CALL_ONLY(prefix##GetDevice, (int *, device))                                             \
+  DRIVER_CALL_ONLY(prefix##SetDevice, (int, device))                                               \
+  DRIVER_CALL_ONLY(prefix##GetDeviceProperties, (void *, properties), (int, device))               \
+  DRIVER_CALL_ONLY(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))    \
+  DRIVER_CALL_ONLY(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))              \
+  DRIVER_CALL_ONLY(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))           \
+  DRIVER_CALL_ONLY(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))        \
+  DRIVER_CALL_ONLY(prefix##StreamCreate, (void **, stream))                                        \
+  DRIVER_CALL_ONLY(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))            \
+  DRIVER_CALL_ONLY(prefix##StreamCreateWithPriority, (void **, stream), (unsigned, flags),         \
+                   (int, rank))                                                                    \
+  DRIVER_CALL_ONLY(prefix##EventCreate, (void **, event))                                          \
+  DRIVER_CALL_ONLY(prefix##EventCreateWithFlags, (void **, event), (unsigned, flags))              \
+  DRIVER_CALL_ONLY(prefix##EventRecord, (void *, event), (void *, stream))

@@ -53,7 +53,7 @@ void *find_function(const char *name) {
   return found;
 }
 
-struct call call_begin(const struct site *site, void *_Atomic *cached_real) {
+struct call call_begin(const struct call_site *site, void *_Atomic *cached_real) {
   gpu_start();
   if (UNLIKELY(!*cached_real))
     *cached_real = find_function(site->api);

@@ -10,13 +10,13 @@
 void *find_function(const char *name);
 
 struct call {
-  const struct site *site;
+  const struct call_site *site;
   void *real;
   bool is_outermost; // Else it comes from a driver, or from a callback.
 };
 
 // Starts the bracket that driver_leave ends.
-struct call call_begin(const struct site *site, void *_Atomic *cached_real);
+struct call call_begin(const struct call_site *site, void *_Atomic *cached_real);
 
 // A parameter is written `(type, name)`.
 #define PARAMETER(type, name) type name
@@ -46,7 +46,7 @@ struct call call_begin(const struct site *site, void *_Atomic *cached_real);
 #define INTERPOSE(Result, missing, name, State, before, after, ...)                                \
   EXPORT Result name(MAP(PARAMETER, __VA_ARGS__)) {                                                \
     static void *_Atomic cached_real;                                                              \
-    struct call call = call_begin(SITE(#name), &cached_real);                                      \
+    struct call call = call_begin(CALL_SITE(#name), &cached_real);                                 \
     Result (*real)(MAP(PARAMETER, __VA_ARGS__)) = call.real;                                       \
     __attribute__((unused)) State state;                                                           \
     if (real && IS_RECORDED(call)) {                                                               \
@@ -63,7 +63,7 @@ struct call call_begin(const struct site *site, void *_Atomic *cached_real);
 #define INTERPOSE_VOID(name, before, ...)                                                          \
   EXPORT void name(MAP(PARAMETER, __VA_ARGS__)) {                                                  \
     static void *_Atomic cached_real;                                                              \
-    struct call call = call_begin(SITE(#name), &cached_real);                                      \
+    struct call call = call_begin(CALL_SITE(#name), &cached_real);                                 \
     void (*real)(MAP(PARAMETER, __VA_ARGS__)) = call.real;                                         \
     if (real) {                                                                                    \
       before;                                                                                      \

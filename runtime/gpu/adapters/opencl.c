@@ -22,7 +22,7 @@ static void *no_library(int *error) {
       (int *, error))
 
 // A call that is not recorded. What the driver allocates inside it is still charged to it.
-#define BRACKET(name, ...) AFTER(name, , __VA_ARGS__)
+#define DRIVER_CALL_ONLY(name, ...) AFTER(name, , __VA_ARGS__)
 
 #define CREATE(name, ...) RETURNING(name, cl_created(call.site, result), __VA_ARGS__)
 #define CREATE_MEMORY(name, ...)                                                                   \
@@ -146,7 +146,7 @@ ENQUEUE(clEnqueueNDRangeKernel, cl_launched(kernel, dimensions, items, group), (
         (unsigned, dimensions), SIZES(offset), SIZES(items), SIZES(group))
 ENQUEUE(clEnqueueTask, cl_launched(kernel, 0, NULL, NULL), (void *, kernel))
 ENQUEUE(clEnqueueNativeKernel, , (void *, function), (void *, arguments), (size_t, bytes), OBJECTS,
-        (const void **, places))
+        (const void **, addresses))
 ENQUEUE(clEnqueueUnmapMemObject, , (void *, memory), (void *, address))
 ENQUEUE(clEnqueueMigrateMemObjects, , OBJECTS, FLAGS)
 ENQUEUE(clEnqueueSVMMap, , BLOCKING, FLAGS, (void *, address), (size_t, bytes))
@@ -156,18 +156,18 @@ ENQUEUE(clEnqueueMarkerWithWaitList, )
 ENQUEUE(clEnqueueBarrierWithWaitList, )
 AFTER(clEnqueueMarker, MAKES_EVENT, (void *, queue), (void **, event))
 
-BRACKET(clGetPlatformIDs, (unsigned, room), (void **, platforms), (unsigned *, count))
-BRACKET(clGetDeviceIDs, (void *, platform), (uint64_t, type), (unsigned, room), (void **, devices),
+DRIVER_CALL_ONLY(clGetPlatformIDs, (unsigned, room), (void **, platforms), (unsigned *, count))
+DRIVER_CALL_ONLY(clGetDeviceIDs, (void *, platform), (uint64_t, type), (unsigned, room), (void **, devices),
         (unsigned *, count))
-BRACKET(clBuildProgram, (void *, program), DEVICES, (const char *, options), NOTIFY)
-BRACKET(clCompileProgram, (void *, program), DEVICES, (const char *, options), OBJECTS,
+DRIVER_CALL_ONLY(clBuildProgram, (void *, program), DEVICES, (const char *, options), NOTIFY)
+DRIVER_CALL_ONLY(clCompileProgram, (void *, program), DEVICES, (const char *, options), OBJECTS,
         (const char **, header_names), NOTIFY)
-BRACKET(clGetProgramInfo, (void *, program), (unsigned, what), (size_t, room), (void *, value),
+DRIVER_CALL_ONLY(clGetProgramInfo, (void *, program), (unsigned, what), (size_t, room), (void *, value),
         (size_t *, bytes))
-BRACKET(clSetKernelArg, (void *, kernel), (unsigned, index), (size_t, bytes), (const void *, value))
-BRACKET(clSetKernelArgSVMPointer, (void *, kernel), (unsigned, index), (const void *, address))
-BRACKET(clSetEventCallback, (void *, event), (int, state_wanted), NOTIFY)
-BRACKET(clWaitForEvents, OBJECTS)
-BRACKET(clFlush, (void *, queue))
-BRACKET(clFinish, (void *, queue))
+DRIVER_CALL_ONLY(clSetKernelArg, (void *, kernel), (unsigned, index), (size_t, bytes), (const void *, value))
+DRIVER_CALL_ONLY(clSetKernelArgSVMPointer, (void *, kernel), (unsigned, index), (const void *, address))
+DRIVER_CALL_ONLY(clSetEventCallback, (void *, event), (int, state_wanted), NOTIFY)
+DRIVER_CALL_ONLY(clWaitForEvents, OBJECTS)
+DRIVER_CALL_ONLY(clFlush, (void *, queue))
+DRIVER_CALL_ONLY(clFinish, (void *, queue))
 // clang-format on

@@ -16,7 +16,7 @@ enum {
 };
 
 // Only the handles that the program holds more than once are here, with how many times more.
-static struct table extra_references;
+static struct hash_table extra_references;
 
 struct query {
   const char *name;
@@ -47,12 +47,13 @@ static void *storage_of(void *memory) {
   }
 }
 
-void cl_created(const struct site *site, const void *handle) {
+void cl_created(const struct call_site *site, const void *handle) {
   if (handle)
     block_open(site, PROF_OPENCL, (uintptr_t)handle, 0, BLOCK_HANDLE);
 }
 
-void cl_memory_created(const struct site *site, void *memory, uint64_t flags, const void *host) {
+void cl_memory_created(const struct call_site *site, void *memory, uint64_t flags,
+                       const void *host) {
   if (!memory)
     return;
   size_t bytes = 0;
@@ -70,11 +71,11 @@ void cl_memory_created(const struct site *site, void *memory, uint64_t flags, co
 // Returns the count from before.
 static uintptr_t change_extra_references(const void *handle, int change) {
   guarded_lock(&gpu_lock);
-  uintptr_t count = (uintptr_t)table_get(&extra_references, (uintptr_t)handle);
+  uintptr_t count = (uintptr_t)hash_table_get(&extra_references, (uintptr_t)handle);
   if (count + change == 0)
-    table_remove(&extra_references, (uintptr_t)handle);
+    hash_table_remove(&extra_references, (uintptr_t)handle);
   else if (count || change > 0)
-    table_put(&extra_references, (uintptr_t)handle, (void *)(count + change));
+    hash_table_put(&extra_references, (uintptr_t)handle, (void *)(count + change));
   guarded_unlock(&gpu_lock);
   return count;
 }
@@ -84,7 +85,7 @@ void cl_retained(const void *handle) {
     change_extra_references(handle, 1);
 }
 
-bool cl_releasing(const struct site *site, const void *handle) {
+bool cl_releasing(const struct call_site *site, const void *handle) {
   if (!handle || change_extra_references(handle, -1))
     return true;
   struct block *block = block_find((uintptr_t)handle);

@@ -4,12 +4,13 @@
 #include "base/call_site.h"
 
 // All of these accept a null handle.
-void cl_created(const struct site *site, const void *handle);
-void cl_memory_created(const struct site *site, void *memory, uint64_t flags, const void *host);
+void cl_created(const struct call_site *site, const void *handle);
+void cl_memory_created(const struct call_site *site, void *memory, uint64_t flags,
+                       const void *host);
 void cl_retained(const void *handle);
 
 // Returns false if the handle is not known, as one from an extension's function is not.
-bool cl_releasing(const struct site *site, const void *handle);
+bool cl_releasing(const struct call_site *site, const void *handle);
 
 // Each end is a buffer, an image, or an address in SVM or on the host.
 void cl_add_to_memory(void *memory, uint64_t bytes_in, uint64_t bytes_out);

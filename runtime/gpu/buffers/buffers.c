@@ -87,11 +87,11 @@ static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
   block_retain(block);
   if (parent) {
     parent->references++;
-    parent->life.flags |= PROF_USE_UNSEEN; // The pool's own needs are not known.
+    parent->usage.flags |= PROF_USE_UNSEEN; // The pool's own needs are not known.
     buffer->device = parent->device;
-    buffer->life.flags = parent->life.flags & PROF_USE_HOST_VISIBLE;
+    buffer->usage.flags = parent->usage.flags & PROF_USE_HOST_VISIBLE;
   } else if (block->space != PROF_DEVICE) {
-    buffer->life.flags = PROF_USE_HOST_VISIBLE;
+    buffer->usage.flags = PROF_USE_HOST_VISIBLE;
   }
   buffers.all_marked[false] = buffers.all_marked[true] = false;
   drop_map();
@@ -106,7 +106,7 @@ void buffers_block_opened(struct block *block) {
   guarded_lock(&gpu_lock);
   struct buffer *buffer = block->owner_data = add_buffer(block, parent);
   if (buffer)
-    history_opened(buffer);
+    use_log_opened(buffer);
   if (buffer && libraries_launch_unseen)
     buffer_mark_unmeasured(buffer);
   guarded_unlock(&gpu_lock);
@@ -121,13 +121,13 @@ void buffers_block_closing(struct block *block) {
   libraries_check();
   guarded_lock(&gpu_lock);
   block->owner_data = NULL;
-  history_closed(buffer);
+  use_log_closed(buffer);
   // A pool may still use what it has taken back.
   if (buffers.keeps_freed && !buffer->parent) {
-    struct buffer **place = &buffers.freed[buffers.next_freed++ % KEPT_FREED];
-    if (*place)
-      remove_buffer(*place);
-    *place = buffer;
+    struct buffer **oldest = &buffers.freed[buffers.next_freed++ % KEPT_FREED];
+    if (*oldest)
+      remove_buffer(*oldest);
+    *oldest = buffer;
     buffer->is_freed = true;
     drop_map();
   } else {
@@ -201,7 +201,7 @@ static struct buffer_map *make_map(void) {
     buffer->row = row;
     buffer->references++;
     map->needs_exact_variants |= buffer->parent || buffer->may_adjoin;
-    map->has_host_visible |= buffer->life.flags & PROF_USE_HOST_VISIBLE;
+    map->has_host_visible |= buffer->usage.flags & PROF_USE_HOST_VISIBLE;
   }
   for (uintptr_t start = 0, end; start != UINTPTR_MAX; start = end) {
     struct buffer *buffer = innermost_at(start, &end);

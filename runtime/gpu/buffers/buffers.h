@@ -18,7 +18,7 @@ struct buffer {
   uint32_t samples_left;
   bool was_sampled;
   uint64_t host_accesses; // At the last sample.
-  struct life life;
+  struct buffer_usage usage;
 };
 
 // What the table of a launch is made from. It never changes, and it keeps its buffers.

@@ -20,7 +20,7 @@ static const struct {
     [MEMORY_ARRAY] = {PROF_DEVICE, BLOCK_HANDLE, PROF_NO_DEVICE_COUNTS},
 };
 
-static struct table element_bytes_by_array;
+static struct hash_table element_bytes_by_array;
 
 // On some systems kernels reach registered memory at another address than the host.
 static bool kernels_use_address(struct api *api, const void *address) {
@@ -31,7 +31,7 @@ static bool kernels_use_address(struct api *api, const void *address) {
   return view == address;
 }
 
-void memory_allocated(struct api *api, const struct site *site, enum memory_kind kind,
+void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream) {
   struct block *block =
       address ? block_open(site, kinds[kind].space, (uintptr_t)address, bytes, kinds[kind].traits)
@@ -51,7 +51,7 @@ void memory_allocated(struct api *api, const struct site *site, enum memory_kind
     buffer->device = device;
     buffer->may_adjoin = kind == MEMORY_MAPPED || kind == MEMORY_REGISTERED;
     // Either kind may have a second address, through which it is used.
-    buffer->life.flags |= buffer->may_adjoin ? PROF_USE_UNSEEN : 0;
+    buffer->usage.flags |= buffer->may_adjoin ? PROF_USE_UNSEEN : 0;
     if (kinds[kind].traits & BLOCK_HOST_VISIBLE)
       buffer->samples_left = min_u64(max_u64(SAMPLED_BYTES / bytes, MIN_SAMPLES), MAX_SAMPLES);
     if (is_elsewhere)
@@ -60,12 +60,12 @@ void memory_allocated(struct api *api, const struct site *site, enum memory_kind
   guarded_unlock(&gpu_lock);
 }
 
-void memory_freeing(const struct site *site, const void *address) {
+void memory_freeing(const struct call_site *site, const void *address) {
   if (address)
     block_close(site, (uintptr_t)address);
 }
 
-void memory_unmapping(const struct site *site, const void *address, uint64_t bytes) {
+void memory_unmapping(const struct call_site *site, const void *address, uint64_t bytes) {
   for (uintptr_t at = (uintptr_t)address, end; at - (uintptr_t)address < bytes; at = end) {
     guarded_lock(&gpu_lock);
     struct buffer *buffer = buffer_at(at, &end);
@@ -75,7 +75,7 @@ void memory_unmapping(const struct site *site, const void *address, uint64_t byt
   }
 }
 
-void memory_resetting(struct api *api, const struct site *site, int device) {
+void memory_resetting(struct api *api, const struct call_site *site, int device) {
   for (;;) {
     guarded_lock(&gpu_lock);
     struct buffer *buffer = buffer_on_device(api, device);
@@ -95,50 +95,50 @@ static void add_to_array(const void *array, uint64_t bytes_in, uint64_t bytes_ou
 static void add_to_buffer(struct buffer *buffer, struct use use, uint64_t bytes, bool is_target) {
   block_add_copy(buffer->block, is_target ? bytes : 0, is_target ? 0 : bytes);
   for (use.buffer = buffer; use.buffer; use.buffer = use.buffer->parent)
-    history_used(&use);
+    use_log_used(&use);
 }
 
 // Returns false if the place is in no buffer.
-static bool add_to_buffers(struct place place, struct extent extent, enum use_kind kind,
+static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, enum use_kind kind,
                            bool is_target) {
   uint64_t bytes = extent.width * extent.height * extent.depth;
-  uint64_t span =
-      (extent.depth - 1) * place.slice_pitch + (extent.height - 1) * place.pitch + extent.width;
-  uintptr_t start = (uintptr_t)place.address, stop = start + span, end;
+  uint64_t span = (extent.depth - 1) * endpoint.slice_pitch + (extent.height - 1) * endpoint.pitch +
+                  extent.width;
+  uintptr_t start = (uintptr_t)endpoint.address, stop = start + span, end;
   struct buffer *buffer = buffer_at(start, &end);
   if (!buffer)
     return false;
   if (span != bytes) { // The gaps between the rows keep what they held.
-    struct range read = {start, is_target ? start : stop};
+    struct byte_range read = {start, is_target ? start : stop};
     add_to_buffer(buffer, (struct use){.kind = kind, .read = read}, bytes, is_target);
     return true;
   }
   for (; start < stop; start = end) {
     buffer = buffer_at(start, &end);
     struct use use = {.kind = kind};
-    *(is_target ? &use.written : &use.read) = (struct range){start, min_u64(end, stop)};
+    *(is_target ? &use.written : &use.read) = (struct byte_range){start, min_u64(end, stop)};
     if (buffer)
       add_to_buffer(buffer, use, min_u64(end, stop) - start, is_target);
   }
   return true;
 }
 
-static void add_transfer(struct place place, struct extent extent, enum use_kind kind,
+static void add_transfer(struct copy_endpoint endpoint, struct extent extent, enum use_kind kind,
                          bool is_target) {
   uint64_t bytes = extent.width * extent.height * extent.depth;
-  if (place.array)
-    add_to_array(place.array, is_target ? bytes : 0, is_target ? 0 : bytes);
-  if (place.array || !place.address || !bytes)
+  if (endpoint.array)
+    add_to_array(endpoint.array, is_target ? bytes : 0, is_target ? 0 : bytes);
+  if (endpoint.array || !endpoint.address || !bytes)
     return;
   guarded_lock(&gpu_lock);
-  bool is_buffer = add_to_buffers(place, extent, kind, is_target);
+  bool is_buffer = add_to_buffers(endpoint, extent, kind, is_target);
   guarded_unlock(&gpu_lock);
   if (!is_buffer)
-    block_note_host_copy((uintptr_t)place.address);
+    block_note_host_copy((uintptr_t)endpoint.address);
 }
 
-void memory_copied(struct api *api, struct place to, struct place from, struct extent extent,
-                   void *stream) {
+void memory_copied(struct api *api, struct copy_endpoint to, struct copy_endpoint from,
+                   struct extent extent, void *stream) {
   if (stream && api_is_capturing(api, stream)) {
     block_note_host_copy((uintptr_t)from.address);
     block_note_host_copy((uintptr_t)to.address);
@@ -148,7 +148,7 @@ void memory_copied(struct api *api, struct place to, struct place from, struct e
   add_transfer(to, extent, USE_COPY, true);
 }
 
-void memory_set(struct api *api, struct place to, struct extent extent, void *stream) {
+void memory_set(struct api *api, struct copy_endpoint to, struct extent extent, void *stream) {
   if (!stream || !api_is_capturing(api, stream))
     add_transfer(to, extent, USE_SET, true);
 }
@@ -156,15 +156,15 @@ void memory_set(struct api *api, struct place to, struct extent extent, void *st
 void array_set_element_bytes(const void *array, uint64_t bytes) {
   guarded_lock(&gpu_lock);
   if (array && bytes)
-    table_put(&element_bytes_by_array, (uintptr_t)array, (void *)bytes);
+    hash_table_put(&element_bytes_by_array, (uintptr_t)array, (void *)bytes);
   else if (array)
-    table_remove(&element_bytes_by_array, (uintptr_t)array);
+    hash_table_remove(&element_bytes_by_array, (uintptr_t)array);
   guarded_unlock(&gpu_lock);
 }
 
 uint64_t array_element_bytes(const void *array) {
   guarded_lock(&gpu_lock);
-  uint64_t bytes = array ? (uintptr_t)table_get(&element_bytes_by_array, (uintptr_t)array) : 0;
+  uint64_t bytes = array ? (uintptr_t)hash_table_get(&element_bytes_by_array, (uintptr_t)array) : 0;
   guarded_unlock(&gpu_lock);
   return max_u64(bytes, 1);
 }
@@ -173,7 +173,7 @@ void memory_flag(const void *address, uint64_t flags) {
   uintptr_t end;
   guarded_lock(&gpu_lock);
   for (struct buffer *buffer = buffer_at((uintptr_t)address, &end); buffer; buffer = buffer->parent)
-    buffer->life.flags |= flags;
+    buffer->usage.flags |= flags;
   guarded_unlock(&gpu_lock);
 }
 

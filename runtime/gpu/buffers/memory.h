@@ -13,14 +13,14 @@ enum memory_kind {
   MEMORY_ARRAY,      // A handle.
 };
 
-void memory_allocated(struct api *api, const struct site *site, enum memory_kind kind,
+void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream);
-void memory_freeing(const struct site *site, const void *address);
-void memory_unmapping(const struct site *site, const void *address, uint64_t bytes);
-void memory_resetting(struct api *api, const struct site *site, int device);
+void memory_freeing(const struct call_site *site, const void *address);
+void memory_unmapping(const struct call_site *site, const void *address, uint64_t bytes);
+void memory_resetting(struct api *api, const struct call_site *site, int device);
 
 // One end of a copy. With neither an address nor an array it is not followed, as for a symbol.
-struct place {
+struct copy_endpoint {
   const void *address;
   uint64_t pitch; // From one row to the next; 0 for a single row.
   const void *array;
@@ -30,9 +30,9 @@ struct extent {
   size_t width, height, depth; // The width is in bytes. A height or depth of 0 copies nothing.
 };
 
-void memory_copied(struct api *api, struct place to, struct place from, struct extent extent,
-                   void *stream);
-void memory_set(struct api *api, struct place to, struct extent extent, void *stream);
+void memory_copied(struct api *api, struct copy_endpoint to, struct copy_endpoint from,
+                   struct extent extent, void *stream);
+void memory_set(struct api *api, struct copy_endpoint to, struct extent extent, void *stream);
 
 // The bytes in each of an array's elements, or 1 if that is not known.
 void array_set_element_bytes(const void *array, uint64_t bytes);

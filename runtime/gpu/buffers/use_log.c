@@ -8,13 +8,13 @@
 #include <string.h>
 
 // Steps pile up behind a kernel that does not end. Past this many, order is given up.
-enum { MAX_WAITING_STEPS = 1 << 16 };
+enum { MAX_WAITING_EVENTS = 1 << 16 };
 
-enum step_kind { STEP_OPEN, STEP_CLOSE, STEP_USE, STEP_LAUNCH };
+enum event_kind { EVENT_OPEN, EVENT_CLOSE, EVENT_USE, EVENT_LAUNCH };
 
-struct step {
-  struct step *next;
-  enum step_kind kind;
+struct buffer_event {
+  struct buffer_event *next;
+  enum event_kind kind;
   bool is_running, is_overtaken; // Of a launch.
   uint64_t launches_before;
   struct use use;
@@ -22,8 +22,8 @@ struct step {
 };
 
 // Of one context.
-struct usage {
-  struct usage *next;
+struct context_usage {
+  struct context_usage *next;
   struct prof_usage closed, sum;
   uint64_t live_bytes, held_bytes, written_hash;
   struct prof_device_detail *detail;
@@ -31,186 +31,188 @@ struct usage {
 };
 
 static struct {
-  struct step *first, *last;
+  struct buffer_event *first, *last;
   size_t waiting;
-  uint64_t steps;
+  uint64_t event_count;
   struct buffer *live;
-  struct table usages_by_context;
-  struct usage *usages;
+  struct hash_table contexts_by_id;
+  struct context_usage *contexts;
   uint64_t flags; // prof_usage_flags that hold for all buffers from now on.
-} history;
+} use_log;
 
-static struct usage *usage_for(uint64_t context) {
-  struct usage *usage = table_get(&history.usages_by_context, context);
-  if (usage || !(usage = internal_alloc(sizeof *usage)))
-    return usage;
-  usage->closed.context = context;
-  usage->next = history.usages;
-  table_put(&history.usages_by_context, context, usage);
-  return history.usages = usage;
+static struct context_usage *context_usage_for(uint64_t context_id) {
+  struct context_usage *context = hash_table_get(&use_log.contexts_by_id, context_id);
+  if (context || !(context = internal_alloc(sizeof *context)))
+    return context;
+  context->closed.context = context_id;
+  context->next = use_log.contexts;
+  hash_table_put(&use_log.contexts_by_id, context_id, context);
+  return use_log.contexts = context;
 }
 
-static void add_life(struct prof_usage *sum, struct buffer *buffer, struct point end, bool freed) {
+static void add_buffer_usage(struct prof_usage *sum, struct buffer *buffer,
+                             struct event_position end, bool freed) {
   if (libraries_launch_unseen)
     buffer_mark_unmeasured(buffer);
-  struct prof_usage one = life_usage(&buffer->life, end, freed);
+  struct prof_usage one = buffer_usage_record(&buffer->usage, end, freed);
   one.devices = UINT64_C(1) << buffer->device % 64;
-  one.flags |= history.flags | (buffer->is_unmeasured ? PROF_USE_UNSEEN : 0) |
+  one.flags |= use_log.flags | (buffer->is_unmeasured ? PROF_USE_UNSEEN : 0) |
                (libraries_send_unseen ? PROF_USE_BESIDE_MPI : 0);
   prof_usage_merge(sum, &one);
 }
 
-static void replay_open(struct buffer *buffer, struct point now) {
-  struct usage *usage = buffer->life.usage;
-  usage->live_bytes += buffer->block->bytes;
-  usage->held_bytes = max_u64(usage->held_bytes, usage->live_bytes);
-  buffer->life.opened = now;
-  buffer->life.next = history.live;
-  if (history.live)
-    history.live->life.previous = buffer;
-  history.live = buffer;
+static void replay_open(struct buffer *buffer, struct event_position now) {
+  struct context_usage *context = buffer->usage.context;
+  context->live_bytes += buffer->block->bytes;
+  context->held_bytes = max_u64(context->held_bytes, context->live_bytes);
+  buffer->usage.opened = now;
+  buffer->usage.next = use_log.live;
+  if (use_log.live)
+    use_log.live->usage.previous = buffer;
+  use_log.live = buffer;
 }
 
-static void replay_close(struct buffer *buffer, struct point now) {
-  struct life *life = &buffer->life;
-  life->usage->live_bytes -= buffer->block->bytes;
-  add_life(&life->usage->closed, buffer, now, true);
-  *(life->previous ? &life->previous->life.next : &history.live) = life->next;
-  if (life->next)
-    life->next->life.previous = life->previous;
+static void replay_close(struct buffer *buffer, struct event_position now) {
+  struct buffer_usage *usage = &buffer->usage;
+  usage->context->live_bytes -= buffer->block->bytes;
+  add_buffer_usage(&usage->context->closed, buffer, now, true);
+  *(usage->previous ? &usage->previous->usage.next : &use_log.live) = usage->next;
+  if (usage->next)
+    usage->next->usage.previous = usage->previous;
 }
 
-static void replay(const struct step *step) {
-  struct point now = {++history.steps, step->launches_before};
-  if (step->kind == STEP_OPEN)
-    replay_open(step->use.buffer, now);
-  else if (step->kind == STEP_CLOSE)
-    replay_close(step->use.buffer, now);
-  else if (step->kind == STEP_USE)
-    life_add_use(&step->use.buffer->life, &step->use, now);
-  const struct use *uses = step->launch_uses.items;
-  for (size_t i = 0; i < step->launch_uses.count; i++)
-    life_add_use(&uses[i].buffer->life, &uses[i], now);
+static void replay(const struct buffer_event *event) {
+  struct event_position now = {++use_log.event_count, event->launches_before};
+  if (event->kind == EVENT_OPEN)
+    replay_open(event->use.buffer, now);
+  else if (event->kind == EVENT_CLOSE)
+    replay_close(event->use.buffer, now);
+  else if (event->kind == EVENT_USE)
+    buffer_usage_add(&event->use.buffer->usage, &event->use, now);
+  const struct use *uses = event->launch_uses.items;
+  for (size_t i = 0; i < event->launch_uses.count; i++)
+    buffer_usage_add(&uses[i].buffer->usage, &uses[i], now);
 }
 
-static void free_step(struct step *step) {
-  buffer_release(step->use.buffer);
-  for (size_t i = 0; i < step->launch_uses.count; i++)
-    buffer_release(((struct use *)step->launch_uses.items)[i].buffer);
-  array_release(&step->launch_uses);
-  internal_free(step, sizeof *step);
+static void free_event(struct buffer_event *event) {
+  buffer_release(event->use.buffer);
+  for (size_t i = 0; i < event->launch_uses.count; i++)
+    buffer_release(((struct use *)event->launch_uses.items)[i].buffer);
+  array_release(&event->launch_uses);
+  internal_free(event, sizeof *event);
 }
 
 // Replays the steps that wait for no launch, and others too while more than `most` are waiting.
 static void advance(size_t most) {
-  for (struct step *step;
-       (step = history.first) && (!step->is_running || history.waiting > most);) {
-    history.first = step->next;
-    history.waiting--;
-    if (step->is_running) {
-      step->is_overtaken = true;
-      history.flags |= PROF_USE_UNSEEN;
+  for (struct buffer_event *event;
+       (event = use_log.first) && (!event->is_running || use_log.waiting > most);) {
+    use_log.first = event->next;
+    use_log.waiting--;
+    if (event->is_running) {
+      event->is_overtaken = true;
+      use_log.flags |= PROF_USE_UNSEEN;
       continue;
     }
-    replay(step);
-    free_step(step);
+    replay(event);
+    free_event(event);
   }
 }
 
-static struct step *enqueue(const struct step *model) {
-  struct step *step = internal_alloc(sizeof *step);
-  if (!step) {
-    history.flags |= PROF_USE_UNSEEN;
+static struct buffer_event *enqueue(const struct buffer_event *model) {
+  struct buffer_event *event = internal_alloc(sizeof *event);
+  if (!event) {
+    use_log.flags |= PROF_USE_UNSEEN;
     advance(0);
     return NULL;
   }
-  *step = *model;
-  if (step->use.buffer)
-    step->use.buffer->references++;
-  *(history.first ? &history.last->next : &history.first) = step;
-  history.last = step;
-  history.waiting++;
-  advance(MAX_WAITING_STEPS);
-  return step;
+  *event = *model;
+  if (event->use.buffer)
+    event->use.buffer->references++;
+  *(use_log.first ? &use_log.last->next : &use_log.first) = event;
+  use_log.last = event;
+  use_log.waiting++;
+  advance(MAX_WAITING_EVENTS);
+  return event;
 }
 
-static void add_step(enum step_kind kind, const struct use *use) {
-  struct step step = {.kind = kind, .launches_before = dispatch_count(), .use = *use};
-  if (use->buffer->life.usage && !(history.first && enqueue(&step)))
-    replay(&step);
+static void add_event(enum event_kind kind, const struct use *use) {
+  struct buffer_event event = {.kind = kind, .launches_before = dispatch_count(), .use = *use};
+  if (use->buffer->usage.context && !(use_log.first && enqueue(&event)))
+    replay(&event);
 }
 
-void history_opened(struct buffer *buffer) {
-  buffer->life.usage = usage_for(buffer->block->context_id);
-  add_step(STEP_OPEN, &(struct use){.buffer = buffer});
+void use_log_opened(struct buffer *buffer) {
+  buffer->usage.context = context_usage_for(buffer->block->context_id);
+  add_event(EVENT_OPEN, &(struct use){.buffer = buffer});
 }
 
-void history_closed(struct buffer *buffer) {
-  add_step(STEP_CLOSE, &(struct use){.buffer = buffer});
+void use_log_closed(struct buffer *buffer) {
+  add_event(EVENT_CLOSE, &(struct use){.buffer = buffer});
 }
 
-void history_used(const struct use *use) {
-  add_step(STEP_USE, use);
+void use_log_used(const struct use *use) {
+  add_event(EVENT_USE, use);
 }
 
-struct step *history_launched(uint64_t launches_before) {
-  return enqueue(
-      &(struct step){.kind = STEP_LAUNCH, .is_running = true, .launches_before = launches_before});
+struct buffer_event *use_log_launched(uint64_t launches_before) {
+  return enqueue(&(struct buffer_event){
+      .kind = EVENT_LAUNCH, .is_running = true, .launches_before = launches_before});
 }
 
-void history_launch_used(struct step *launch, const struct use *use) {
+void use_log_launch_used(struct buffer_event *launch, const struct use *use) {
   struct use *kept = launch ? array_grow(&launch->launch_uses, sizeof *kept, 1) : NULL;
   if (!kept) {
-    history.flags |= PROF_USE_UNSEEN;
+    use_log.flags |= PROF_USE_UNSEEN;
     return;
   }
   *kept = *use;
   use->buffer->references++;
 }
 
-void history_launch_ended(struct step *launch) {
+void use_log_launch_ended(struct buffer_event *launch) {
   if (launch && launch->is_overtaken)
-    free_step(launch);
+    free_event(launch);
   else if (launch)
     launch->is_running = false;
-  advance(MAX_WAITING_STEPS);
+  advance(MAX_WAITING_EVENTS);
 }
 
-void history_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]) {
-  struct usage *usage = buffer->life.usage;
-  if (!usage || (!usage->detail && !(usage->detail = internal_alloc(sizeof *usage->detail))))
+void use_log_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]) {
+  struct context_usage *context = buffer->usage.context;
+  if (!context ||
+      (!context->detail && !(context->detail = internal_alloc(sizeof *context->detail))))
     return;
-  usage->detail->context = usage->closed.context;
+  context->detail->context = context->closed.context;
   for (int bin = 0; bin < PROF_HEAT_BINS; bin++)
-    usage->detail->heat[bin] += heat[bin];
-  usage->has_new_detail = true;
+    context->detail->heat[bin] += heat[bin];
+  context->has_new_detail = true;
 }
 
-static void write_usage(struct usage *usage) {
-  usage->sum.held_bytes = usage->held_bytes;
+static void write_usage(struct context_usage *context) {
+  context->sum.held_bytes = context->held_bytes;
   // What the running launches do is not known yet.
-  usage->sum.flags |= history.first ? PROF_USE_UNSEEN : 0;
+  context->sum.flags |= use_log.first ? PROF_USE_UNSEEN : 0;
   uint64_t hash = 0;
-  for (size_t i = 0; i < sizeof usage->sum / sizeof(uint64_t); i++)
-    hash = hash_step(hash + i, ((const uint64_t *)&usage->sum)[i]);
-  if (hash != usage->written_hash && usage->sum.blocks)
-    profile_add(&(struct prof_record){PROF_USAGE, PROF_FIELDS(usage->sum)});
-  usage->written_hash = hash;
-  if (usage->has_new_detail)
-    profile_add(&(struct prof_record){PROF_DEVICE_DETAIL, PROF_FIELDS(*usage->detail)});
-  usage->has_new_detail = false;
+  for (size_t i = 0; i < sizeof context->sum / sizeof(uint64_t); i++)
+    hash = hash_step(hash + i, ((const uint64_t *)&context->sum)[i]);
+  if (hash != context->written_hash && context->sum.blocks)
+    profile_add(&(struct prof_record){PROF_USAGE, PROF_FIELDS(context->sum)});
+  context->written_hash = hash;
+  if (context->has_new_detail)
+    profile_add(&(struct prof_record){PROF_DEVICE_DETAIL, PROF_FIELDS(*context->detail)});
+  context->has_new_detail = false;
 }
 
-void history_write(void) {
-  struct point now = {history.steps, dispatch_count()};
-  for (struct usage *usage = history.usages; usage; usage = usage->next)
-    usage->sum = usage->closed;
-  for (struct buffer *buffer = history.live; buffer; buffer = buffer->life.next)
-    add_life(&buffer->life.usage->sum, buffer, now, false);
-  for (struct usage *usage = history.usages; usage; usage = usage->next)
-    write_usage(usage);
+void use_log_write(void) {
+  struct event_position now = {use_log.event_count, dispatch_count()};
+  for (struct context_usage *context = use_log.contexts; context; context = context->next)
+    context->sum = context->closed;
+  for (struct buffer *buffer = use_log.live; buffer; buffer = buffer->usage.next)
+    add_buffer_usage(&buffer->usage.context->sum, buffer, now, false);
+  for (struct context_usage *context = use_log.contexts; context; context = context->next)
+    write_usage(context);
 }
 
-void history_after_fork(void) {
-  memset(&history, 0, sizeof history);
+void use_log_after_fork(void) {
+  memset(&use_log, 0, sizeof use_log);
 }

@@ -4,18 +4,18 @@
 
 #include "gpu/buffers/buffers.h"
 
-void history_opened(struct buffer *buffer);
-void history_closed(struct buffer *buffer);
-void history_used(const struct use *use);
+void use_log_opened(struct buffer *buffer);
+void use_log_closed(struct buffer *buffer);
+void use_log_used(const struct use *use);
 
-// Holds a launch's place. Later steps wait until history_launch_ended. NULL is accepted below.
-struct step *history_launched(uint64_t launches_before);
-void history_launch_used(struct step *launch, const struct use *use);
-void history_launch_ended(struct step *launch);
+// Holds a launch's place. Later steps wait until use_log_launch_ended. NULL is accepted below.
+struct buffer_event *use_log_launched(uint64_t launches_before);
+void use_log_launch_used(struct buffer_event *launch, const struct use *use);
+void use_log_launch_ended(struct buffer_event *launch);
 
-void history_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]);
+void use_log_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]);
 
 // Adds records for the contexts that changed.
-void history_write(void);
+void use_log_write(void);
 
-void history_after_fork(void);
+void use_log_after_fork(void);

@@ -5,17 +5,17 @@
 #include "profile/profile.h"
 #include "stacks/modules.h"
 
-static struct table ids_by_name;
+static struct hash_table ids_by_name;
 static uint64_t kernel_count;
 static _Atomic uint64_t launch_count;
 
 uint64_t dispatch_kernel_id(const char *name) {
   uint64_t key = hash_text(0, name) | 1;
   guarded_lock(&gpu_lock);
-  struct prof_kernel kernel = {(uintptr_t)table_get(&ids_by_name, key)};
+  struct prof_kernel kernel = {(uintptr_t)hash_table_get(&ids_by_name, key)};
   if (!kernel.id) {
     kernel.id = ++kernel_count;
-    table_put(&ids_by_name, key, (void *)kernel.id);
+    hash_table_put(&ids_by_name, key, (void *)kernel.id);
     profile_add(&(struct prof_record){PROF_KERNEL, PROF_FIELDS(kernel), .strings = {name}});
   }
   guarded_unlock(&gpu_lock);
@@ -38,7 +38,7 @@ void dispatch_write(const struct prof_dispatch *dispatch, const struct prof_disp
 }
 
 void dispatches_after_fork(void) {
-  ids_by_name = (struct table){0};
+  ids_by_name = (struct hash_table){0};
   kernel_count = 0;
   launch_count = 0;
 }

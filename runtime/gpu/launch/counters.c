@@ -109,20 +109,21 @@ static void add_dispatch_row(uint64_t context, const struct prof_dispatch_buffer
 }
 
 static void add_to_buffer(struct buffer *buffer, struct prof_dispatch_buffer *figures,
-                          const struct gpu_detail *detail, struct step *step) {
-  struct range whole = {buffer->block->address, buffer->block->address + buffer->block->bytes};
-  struct use use = {.kind = USE_KERNEL, .read = figures->traffic.reads ? whole : (struct range){0}};
+                          const struct gpu_detail *detail, struct buffer_event *event) {
+  struct byte_range whole = {buffer->block->address, buffer->block->address + buffer->block->bytes};
+  struct use use = {.kind = USE_KERNEL,
+                    .read = figures->traffic.reads ? whole : (struct byte_range){0}};
   if (detail) {
     figures->segments = detail->segments;
     figures->ideal_segments = detail->ideal_segments;
-    history_add_heat(buffer, detail->heat);
+    use_log_add_heat(buffer, detail->heat);
     if (detail->write_hash_sum == gpu_address_hash(whole.end) - gpu_address_hash(whole.start))
       use.written = whole;
   }
   block_add_device(buffer->block, figures->accesses, &figures->traffic);
   for (use.buffer = buffer; use.buffer; use.buffer = use.buffer->parent) {
     add_dispatch_row(use.buffer->block->context_id, figures);
-    history_launch_used(step, &use);
+    use_log_launch_used(event, &use);
   }
 }
 
@@ -137,7 +138,7 @@ static void add_faults(struct gpu_fault *faults, const struct buffer_map *map) {
     fault->source_location[GPU_LOCATION_BYTES - 1] = '\0';
     block_device_fault(block, kind, fault->source_location, fault->address - block->address,
                        fault->bytes, fault->count);
-    map->rows[fault->row]->life.flags |= PROF_USE_UNSEEN;
+    map->rows[fault->row]->usage.flags |= PROF_USE_UNSEEN;
   }
 }
 
@@ -149,7 +150,7 @@ static bool has_heat(const struct gpu_detail *detail) {
 }
 
 static void add_counts(char *counters, const struct buffer_map *map, const struct layout *layout,
-                       uint64_t groups_x, struct step *step) {
+                       uint64_t groups_x, struct buffer_event *event) {
   const struct gpu_row *rows = gather_rows(counters, layout, groups_x);
   const struct gpu_detail *details = layout->features & GPU_USES_DETAIL
                                          ? (void *)(counters + layout->header.details_offset)
@@ -158,26 +159,26 @@ static void add_counts(char *counters, const struct buffer_map *map, const struc
     struct prof_dispatch_buffer figures = figures_of(&rows[row]);
     if (figures.accesses)
       add_to_buffer(map->rows[row], &figures,
-                    details && has_heat(&details[row]) ? &details[row] : NULL, step);
+                    details && has_heat(&details[row]) ? &details[row] : NULL, event);
   }
   if (details)
     add_faults((void *)(counters + layout->header.faults_offset), map);
 }
 
 void counters_read(void *counters, const struct buffer_map *map, const struct layout *layout,
-                   struct prof_dispatch *dispatch, struct step *step) {
+                   struct prof_dispatch *dispatch, struct buffer_event *event) {
   dispatch_rows.count = 0;
   if (!counters) {
     dispatch->state = PROF_COUNTERS_LOST;
   } else {
     uint64_t width = max_u64(dispatch->workgroup[0], 1);
-    add_counts(counters, map, layout, (dispatch->grid[0] + width - 1) / width, step);
+    add_counts(counters, map, layout, (dispatch->grid[0] + width - 1) / width, event);
     if (((const struct gpu_counters *)counters)->has_opaque_access)
       dispatch->state = PROF_OPAQUE_ACCESS;
   }
   for (size_t row = 1; row < map->row_count && dispatch->state != PROF_MEASURED; row++)
     buffer_mark_unmeasured(map->rows[row]);
-  history_launch_ended(step);
+  use_log_launch_ended(event);
   dispatch_write(dispatch, dispatch_rows.items,
                  dispatch->state == PROF_MEASURED ? dispatch_rows.count : 0);
 }

@@ -21,4 +21,4 @@ void table_write(void *table, const struct buffer_map *map, const struct layout 
 // Gives the counts to the buffers and to the history, and writes the dispatch's record.
 // `counters` is a copy of the used bytes, which it changes, or NULL if they never came.
 void counters_read(void *counters, const struct buffer_map *map, const struct layout *layout,
-                   struct prof_dispatch *dispatch, struct step *step);
+                   struct prof_dispatch *dispatch, struct buffer_event *event);

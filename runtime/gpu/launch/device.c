@@ -7,34 +7,34 @@
 #include <time.h>
 
 enum {
-  MIN_AREA_BYTES = 128 << 10,
+  MIN_STORAGE_BYTES = 128 << 10,
   MIN_RING_BYTES = 8 << 20,
-  MIN_SLOTS_IN_RING = 8,
+  MIN_RESULTS_IN_RING = 8,
   ALIGNMENT = 256,
-  STAMP_BYTES = 64,
-  SETTLE_NAP_NS = 200000,
-  SETTLE_PATIENCE_MS = 5000, // For each launch that the program never waited for.
+  DONE_FLAG_BYTES = 64,
+  POLL_NS = 200000,
+  RESULT_TIMEOUT_MS = 5000, // For each launch that the program never waited for.
 };
 
 static struct device *_Atomic devices;
-static _Atomic uint64_t areas_made;
+static _Atomic uint64_t storages_made;
 static atomic_bool is_exiting;
 
-static void finish_slot(struct slot *slot, bool has_arrived) {
-  if (slot->map)
-    counters_read(has_arrived ? slot->data : NULL, slot->map, &slot->layout, &slot->dispatch,
-                  slot->step);
-  buffer_map_release(slot->map);
-  slot->map = NULL;
+static void finish_result(struct result_slot *result, bool has_arrived) {
+  if (result->map)
+    counters_read(has_arrived ? result->data : NULL, result->map, &result->layout,
+                  &result->dispatch, result->event);
+  buffer_map_release(result->map);
+  result->map = NULL;
 }
 
 static void collect(struct device *device, bool give_up) {
-  for (struct slot *slot; (slot = device->first) && (*slot->stamp || give_up);) {
-    bool has_arrived = *slot->stamp;
+  for (struct result_slot *result; (result = device->first) && (*result->done_flag || give_up);) {
+    bool has_arrived = *result->done_flag;
     atomic_thread_fence(memory_order_acquire);
-    device->first = slot->next;
-    finish_slot(slot, has_arrived);
-    device_free_slot(slot);
+    device->first = result->next;
+    finish_result(result, has_arrived);
+    device_free_result(result);
   }
 }
 
@@ -55,16 +55,16 @@ static void drain(struct device *device) {
   guarded_unlock(&gpu_lock);
 }
 
-static void settle_device(struct device *device) {
+static void wait_for_results(struct device *device) {
   const volatile uint32_t *awaited = NULL;
-  for (uint64_t since_ns = 0;; nanosleep(&(struct timespec){.tv_nsec = SETTLE_NAP_NS}, NULL)) {
+  for (uint64_t since_ns = 0;; nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL)) {
     guarded_lock(&gpu_lock);
     collect(device, false);
-    if (device->first && device->first->stamp != awaited) {
-      awaited = device->first->stamp;
+    if (device->first && device->first->done_flag != awaited) {
+      awaited = device->first->done_flag;
       since_ns = clock_ns();
     }
-    bool is_over = !device->first || (clock_ns() - since_ns) / NS_PER_MS > SETTLE_PATIENCE_MS;
+    bool is_over = !device->first || (clock_ns() - since_ns) / NS_PER_MS > RESULT_TIMEOUT_MS;
     if (is_over && is_exiting)
       collect(device, true);
     guarded_unlock(&gpu_lock);
@@ -73,15 +73,15 @@ static void settle_device(struct device *device) {
   }
 }
 
-void devices_settle(void) {
+void devices_drain_pending(void) {
   for (struct device *device = devices; device; device = device->next)
-    settle_device(device);
+    wait_for_results(device);
 }
 
 // Registered after the driver has started, so it runs before the driver's own teardown.
-static void settle_at_exit(void) {
+static void drain_at_exit(void) {
   is_exiting = true;
-  devices_settle();
+  devices_drain_pending();
 }
 
 static struct device *find_device(const struct api *api, int number) {
@@ -124,7 +124,7 @@ bool device_join(struct device *device, void *stream) {
     return false;
   }
   bool was_own_work = own_work_begin();
-  atexit(settle_at_exit);
+  atexit(drain_at_exit);
   own_work_end(was_own_work);
   return true;
 }
@@ -134,12 +134,12 @@ bool device_mark(struct device *device, void *stream) {
 }
 
 static size_t with_room_to_grow(size_t bytes) {
-  return max_u64(round_up(2 * bytes, ALIGNMENT), MIN_AREA_BYTES);
+  return max_u64(round_up(2 * bytes, ALIGNMENT), MIN_STORAGE_BYTES);
 }
 
 bool device_fit(struct device *device, const struct layout *layout, void *stream) {
-  if (layout->table_bytes <= device->area.table_bytes &&
-      layout->counters_bytes <= device->area.counters_bytes)
+  if (layout->table_bytes <= device->storage.table_bytes &&
+      layout->counters_bytes <= device->storage.counters_bytes)
     return true;
   const struct api_calls *calls = &device->api->calls;
   size_t table_bytes = with_room_to_grow(layout->table_bytes);
@@ -151,16 +151,17 @@ bool device_fit(struct device *device, const struct layout *layout, void *stream
               table_bytes + counters_bytes);
     return false;
   }
-  device->area = (__typeof__(device->area)){++areas_made, memory, (char *)memory + table_bytes,
+  device->storage = (struct device_storage){++storages_made, memory, (char *)memory + table_bytes,
                                             table_bytes, .counters_bytes = counters_bytes};
   return device_mark(device, stream);
 }
 
 // The memory is the runtime's own, so that it can still be read when the driver has gone. The old
 // ring is left alone: the driver has it pinned. If pinning fails, copies are slower but right.
-static bool grow_ring(struct device *device, size_t slot_bytes) {
+static bool grow_ring(struct device *device, size_t result_bytes) {
   drain(device);
-  size_t bytes = max_u64(round_up(2 * MIN_SLOTS_IN_RING * slot_bytes, PAGE_BYTES), MIN_RING_BYTES);
+  size_t bytes =
+      max_u64(round_up(2 * MIN_RESULTS_IN_RING * result_bytes, PAGE_BYTES), MIN_RING_BYTES);
   char *ring = internal_alloc(bytes);
   if (!ring)
     return false;
@@ -174,7 +175,8 @@ static bool grow_ring(struct device *device, size_t slot_bytes) {
 static size_t find_room(struct device *device, size_t bytes) {
   guarded_lock(&gpu_lock);
   collect(device, false);
-  size_t tail = device->first ? (size_t)((char *)device->first->stamp - device->ring) : SIZE_MAX;
+  size_t tail =
+      device->first ? (size_t)((char *)device->first->done_flag - device->ring) : SIZE_MAX;
   guarded_unlock(&gpu_lock);
   size_t head = device->ring_head;
   if (tail == SIZE_MAX)
@@ -186,42 +188,43 @@ static size_t find_room(struct device *device, size_t bytes) {
   return bytes <= tail ? 0 : SIZE_MAX;
 }
 
-struct slot *device_new_slot(struct device *device, size_t bytes) {
-  bytes = round_up(STAMP_BYTES + bytes, ALIGNMENT);
-  if (bytes * MIN_SLOTS_IN_RING > device->ring_bytes && !grow_ring(device, bytes))
+struct result_slot *device_new_result(struct device *device, size_t bytes) {
+  bytes = round_up(DONE_FLAG_BYTES + bytes, ALIGNMENT);
+  if (bytes * MIN_RESULTS_IN_RING > device->ring_bytes && !grow_ring(device, bytes))
     return NULL;
   size_t offset = find_room(device, bytes);
   if (offset == SIZE_MAX) {
     drain(device);
     offset = 0;
   }
-  struct slot *slot = internal_alloc(sizeof *slot);
-  if (!slot)
+  struct result_slot *result = internal_alloc(sizeof *result);
+  if (!result)
     return NULL;
   device->ring_head = offset + bytes;
-  slot->stamp = (uint32_t *)(device->ring + offset);
-  slot->data = device->ring + offset + STAMP_BYTES;
-  *slot->stamp = 0;
-  return slot;
+  result->done_flag = (uint32_t *)(device->ring + offset);
+  result->data = device->ring + offset + DONE_FLAG_BYTES;
+  *result->done_flag = 0;
+  return result;
 }
 
-void device_free_slot(struct slot *slot) {
-  internal_free(slot, sizeof *slot);
+void device_free_result(struct result_slot *result) {
+  internal_free(result, sizeof *result);
 }
 
-void device_send(struct device *device, struct slot *slot, bool is_whole, void *stream) {
-  const void *one = device->area.table + offsetof(struct gpu_table, one);
-  is_whole = is_whole && !device->api->calls.copy((void *)slot->stamp, one, sizeof *slot->stamp,
-                                                  API_DEVICE_TO_HOST, stream);
+void device_send(struct device *device, struct result_slot *result, bool is_whole, void *stream) {
+  const void *one = device->storage.table + offsetof(struct gpu_table, one);
+  is_whole =
+      is_whole && !device->api->calls.copy((void *)result->done_flag, one,
+                                           sizeof *result->done_flag, API_DEVICE_TO_HOST, stream);
   is_whole &= device_mark(device, stream);
   guarded_lock(&gpu_lock);
-  *(device->first ? &device->last->next : &device->first) = slot;
-  device->last = slot;
+  *(device->first ? &device->last->next : &device->first) = result;
+  device->last = result;
   collect(device, false);
   guarded_unlock(&gpu_lock);
   if (!is_whole) {
     drain(device);
-    device->area = (__typeof__(device->area)){0}; // Nothing in it can be trusted.
+    device->storage = (struct device_storage){0}; // Nothing in it can be trusted.
   }
 }
 
@@ -232,7 +235,7 @@ void device_resetting(struct api *api, int number) {
   lock_take(&device->lock);
   drain(device);
   device->event = NULL;
-  device->area = (__typeof__(device->area)){0};
+  device->storage = (struct device_storage){0};
   device->ring_bytes = 0;
   lock_drop(&device->lock);
 }

@@ -10,16 +10,16 @@
 #include "gpu/launch/kernels.h"
 
 // A part of the ring.
-struct slot {
-  struct slot *next;
-  volatile uint32_t *stamp;
+struct result_slot {
+  struct result_slot *next;
+  volatile uint32_t *done_flag;
   char *data;
 
   // For a launch. Without a map, the slot only holds what is being sent to the device.
   struct buffer_map *map;
   struct layout layout;
   struct prof_dispatch dispatch;
-  struct step *step;
+  struct buffer_event *event;
 };
 
 struct device {
@@ -31,17 +31,17 @@ struct device {
   void *event;
 
   // Device memory. One that was outgrown is not freed, since channels may still point to it.
-  struct {
+  struct device_storage {
     uint64_t number; // No two have the same; 0 if there is none.
     char *table, *counters;
     size_t table_bytes, counters_bytes;
     uint64_t map_number, features; // Of the table that it holds.
-  } area;
+  } storage;
   uint64_t features; // Of all code that has run here.
 
   char *ring;
   size_t ring_bytes, ring_head;
-  struct slot *first, *last; // Guarded by gpu_lock.
+  struct result_slot *first, *last; // Guarded by gpu_lock.
 };
 
 // Returns it locked, or NULL.
@@ -59,9 +59,9 @@ bool device_fit(struct device *device, const struct layout *layout, void *stream
 
 // Finds room in the ring. It waits for the device only if the ring is full. The room is the
 // caller's until the next call; device_send keeps it until the stream has passed this point.
-struct slot *device_new_slot(struct device *device, size_t bytes);
-void device_free_slot(struct slot *slot);
-void device_send(struct device *device, struct slot *slot, bool is_whole, void *stream);
+struct result_slot *device_new_result(struct device *device, size_t bytes);
+void device_free_result(struct result_slot *result);
+void device_send(struct device *device, struct result_slot *result, bool is_whole, void *stream);
 
 // Waits for the device's results and forgets what it holds. Call it unlocked.
 void device_resetting(struct api *api, int number);
@@ -70,6 +70,6 @@ void device_resetting(struct api *api, int number);
 void devices_collect(void);
 
 // Waits a while for the others, without calling a driver.
-void devices_settle(void);
+void devices_drain_pending(void);
 
 void devices_after_fork(void);

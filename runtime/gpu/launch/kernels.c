@@ -8,14 +8,14 @@
 
 atomic_bool kernels_are_instrumented;
 
-static struct table code_by_handle, kernels_by_handle, kernels_by_key, handles_by_alias;
+static struct hash_table code_by_handle, kernels_by_handle, kernels_by_key, handles_by_alias;
 
 static struct code_object *code_for(const void *handle) {
-  struct code_object *code = handle ? table_get(&code_by_handle, (uintptr_t)handle) : NULL;
+  struct code_object *code = handle ? hash_table_get(&code_by_handle, (uintptr_t)handle) : NULL;
   if (code || !handle || !(code = internal_alloc(sizeof *code)))
     return code;
   code->handle = handle;
-  table_put(&code_by_handle, (uintptr_t)handle, code);
+  hash_table_put(&code_by_handle, (uintptr_t)handle, code);
   return code;
 }
 
@@ -25,18 +25,18 @@ static struct kernel *kernel_named(struct code_object *code, const char *name, s
   for (size_t i = 0; i < length; i++)
     key = hash_step(key, name[i]);
   key |= 1;
-  struct kernel *kernel = table_get(&kernels_by_key, key);
+  struct kernel *kernel = hash_table_get(&kernels_by_key, key);
   if (kernel || !(kernel = internal_alloc(sizeof *kernel)))
     return kernel;
   *kernel = (struct kernel){code, .sibling = code->kernels, .key = key};
-  table_put(&kernels_by_key, key, kernel);
+  hash_table_put(&kernels_by_key, key, kernel);
   return code->kernels = kernel;
 }
 
 static void set_handle(struct kernel *kernel, const void *handle) {
   kernel->handle = handle;
-  kernel->namesake = table_get(&kernels_by_handle, (uintptr_t)handle);
-  table_put(&kernels_by_handle, (uintptr_t)handle, kernel);
+  kernel->next_same_handle = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
+  hash_table_put(&kernels_by_handle, (uintptr_t)handle, kernel);
 }
 
 void kernel_add(const void *code_handle, const void *handle, const char *name, bool is_loaded) {
@@ -57,7 +57,7 @@ void kernel_add(const void *code_handle, const void *handle, const char *name, b
     if (kernel->name)
       set_handle(kernel, handle);
   } else if (kernel && kernel->handle != handle) {
-    table_put(&handles_by_alias, (uintptr_t)handle, (void *)kernel->handle);
+    hash_table_put(&handles_by_alias, (uintptr_t)handle, (void *)kernel->handle);
   }
   guarded_unlock(&gpu_lock);
 }
@@ -66,9 +66,9 @@ static void add_channel(const void *code_handle, const void *symbol, void *addre
                         uint64_t features) {
   guarded_lock(&gpu_lock);
   struct code_object *code = code_for(code_handle);
-  if (code && !code->bound_areas)
-    code->bound_areas = internal_alloc(MAX_DEVICES * sizeof *code->bound_areas);
-  if (code && code->bound_areas) {
+  if (code && !code->bound_storage)
+    code->bound_storage = internal_alloc(MAX_DEVICES * sizeof *code->bound_storage);
+  if (code && code->bound_storage) {
     code->channel_symbol = symbol;
     code->channel_address = address;
     code->features |= features;
@@ -109,26 +109,26 @@ void kernel_add_from_module(struct api *api, function_getter get, void *module, 
 }
 
 static void forget_handle(struct kernel *kernel) {
-  struct kernel *first = table_get(&kernels_by_handle, (uintptr_t)kernel->handle);
-  for (struct kernel **link = &first; *link; link = &(*link)->namesake) {
+  struct kernel *first = hash_table_get(&kernels_by_handle, (uintptr_t)kernel->handle);
+  for (struct kernel **link = &first; *link; link = &(*link)->next_same_handle) {
     if (*link == kernel) {
-      *link = kernel->namesake;
+      *link = kernel->next_same_handle;
       break;
     }
   }
   if (first)
-    table_put(&kernels_by_handle, (uintptr_t)kernel->handle, first);
+    hash_table_put(&kernels_by_handle, (uintptr_t)kernel->handle, first);
   else
-    table_remove(&kernels_by_handle, (uintptr_t)kernel->handle);
+    hash_table_remove(&kernels_by_handle, (uintptr_t)kernel->handle);
 }
 
 void kernels_remove(const void *code_handle) {
   guarded_lock(&gpu_lock);
   struct code_object *code =
-      code_handle ? table_get(&code_by_handle, (uintptr_t)code_handle) : NULL;
+      code_handle ? hash_table_get(&code_by_handle, (uintptr_t)code_handle) : NULL;
   for (struct kernel *kernel; code && (kernel = code->kernels);) {
     code->kernels = kernel->sibling;
-    table_remove(&kernels_by_key, kernel->key);
+    hash_table_remove(&kernels_by_key, kernel->key);
     if (kernel->handle)
       forget_handle(kernel);
     if (kernel->is_loaded && kernel->name)
@@ -136,8 +136,8 @@ void kernels_remove(const void *code_handle) {
     internal_free(kernel, sizeof *kernel);
   }
   if (code) {
-    table_remove(&code_by_handle, (uintptr_t)code_handle);
-    internal_free(code->bound_areas, MAX_DEVICES * sizeof *code->bound_areas);
+    hash_table_remove(&code_by_handle, (uintptr_t)code_handle);
+    internal_free(code->bound_storage, MAX_DEVICES * sizeof *code->bound_storage);
     internal_free(code, sizeof *code);
   }
   guarded_unlock(&gpu_lock);
@@ -146,7 +146,7 @@ void kernels_remove(const void *code_handle) {
 void kernel_add_alias(const void *alias, const void *handle) {
   guarded_lock(&gpu_lock);
   if (alias && handle)
-    table_put(&handles_by_alias, (uintptr_t)alias, (void *)handle);
+    hash_table_put(&handles_by_alias, (uintptr_t)alias, (void *)handle);
   guarded_unlock(&gpu_lock);
 }
 
@@ -154,9 +154,9 @@ struct kernel *kernel_find(const void *handle) {
   if (!handle)
     return NULL;
   guarded_lock(&gpu_lock);
-  struct kernel *kernel = table_get(&kernels_by_handle, (uintptr_t)handle);
-  if (!kernel && (handle = table_get(&handles_by_alias, (uintptr_t)handle)))
-    kernel = table_get(&kernels_by_handle, (uintptr_t)handle);
+  struct kernel *kernel = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
+  if (!kernel && (handle = hash_table_get(&handles_by_alias, (uintptr_t)handle)))
+    kernel = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
   guarded_unlock(&gpu_lock);
   return kernel;
 }

@@ -45,49 +45,49 @@ static void name_kernel(struct launch *launch, struct kernel *kernel, const char
 
 static bool send_table(struct device *device, const struct buffer_map *map,
                        const struct layout *layout, void *stream) {
-  if (device->area.map_number == map->number && device->area.features == layout->features)
+  if (device->storage.map_number == map->number && device->storage.features == layout->features)
     return true;
-  struct slot *slot = device_new_slot(device, layout->table_bytes);
-  if (!slot)
+  struct result_slot *result = device_new_result(device, layout->table_bytes);
+  if (!result)
     return false;
   guarded_lock(&gpu_lock);
-  table_write(slot->data, map, layout);
+  table_write(result->data, map, layout);
   guarded_unlock(&gpu_lock);
-  device->area.map_number = map->number;
-  device->area.features = layout->features;
-  int error = device->api->calls.copy(device->area.table, slot->data, layout->table_bytes,
+  device->storage.map_number = map->number;
+  device->storage.features = layout->features;
+  int error = device->api->calls.copy(device->storage.table, result->data, layout->table_bytes,
                                       API_HOST_TO_DEVICE, stream);
-  device_send(device, slot, !error, stream);
-  return device->area.number;
+  device_send(device, result, !error, stream);
+  return device->storage.number;
 }
 
 // Points the code object's channel at the device's area.
 static bool bind_channel(struct device *device, struct code_object *code, void *stream) {
-  if (code->bound_areas[device->number] == device->area.number)
+  if (code->bound_storage[device->number] == device->storage.number)
     return true;
   const struct api_calls *calls = &device->api->calls;
   void *address = code->channel_address;
   if (!address && calls->symbol_address(&address, code->channel_symbol))
     return false;
-  struct slot *slot = device_new_slot(device, sizeof(struct gpu_channel));
-  if (!slot)
+  struct result_slot *result = device_new_result(device, sizeof(struct gpu_channel));
+  if (!result)
     return false;
-  *(struct gpu_channel *)slot->data = (struct gpu_channel){
-      (uintptr_t)device->area.table, (uintptr_t)device->area.counters, code->features};
+  *(struct gpu_channel *)result->data = (struct gpu_channel){
+      (uintptr_t)device->storage.table, (uintptr_t)device->storage.counters, code->features};
   int error =
-      calls->copy(address, slot->data, sizeof(struct gpu_channel), API_HOST_TO_DEVICE, stream);
-  device_send(device, slot, !error, stream);
-  code->bound_areas[device->number] = device->area.number;
-  return device->area.number;
+      calls->copy(address, result->data, sizeof(struct gpu_channel), API_HOST_TO_DEVICE, stream);
+  device_send(device, result, !error, stream);
+  code->bound_storage[device->number] = device->storage.number;
+  return device->storage.number;
 }
 
 static bool is_instrumented(const struct kernel *kernel) {
-  return kernel->exact_variant && kernel->code->bound_areas;
+  return kernel->exact_variant && kernel->code->bound_storage;
 }
 
 // Which of a template's copies the driver runs is not known, so all must be ready.
 static bool bind_channels(struct device *device, const struct kernel *kernel, void *stream) {
-  for (; kernel; kernel = kernel->namesake)
+  for (; kernel; kernel = kernel->next_same_handle)
     if (is_instrumented(kernel) && !bind_channel(device, kernel->code, stream))
       return false;
   return true;
@@ -101,14 +101,14 @@ static void sample_host_use(const struct buffer_map *map) {
   devices_collect();
   for (size_t row = 1; row < map->row_count; row++) {
     struct buffer *buffer = map->rows[row];
-    if (!buffer->samples_left || !buffer->life.kernel_has_used || buffer->is_freed)
+    if (!buffer->samples_left || !buffer->usage.kernel_has_used || buffer->is_freed)
       continue;
     buffer->samples_left--;
     guarded_unlock(&gpu_lock);
     uint64_t accesses = block_host_accesses(buffer->block);
     guarded_lock(&gpu_lock);
     if (buffer->was_sampled && accesses != buffer->host_accesses)
-      history_used(&(struct use){buffer, .kind = USE_HOST});
+      use_log_used(&(struct use){buffer, .kind = USE_HOST});
     buffer->host_accesses = accesses;
     buffer->was_sampled = true;
   }
@@ -125,10 +125,10 @@ static void release_map(struct buffer_map *map) {
   guarded_unlock(&gpu_lock);
 }
 
-static void drop_slot(struct launch *launch) {
-  release_map(launch->slot->map);
-  device_free_slot(launch->slot);
-  launch->slot = NULL;
+static void drop_result(struct launch *launch) {
+  release_map(launch->result->map);
+  device_free_result(launch->result);
+  launch->result = NULL;
 }
 
 // Leaves the launch without a slot if it cannot be measured.
@@ -141,28 +141,28 @@ static void prepare(struct launch *launch, const struct kernel *kernel) {
   guarded_unlock(&gpu_lock);
   if (!map)
     return;
-  for (const struct kernel *copy = kernel; copy; copy = copy->namesake)
+  for (const struct kernel *copy = kernel; copy; copy = copy->next_same_handle)
     device->features |= copy->code->features;
   struct layout layout = layout_for(map, device->features, device->unit_count);
   if (device_fit(device, &layout, launch->stream) &&
       send_table(device, map, &layout, launch->stream) &&
       bind_channels(device, kernel, launch->stream))
-    launch->slot = device_new_slot(device, result_bytes(launch, &layout));
-  if (!launch->slot) {
+    launch->result = device_new_result(device, result_bytes(launch, &layout));
+  if (!launch->result) {
     release_map(map);
     return;
   }
-  launch->slot->map = map;
-  launch->slot->layout = layout;
+  launch->result->map = map;
+  launch->result->layout = layout;
 }
 
-// With `keeps_place`, the launch may run instrumented code, and so must not overlap a measured one.
-static void take_device(struct launch *launch, bool keeps_place) {
+// With `must_serialize`, the launch may run instrumented code, and so must not overlap a measured one.
+static void take_device(struct launch *launch, bool must_serialize) {
   struct device *device = device_take(launch->api, launch->dispatch.device);
   if (!device)
     return;
   launch->dispatch.wave_size = device->wave_size;
-  if (keeps_place && device_join(device, launch->stream))
+  if (must_serialize && device_join(device, launch->stream))
     launch->device = device;
   else
     device_drop(device);
@@ -180,7 +180,7 @@ const void *launch_begin(struct launch *launch, const void *handle) {
   struct kernel *kernel = kernel_find(handle);
   const struct kernel *instrumented = NULL;
   bool has_plain_copy = false;
-  for (const struct kernel *copy = kernel; copy; copy = copy->namesake) {
+  for (const struct kernel *copy = kernel; copy; copy = copy->next_same_handle) {
     instrumented = is_instrumented(copy) ? copy : instrumented;
     has_plain_copy |= !is_instrumented(copy);
   }
@@ -188,20 +188,20 @@ const void *launch_begin(struct launch *launch, const void *handle) {
   struct own_calls own = begin_on_device(launch);
   name_kernel(launch, kernel, "(unknown kernel)");
   // With -fgpu-rdc, a plain kernel may call functions that count.
-  take_device(launch, instrumented || (kernel && kernel->code->bound_areas));
+  take_device(launch, instrumented || (kernel && kernel->code->bound_storage));
   if (instrumented && launch->device)
     prepare(launch, kernel);
   own_calls_end(&own);
   if (!instrumented)
     return handle;
   bool runs_exact_variant =
-      launch->slot && (launch->slot->map->needs_exact_variants || has_plain_copy);
+      launch->result && (launch->result->map->needs_exact_variants || has_plain_copy);
   if (runs_exact_variant &&
       kernel->handle != handle) { // The exact variant has no handle of this other kind.
-    drop_slot(launch);
+    drop_result(launch);
     runs_exact_variant = false;
   }
-  launch->dispatch.state = launch->slot ? PROF_MEASURED : PROF_COUNTERS_LOST;
+  launch->dispatch.state = launch->result ? PROF_MEASURED : PROF_COUNTERS_LOST;
   return runs_exact_variant ? instrumented->exact_variant : handle;
 }
 
@@ -218,25 +218,26 @@ void launch_begin_graph(struct launch *launch, const char *name) {
 
 static void fetch_counters(struct launch *launch) {
   struct device *device = launch->device;
-  struct slot *slot = launch->slot;
+  struct result_slot *result = launch->result;
   guarded_lock(&gpu_lock);
   dispatch_number(&launch->dispatch);
-  slot->dispatch = launch->dispatch;
-  slot->step = history_launched(slot->dispatch.id);
+  result->dispatch = launch->dispatch;
+  result->event = use_log_launched(result->dispatch.id);
   guarded_unlock(&gpu_lock);
 
   const struct api_calls *calls = &launch->api->calls;
-  size_t bytes = result_bytes(launch, &slot->layout);
-  bool is_whole =
-      !calls->copy(slot->data, device->area.counters, bytes, API_DEVICE_TO_HOST, launch->stream) &&
-      !calls->set(device->area.counters, 0, bytes, launch->stream);
-  device_send(device, slot, is_whole, launch->stream);
+  size_t bytes = result_bytes(launch, &result->layout);
+  bool is_whole = !calls->copy(result->data, device->storage.counters, bytes, API_DEVICE_TO_HOST,
+                               launch->stream) &&
+                  !calls->set(device->storage.counters, 0, bytes, launch->stream);
+  device_send(device, result, is_whole, launch->stream);
 }
 
 static void discard_counters(struct launch *launch) {
   struct device *device = launch->device;
-  if (device->area.number)
-    launch->api->calls.set(device->area.counters, 0, device->area.counters_bytes, launch->stream);
+  if (device->storage.number)
+    launch->api->calls.set(device->storage.counters, 0, device->storage.counters_bytes,
+                           launch->stream);
   device_mark(device, launch->stream);
 }
 
@@ -252,13 +253,13 @@ void launch_end(struct launch *launch, int error) {
   if (!error && launch->device) {
     struct own_calls own =
         own_calls_begin(launch->api, launch->stream ? launch->device->number : CURRENT_DEVICE);
-    if (launch->slot)
+    if (launch->result)
       fetch_counters(launch);
     else
       discard_counters(launch);
     own_calls_end(&own);
-  } else if (launch->slot) {
-    drop_slot(launch);
+  } else if (launch->result) {
+    drop_result(launch);
   }
   if (launch->device)
     device_drop(launch->device);

@@ -12,9 +12,9 @@ struct launch {
   void *stream;
   struct prof_dispatch dispatch;
 
-  bool is_captured;      // It goes into a graph, and does not run now.
-  struct device *device; // Held, if the launch must keep its place among the measured ones.
-  struct slot *slot;     // If it is measured.
+  bool is_captured;           // It goes into a graph, and does not run now.
+  struct device *device;      // Held, if the launch must keep its place among the measured ones.
+  struct result_slot *result; // If it is measured.
 };
 
 // The launch of `grid` groups.

@@ -11,9 +11,9 @@
 struct lock gpu_lock;
 uint64_t gpu_process_number = 1;
 
-static void settle(void) {
+static void drain_pending(void) {
   libraries_check();
-  devices_settle();
+  devices_drain_pending();
   guarded_lock(&gpu_lock);
   buffers_forget_freed();
   guarded_unlock(&gpu_lock);
@@ -23,7 +23,7 @@ static void checkpoint(void) {
   if (!lock_try(&gpu_lock))
     return;
   devices_collect();
-  history_write();
+  use_log_write();
   lock_drop(&gpu_lock);
 }
 
@@ -37,13 +37,13 @@ static void after_fork(bool in_child) {
     buffers_after_fork();
     devices_after_fork();
     dispatches_after_fork();
-    history_after_fork();
+    use_log_after_fork();
   }
   guarded_unlock(&gpu_lock);
 }
 
 void gpu_start(void) {
-  static const struct profile_source source = {settle, checkpoint, before_fork, after_fork};
+  static const struct profile_source source = {drain_pending, checkpoint, before_fork, after_fork};
   static const struct block_observer observer = {buffers_block_opened, buffers_block_closing};
   static atomic_bool has_started;
   static struct lock starting;
