@@ -52,7 +52,7 @@ static int parse_and_run(const struct command *command, int count, char **words)
 
 static int dispatch(int count, char **words) {
   if (count == 0) {
-    print_overview(stderr);
+    print_usage(stderr);
     return EXIT_BAD_INPUT;
   }
   if (g_str_equal(words[0], "--version"))
@@ -66,7 +66,7 @@ static int dispatch(int count, char **words) {
   else if (count > 1)
     print_help(find_command(words[1]));
   else
-    print_overview(stdout);
+    print_usage(stdout);
   return 0;
 }
 

@@ -7,7 +7,8 @@
 // A limit that was read means the same when it is written out in full.
 static void check_round_trip(const struct limit *limit) {
   g_autoptr(GArray) again = NEW_ARRAY(struct limit);
-  struct phrase line = phrase("%s <= %s", limit_name(limit).text, grouped(limit->most).text);
+  struct short_text line =
+      short_text("%s <= %s", limit_name(limit).text, grouped(limit->most).text);
   if (!budget_parse_line(again, "again", line.text, NULL) ||
       LAST(struct limit, again)->most != limit->most ||
       LAST(struct limit, again)->part != limit->part)

@@ -40,13 +40,13 @@ static void show(const struct profile *profile) {
   static FILE *sink;
   if (!sink && !(sink = fopen("/dev/null", "w")))
     abort();
-  say_to(sink);
-  say_heading(profile);
-  say_overview(profile);
+  print_to(sink);
+  print_heading(profile);
+  print_overview(profile);
   EACH_POINTER (struct context, context, profile->contexts) {
-    say_stack(&context->stack, 0);
-    say_traffic(context, 0);
-    say_spread(profile, context, PROF_SPREAD_PEAK_BYTES, 0);
+    print_stack(&context->stack, 0);
+    print_traffic(context, 0);
+    print_spread(profile, context, PROF_SPREAD_PEAK_BYTES, 0);
   }
   for (const struct exporter *const *exporter = exporters; *exporter; exporter++)
     if (g_strv_contains(formats, (*exporter)->name))

@@ -21,10 +21,10 @@ static void free_family(void *data) {
 static char *family_key(const struct context *context) {
   GString *key = g_string_new(NULL);
   g_string_printf(key, "%d %d %s", context->space, context->in_driver, context->pool);
-  bool is_users = stack_user_frame(&context->stack);
+  bool in_user_code = stack_user_frame(&context->stack);
   for (size_t i = 0; i < context->stack.depth; i++) {
     const struct frame *frame = context->stack.frames[i];
-    if (!is_users || !frame->in_library)
+    if (!in_user_code || !frame->in_library)
       g_string_append(g_string_append_c(key, '\n'), frame->function->brief);
   }
   return g_string_free(key, false);

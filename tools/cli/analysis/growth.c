@@ -201,9 +201,9 @@ const char *growth_unit_text(enum prof_growth_unit unit) {
   return unit == PROF_PER_MARK ? "iteration" : "second";
 }
 
-struct phrase growth_text(const struct prof_growth *rate, struct phrase bytes, const char *noun,
-                          enum prof_growth_unit unit) {
-  return phrase("%s%s%s per %s", rate->bytes ? bytes.text : "",
-                rate->bytes && rate->blocks ? " in " : "",
-                rate->blocks ? counted_real(rate->blocks, noun).text : "", growth_unit_text(unit));
+struct short_text growth_text(const struct prof_growth *rate, struct short_text bytes,
+                              const char *noun, enum prof_growth_unit unit) {
+  return short_text(
+      "%s%s%s per %s", rate->bytes ? bytes.text : "", rate->bytes && rate->blocks ? " in " : "",
+      rate->blocks ? counted_real(rate->blocks, noun).text : "", growth_unit_text(unit));
 }

@@ -26,6 +26,6 @@ GPtrArray *growing_calls(const struct growth *growth);
 void growth_clear(struct growth *growth);
 
 // "1.00 MiB in 2 buffers per iteration", without a part that is 0.
-struct phrase growth_text(const struct prof_growth *rate, struct phrase bytes, const char *noun,
-                          enum prof_growth_unit unit);
+struct short_text growth_text(const struct prof_growth *rate, struct short_text bytes,
+                              const char *noun, enum prof_growth_unit unit);
 const char *growth_unit_text(enum prof_growth_unit unit); // "iteration" or "second"

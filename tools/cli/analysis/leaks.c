@@ -44,18 +44,18 @@ static struct amount sum_up_to(const struct leak_totals *totals, enum prof_leak_
 }
 
 // Lost comes before possibly lost, which comes before reachable.
-static int gravity(const struct leak *leak) {
+static int leak_rank(const struct leak *leak) {
   return (sum_up_to(&leak->own, PROF_INDIRECTLY).blocks != 0) +
          (sum_up_to(&leak->own, PROF_POSSIBLY).blocks != 0);
 }
 
 static int compare_leaks(const void *left, const void *right) {
   const struct leak *a = left, *b = right;
-  if (a->is_users != b->is_users)
-    return b->is_users - a->is_users;
-  if (gravity(a) != gravity(b))
-    return gravity(b) - gravity(a);
-  enum prof_leak_kind last = gravity(a) ? PROF_POSSIBLY : PROF_REACHABLE;
+  if (a->in_user_code != b->in_user_code)
+    return b->in_user_code - a->in_user_code;
+  if (leak_rank(a) != leak_rank(b))
+    return leak_rank(b) - leak_rank(a);
+  enum prof_leak_kind last = leak_rank(a) ? PROF_POSSIBLY : PROF_REACHABLE;
   struct amount in_a = sum_up_to(&a->own, last), in_b = sum_up_to(&b->own, last);
   in_a.bytes += a->in_driver.bytes;
   in_b.bytes += b->in_driver.bytes;
@@ -68,13 +68,13 @@ static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *c
                      enum prof_leak_kind last) {
   struct leak leak = {.context = context,
                       .stacks = 1,
-                      .is_users = !context->in_driver && stack_user_frame(&context->stack)};
+                      .in_user_code = !context->in_driver && stack_user_frame(&context->stack)};
   leak_totals_add(&leak.own, context);
   if (!sum_up_to(&leak.own, last).blocks)
     return;
   unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
   struct leak *same = number ? &g_array_index(leaks, struct leak, number - 1) : NULL;
-  if (same && same->context->space == context->space && same->is_users == leak.is_users) {
+  if (same && same->context->space == context->space && same->in_user_code == leak.in_user_code) {
     leak_totals_add(&same->own, context);
     same->stacks++;
     if (lost_bytes(context) > lost_bytes(same->context))

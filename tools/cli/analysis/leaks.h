@@ -24,7 +24,7 @@ struct leak {
   size_t stacks;                 // How many contexts `own` sums.
   struct leak_totals own;
   struct amount in_driver;
-  bool is_users; // The user's code made the call and did not free what it returned.
+  bool in_user_code; // The user's code made the call and did not free what it returned.
 };
 
 // Definitely and indirectly.

@@ -12,16 +12,17 @@ static int compare_serials(const void *a, const void *b) {
   return COMPARE(((const struct prof_buffer *)a)->serial, ((const struct prof_buffer *)b)->serial);
 }
 
-static struct moment moment_new(const struct profile *profile) {
-  return (struct moment){g_new0(struct amount, profile->contexts->len + 1),
-                         NEW_ARRAY(struct prof_buffer)};
+static struct live_memory live_memory_new(const struct profile *profile) {
+  return (struct live_memory){g_new0(struct amount, profile->contexts->len + 1),
+                              NEW_ARRAY(struct prof_buffer)};
 }
 
-struct moment moment_at_snapshot(const struct profile *profile, const struct snapshot *snapshot) {
-  struct moment moment = moment_new(profile);
+struct live_memory live_memory_at_snapshot(const struct profile *profile,
+                                           const struct snapshot *snapshot) {
+  struct live_memory memory = live_memory_new(profile);
   g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
   EACH (const struct snapshot, earlier, profile->snapshots) {
-    apply_snapshot(moment.live, earlier);
+    apply_snapshot(memory.live, earlier);
     EACH (struct prof_buffer, buffer, earlier->buffers) {
       if (buffer->context)
         g_hash_table_insert(open, GSIZE_TO_POINTER(buffer->serial), buffer);
@@ -34,31 +35,31 @@ struct moment moment_at_snapshot(const struct profile *profile, const struct sna
   GHashTableIter buffers;
   g_hash_table_iter_init(&buffers, open);
   for (void *buffer; g_hash_table_iter_next(&buffers, NULL, &buffer);)
-    g_array_append_vals(moment.buffers, buffer, 1);
-  g_array_sort(moment.buffers, compare_serials);
-  return moment;
+    g_array_append_vals(memory.buffers, buffer, 1);
+  g_array_sort(memory.buffers, compare_serials);
+  return memory;
 }
 
-struct moment moment_at_peak(const struct profile *profile, enum prof_space space) {
-  struct moment moment = moment_new(profile);
+struct live_memory live_memory_at_peak(const struct profile *profile, enum prof_space space) {
+  struct live_memory memory = live_memory_new(profile);
   EACH_POINTER (struct context, context, profile->contexts)
     if (context->space == space)
-      moment.live[context->id] =
+      memory.live[context->id] =
           (struct amount){context->totals.bytes_at_peak, context->totals.blocks_at_peak};
   EACH (struct prof_buffer, buffer, profile->peaks[space].buffers) {
-    g_array_append_val(moment.buffers, *buffer);
+    g_array_append_val(memory.buffers, *buffer);
     if (profile_context(profile, buffer->context)->space != space) {
-      moment.live[buffer->context].bytes += buffer->bytes;
-      moment.live[buffer->context].blocks++;
+      memory.live[buffer->context].bytes += buffer->bytes;
+      memory.live[buffer->context].blocks++;
     }
   }
-  g_array_sort(moment.buffers, compare_serials);
-  return moment;
+  g_array_sort(memory.buffers, compare_serials);
+  return memory;
 }
 
-void moment_clear(struct moment *moment) {
-  g_free(moment->live);
-  g_array_unref(moment->buffers);
+void live_memory_clear(struct live_memory *memory) {
+  g_free(memory->live);
+  g_array_unref(memory->buffers);
 }
 
 static struct pool_use *pool_named(GArray *pools, const char *name) {
@@ -74,10 +75,10 @@ void amount_add(struct amount *sum, struct amount more) {
   sum->blocks += more.blocks;
 }
 
-GArray *pools_at(const struct profile *profile, const struct moment *moment) {
+GArray *pools_at(const struct profile *profile, const struct live_memory *memory) {
   GArray *pools = NEW_ARRAY(struct pool_use);
   EACH_POINTER (struct context, context, profile->contexts) {
-    struct amount live = moment->live[context->id];
+    struct amount live = memory->live[context->id];
     if (live.blocks && context->space == PROF_POOL)
       amount_add(&pool_named(pools, context->pool)->in_use, live);
     if (live.blocks && context->backs_pool)

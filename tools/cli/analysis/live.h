@@ -9,15 +9,16 @@ struct amount {
 
 void amount_add(struct amount *sum, struct amount more);
 
-struct moment {
+struct live_memory {
   struct amount *live; // By context id.
   GArray *buffers;     // struct prof_buffer, in order of allocation. None in a sum of processes.
 };
 
-struct moment moment_at_snapshot(const struct profile *profile, const struct snapshot *snapshot);
+struct live_memory live_memory_at_snapshot(const struct profile *profile,
+                                           const struct snapshot *snapshot);
 // Holds that space's contexts, and the sub-blocks in its buffers.
-struct moment moment_at_peak(const struct profile *profile, enum prof_space space);
-void moment_clear(struct moment *moment);
+struct live_memory live_memory_at_peak(const struct profile *profile, enum prof_space space);
+void live_memory_clear(struct live_memory *memory);
 
 // Moves `live`, which is indexed by context id, on from the previous snapshot to this one.
 void apply_snapshot(struct amount *live, const struct snapshot *snapshot);
@@ -28,7 +29,7 @@ struct pool_use {
   struct amount in_use;
 };
 // Returns a new array of struct pool_use.
-GArray *pools_at(const struct profile *profile, const struct moment *moment);
+GArray *pools_at(const struct profile *profile, const struct live_memory *memory);
 
 // Sets `backs_pool` of the contexts whose blocks hold a sub-block at some mark or peak.
 void find_pool_backing(struct profile *profile);

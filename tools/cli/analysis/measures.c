@@ -29,8 +29,8 @@ static uint64_t mean_lifetime_ms(const struct context *context) {
   return context->totals.mib.lifetime_ms.total / MAX(context->totals.mib.blocks, 1);
 }
 
-static struct phrase milliseconds(double value) {
-  return phrase("%s ms", grouped_real(value).text);
+static struct short_text milliseconds(double value) {
+  return short_text("%s ms", grouped_real(value).text);
 }
 
 const struct measure measures[MEASURES] = {
@@ -60,9 +60,9 @@ uint64_t measure_value(const struct measure *measure, const struct context *cont
   return measure_is_known(measure, context) ? measure->of(context) : 0;
 }
 
-struct phrase measure_text(const struct measure *measure, const struct context *context) {
+struct short_text measure_text(const struct measure *measure, const struct context *context) {
   return measure_is_known(measure, context) ? measure->text(measure->of(context))
-                                            : phrase("%s", "");
+                                            : short_text("%s", "");
 }
 
 static int compare_contexts(const void *a, const void *b, void *measure) {

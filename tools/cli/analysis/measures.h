@@ -19,7 +19,7 @@ struct measure {
   const char *name; // As users type it.
   const char *heading, *meaning;
   uint64_t (*of)(const struct context *context);
-  struct phrase (*text)(double value);
+  struct short_text (*text)(double value);
   bool (*is_known)(const struct context *context); // NULL if it always is.
 };
 extern const struct measure measures[MEASURES];
@@ -28,7 +28,7 @@ bool measure_is_known(const struct measure *measure, const struct context *conte
 // 0 if it is not known.
 uint64_t measure_value(const struct measure *measure, const struct context *context);
 // Empty if it is not known.
-struct phrase measure_text(const struct measure *measure, const struct context *context);
+struct short_text measure_text(const struct measure *measure, const struct context *context);
 
 // The largest first; equals keep their order.
 void sort_contexts(GPtrArray *contexts, const struct measure *measure);

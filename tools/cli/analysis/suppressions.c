@@ -68,7 +68,7 @@ bool suppressions_parse(struct suppressions *suppressions, const char *name, cha
   for (size_t i = 0; lines[i]; i++) {
     const char *problem = *lines[i] ? add_rule(suppressions, lines[i]) : NULL;
     if (problem)
-      return refuse(error, "%s:%zu: %s", name, i + 1, problem);
+      return set_error(error, "%s:%zu: %s", name, i + 1, problem);
   }
   return true;
 }

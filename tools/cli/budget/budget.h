@@ -7,8 +7,8 @@
 struct figure {
   const char *missing; // Why it was not measured, or NULL.
   uint64_t value;
-  const struct context *culprit; // The largest part of it, or NULL.
-  const struct process *process; // With several, where it is highest, or NULL.
+  const struct context *largest_context; // The largest part of it, or NULL.
+  const struct process *process;         // With several, where it is highest, or NULL.
 };
 
 struct budget_key {
@@ -27,7 +27,7 @@ struct limit {
   int part;
   uint64_t most;
 };
-struct phrase limit_name(const struct limit *limit);
+struct short_text limit_name(const struct limit *limit);
 
 // These append to an array of struct limit. `place` and `name` are for messages.
 bool budget_parse_line(GArray *limits, const char *place, const char *line, GError **error);

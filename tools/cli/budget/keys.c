@@ -27,8 +27,8 @@ static struct figure sum_of(const struct profile *profile, int part,
     if (!is_in_part(context->space, part) || !of(context))
       continue;
     figure.value += of(context);
-    if (!figure.culprit || of(context) > of(figure.culprit))
-      figure.culprit = context;
+    if (!figure.largest_context || of(context) > of(figure.largest_context))
+      figure.largest_context = context;
   }
   return figure;
 }
@@ -41,7 +41,8 @@ static void raise_to(struct figure *figure, const struct process *process, uint6
 }
 
 static struct figure peak(const struct profile *profile, int part) {
-  struct figure figure = {.culprit = sum_of(profile, part, measures[MEASURE_PEAK].of).culprit};
+  struct figure figure = {.largest_context =
+                              sum_of(profile, part, measures[MEASURE_PEAK].of).largest_context};
   EACH (struct process, process, profile->processes) {
     uint64_t bytes = 0;
     for (int space = 0; space < PROF_SPACES; space++)
@@ -77,9 +78,9 @@ static struct figure lost(const struct profile *profile, int part,
   struct figure figure = sum_of(profile, part, of);
   if (!has_leak_scan(profile) || count_unscanned(profile))
     figure.missing = "a process has no leak scan";
-  if (figure.culprit)
+  if (figure.largest_context)
     figure.process = profile_process(
-        profile, figure.culprit->summary.spread[PROF_SPREAD_LOST_BLOCKS].max_member);
+        profile, figure.largest_context->summary.spread[PROF_SPREAD_LOST_BLOCKS].max_member);
   return figure;
 }
 
@@ -100,7 +101,7 @@ static struct figure growth_rate(const struct profile *profile, int part) {
     if (part >= 0 && (int)context->space != part)
       continue;
     bytes += context->summary.growth[growth.unit].bytes;
-    figure.culprit = figure.culprit ? figure.culprit : context;
+    figure.largest_context = figure.largest_context ? figure.largest_context : context;
   }
   figure.value = ceil(CLAMP(bytes, 0, 0x1p63));
   growth_clear(&growth);
@@ -114,7 +115,7 @@ static struct figure count_findings(const struct profile *profile, int part,
   EACH (struct finding, finding, all)
     if ((part < 0 || finding->kind == &finding_kinds[part]) && finding->kind->severity <= mildest &&
         !figure.value++)
-      figure.culprit = finding->context;
+      figure.largest_context = finding->context;
   return figure;
 }
 

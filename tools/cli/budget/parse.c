@@ -9,9 +9,10 @@
 
 enum { MAX_LIMITS = 1000, MAX_LINE_BYTES = 1000 };
 
-struct phrase limit_name(const struct limit *limit) {
-  return limit->part < 0 ? phrase("%s", limit->key->name)
-                         : phrase("%s.%s", limit->key->name, limit->key->part_name(limit->part));
+struct short_text limit_name(const struct limit *limit) {
+  return limit->part < 0
+             ? short_text("%s", limit->key->name)
+             : short_text("%s.%s", limit->key->name, limit->key->part_name(limit->part));
 }
 
 static bool find_key(struct limit *limit, char *word, const char *place, GError **error) {
@@ -24,7 +25,7 @@ static bool find_key(struct limit *limit, char *word, const char *place, GError 
     limit->key = g_ascii_strcasecmp(word, budget_keys[i].name) ? NULL : &budget_keys[i];
   }
   if (!limit->key) {
-    refuse(error, "%s: '%s' is not a key; choose one of %s", place, word, choices->str);
+    set_error(error, "%s: '%s' is not a key; choose one of %s", place, word, choices->str);
     return false;
   }
   g_string_assign(choices, limit->key->name);
@@ -33,8 +34,8 @@ static bool find_key(struct limit *limit, char *word, const char *place, GError 
     limit->part = g_ascii_strcasecmp(part, limit->key->part_name(i)) ? limit->part : i;
   }
   return !part || limit->part >= 0 ||
-         refuse(error, "%s: '%s.%s' is not a key; choose one of %s", place, word, part,
-                choices->str);
+         set_error(error, "%s: '%s.%s' is not a key; choose one of %s", place, word, part,
+                   choices->str);
 }
 
 // Takes off a comment, and the quotes and closing punctuation of other formats.
@@ -49,23 +50,23 @@ static char *bare_line(const char *line) {
 
 bool budget_parse_line(GArray *limits, const char *place, const char *line, GError **error) {
   if (strlen(line) > MAX_LINE_BYTES || limits->len == MAX_LIMITS)
-    return refuse(error, "%s: past the limit of %d lines of %d bytes; is it the right file?", place,
-                  MAX_LIMITS, MAX_LINE_BYTES);
+    return set_error(error, "%s: past the limit of %d lines of %d bytes; is it the right file?",
+                     place, MAX_LIMITS, MAX_LINE_BYTES);
   g_autofree char *text = bare_line(line);
   char *end = text + strcspn(text, " <>=:,;"), *amount = end + strspn(end, " ");
   bool is_strict = amount[0] == '<' && amount[1] != '=';
   amount += strspn(amount, " <=:,;'");
   if (!*amount || *amount == '>' || end == text)
-    return refuse(error, "%s: expected KEY <= AMOUNT, such as peak.device <= 2 GiB", place);
+    return set_error(error, "%s: expected KEY <= AMOUNT, such as peak.device <= 2 GiB", place);
   *end = 0;
   struct limit limit = {.part = -1};
   if (!find_key(&limit, text, place, error))
     return false;
   const char *problem = parse_quantity(amount, limit.key->in_bytes, &limit.most);
   if (problem)
-    return refuse(error, "%s: '%s' %s", place, amount, problem);
+    return set_error(error, "%s: '%s' %s", place, amount, problem);
   if (is_strict && !limit.most--)
-    return refuse(error, "%s: nothing is below 0; write <= 0", place);
+    return set_error(error, "%s: nothing is below 0; write <= 0", place);
   g_array_append_val(limits, limit);
   return true;
 }
@@ -80,5 +81,5 @@ bool budget_parse(GArray *limits, const char *name, char **lines, GError **error
       return false;
   }
   return limits->len > known ||
-         refuse(error, "%s: sets no limit; write a line such as peak <= 2 GiB", name);
+         set_error(error, "%s: sets no limit; write a line such as peak <= 2 GiB", name);
 }

@@ -21,7 +21,7 @@ static const GOptionEntry options[] = {
 
 // A new string, or NULL.
 static char *read_line(const struct profile *profile, const char *file, uint32_t number) {
-  FILE *stream = number && is_as_it_ran(profile, file) ? fopen(file, "re") : NULL;
+  FILE *stream = number && is_unchanged_since_run(profile, file) ? fopen(file, "re") : NULL;
   char *line = NULL;
   size_t capacity = 0;
   while (stream && number && getline(&line, &capacity, stream) >= 0)
@@ -34,8 +34,8 @@ static char *read_line(const struct profile *profile, const char *file, uint32_t
 }
 
 // Returns the column of the caret on the screen, or -1 if the line cannot be shown.
-static int say_source_line(const struct profile *profile, const char *file, uint32_t number,
-                           uint32_t column) {
+static int print_source_line(const struct profile *profile, const char *file, uint32_t number,
+                             uint32_t column) {
   g_autofree char *line = read_line(profile, file, number);
   if (!line)
     return -1;
@@ -48,89 +48,90 @@ static int say_source_line(const struct profile *profile, const char *file, uint
       width += (*c & 0xc0) != 0x80;
     } while (*c == '\t' && width % TAB_WIDTH);
   }
-  say(PLAIN, "%5u | %s\n", number, shown->str);
-  say(PLAIN, "      | %*s", caret, "");
-  say(GOOD, "^\n");
+  print(PLAIN, "%5u | %s\n", number, shown->str);
+  print(PLAIN, "      | %*s", caret, "");
+  print(GOOD, "^\n");
   return caret;
 }
 
-static void say_place(const struct frame *frame) {
+static void print_location(const struct frame *frame) {
   g_autofree char *text = frame->line ? NULL : frame_text(frame);
   if (text)
-    say(BOLD, "%s: ", text);
+    print(BOLD, "%s: ", text);
   else if (frame->column)
-    say(BOLD, "%s:%u:%u: ", frame->file, frame->line, frame->column);
+    print(BOLD, "%s:%u:%u: ", frame->file, frame->line, frame->column);
   else
-    say(BOLD, "%s:%u: ", frame->file, frame->line);
+    print(BOLD, "%s:%u: ", frame->file, frame->line);
 }
 
-static void say_note(const struct profile *profile, const struct frame *frame, const char *text) {
-  say_place(frame);
-  say(PLACE, "note: ");
-  say(PLAIN, "%s\n", text);
-  say_source_line(profile, frame->file, frame->line, frame->column);
+static void print_note(const struct profile *profile, const struct frame *frame, const char *text) {
+  print_location(frame);
+  print(LOCATION, "note: ");
+  print(PLAIN, "%s\n", text);
+  print_source_line(profile, frame->file, frame->line, frame->column);
 }
 
-static void say_fix(const struct profile *profile, const struct fix *fix) {
-  say(BOLD, "%s:%u:%u: ", fix->file, fix->line, fix->column);
-  say(PLACE, "note: ");
-  say(PLAIN, "fix-it: %s\n", fix->message);
-  int caret = say_source_line(profile, fix->file, fix->line, fix->column);
+static void print_fix(const struct profile *profile, const struct fix *fix) {
+  print(BOLD, "%s:%u:%u: ", fix->file, fix->line, fix->column);
+  print(LOCATION, "note: ");
+  print(PLAIN, "fix-it: %s\n", fix->message);
+  int caret = print_source_line(profile, fix->file, fix->line, fix->column);
   g_auto(GStrv) lines = g_strsplit(fix->edits[fix->edit_count - 1].text, "\n", -1);
   for (char **line = lines; *line; line++) {
     if (!*g_strstrip(*line))
       continue;
-    say(PLAIN, "      | %*s", MAX(caret, 0), "");
-    say(GOOD, "%s\n", *line);
+    print(PLAIN, "      | %*s", MAX(caret, 0), "");
+    print(GOOD, "%s\n", *line);
   }
 }
 
 // One line of source can stand for many contexts, which only their callers tell apart.
-static void say_callers(const struct stack *stack, const struct frame *frame) {
+static void print_callers(const struct stack *stack, const struct frame *frame) {
   size_t i = 0, shown = 0;
   while (i < stack->depth && stack->frames[i] != frame)
     i++;
   while (++i < stack->depth && shown < SHOWN_CALLERS) {
     g_autofree char *text = stack->frames[i]->in_library ? NULL : frame_text(stack->frames[i]);
     if (text)
-      say(DIM, "%s%s", shown++ ? " < " : "      = called from ", text);
+      print(DIM, "%s%s", shown++ ? " < " : "      = called from ", text);
   }
   if (shown)
-    say(PLAIN, "\n");
+    print(PLAIN, "\n");
 }
 
-static void say_finding(const struct profile *profile, const struct advice *advice, size_t index) {
+static void print_finding(const struct profile *profile, const struct advice *advice,
+                          size_t index) {
   const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
   const struct context *context = finding->context;
   const struct frame *frame = advice_frame(advice, context);
-  say(PLAIN, "\n");
-  say_place(frame);
-  say(BAD, "%s: ", finding->kind->severity == SEVERITY_ERROR ? "error" : "warning");
+  print(PLAIN, "\n");
+  print_location(frame);
+  print(BAD, "%s: ", finding->kind->severity == SEVERITY_ERROR ? "error" : "warning");
   if (context->variable)
-    say(BOLD, "%s: ", context->variable);
-  say(BOLD, "%s", finding->evidence);
-  say(PLAIN, " [%s]\n", finding->kind->name);
-  say_source_line(profile, frame->file, frame->line, frame->column);
+    print(BOLD, "%s: ", context->variable);
+  print(BOLD, "%s", finding->evidence);
+  print(PLAIN, " [%s]\n", finding->kind->name);
+  print_source_line(profile, frame->file, frame->line, frame->column);
   if (wants_full_stacks())
-    say_stack(&context->stack, 8);
+    print_stack(&context->stack, 8);
   else
-    say_callers(&context->stack, frame);
+    print_callers(&context->stack, frame);
   g_autofree char *saving = finding_saving_text(finding);
-  say(PLAIN, "      = %s\n", finding->advice);
+  print(PLAIN, "      = %s\n", finding->advice);
   if (saving)
-    say(GOOD, "      = %s\n", saving);
+    print(GOOD, "      = %s\n", saving);
 
   struct frame place;
   if (finding->fault && fault_frame(finding->fault, &place))
-    say_note(profile, &place, "it happened here");
+    print_note(profile, &place, "it happened here");
   if (finding->other)
-    say_note(profile, advice_frame(advice, finding->other), "that buffer is allocated here");
+    print_note(profile, advice_frame(advice, finding->other), "that buffer is allocated here");
   if (advice->fixes[index].edit_count)
-    say_fix(profile, &advice->fixes[index]);
+    print_fix(profile, &advice->fixes[index]);
 }
 
-static void say_predictions(const struct profile *profile, const struct advice *advice,
-                            const bool *chosen) {
+static void print_predictions(const struct profile *profile, const struct advice *advice,
+                              const bool *chosen) {
   g_autofree bool *fixed = g_new(bool, advice->findings->len);
   bool has_leak[PROF_SPACES] = {false};
   for (size_t i = 0; i < advice->findings->len; i++) {
@@ -142,14 +143,14 @@ static void say_predictions(const struct profile *profile, const struct advice *
     uint64_t now = profile->peaks[space].bytes, with_all, with_fixes;
     if (!predict_peak(profile, space, advice->findings, chosen, &with_all) || with_all >= now)
       continue;
-    say(PLAIN, "%s lowers the %s peak from %s to ",
-        has_leak[space] ? "Leaks and growth aside, this advice" : "All of this advice",
-        space_names[space], human_bytes(now).text);
-    say(GOOD, "%s", human_bytes(with_all).text);
+    print(PLAIN, "%s lowers the %s peak from %s to ",
+          has_leak[space] ? "Leaks and growth aside, this advice" : "All of this advice",
+          space_names[space], human_bytes(now).text);
+    print(GOOD, "%s", human_bytes(with_all).text);
     if (predict_peak(profile, space, advice->findings, fixed, &with_fixes) && with_fixes < now &&
         with_fixes != with_all)
-      say(PLAIN, "; the fix-its alone, to %s", human_bytes(with_fixes).text);
-    say(PLAIN, ".\n");
+      print(PLAIN, "; the fix-its alone, to %s", human_bytes(with_fixes).text);
+    print(PLAIN, ".\n");
   }
 }
 
@@ -209,23 +210,23 @@ static int run_advise(char **paths) {
   protect_inputs(fixes_path, paths);
   struct profile *profile = load_profiles(paths);
   struct advice advice = read_advice(profile);
-  say_heading(profile);
+  print_heading(profile);
   g_autofree bool *chosen = g_new(bool, advice.findings->len);
   size_t count = 0, fix_count = 0, limit = row_limit(USUAL_FINDINGS);
   for (size_t i = 0; i < advice.findings->len; i++) {
     chosen[i] = is_selected(g_array_index(advice.findings, struct finding, i).context);
     fix_count += chosen[i] && advice.fixes[i].edit_count;
     if (chosen[i] && count++ < limit)
-      say_finding(profile, &advice, i);
+      print_finding(profile, &advice, i);
   }
-  say_rest(count, limit, "finding");
-  say(BOLD, "\n%s", count ? counted(count, "finding").text : "No findings");
+  print_omitted(count, limit, "finding");
+  print(BOLD, "\n%s", count ? counted(count, "finding").text : "No findings");
   if (fix_count)
-    say(PLAIN, ", %zu with a fix-it%s", fix_count, fixes_path ? "" : " (--export-fixes FILE)");
-  say(PLAIN, ".\n");
-  say_predictions(profile, &advice, chosen);
+    print(PLAIN, ", %zu with a fix-it%s", fix_count, fixes_path ? "" : " (--export-fixes FILE)");
+  print(PLAIN, ".\n");
+  print_predictions(profile, &advice, chosen);
   if (findings_caveat(profile))
-    say(DIM, "%s\n", findings_caveat(profile));
+    print(DIM, "%s\n", findings_caveat(profile));
   if (fixes_path)
     export_fixes(&advice, chosen);
   advice_clear(&advice);

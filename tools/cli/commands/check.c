@@ -33,38 +33,38 @@ static GArray *load_limits(void) {
   return limits;
 }
 
-static struct phrase amount_text(const struct limit *limit, uint64_t value) {
+static struct short_text amount_text(const struct limit *limit, uint64_t value) {
   return limit->key->in_bytes ? exact_bytes(value) : grouped(value);
 }
 
 static bool check_limit(const struct profile *profile, const struct limit *limit) {
   struct figure figure = limit->key->measure(profile, limit->part);
   bool kept = !figure.missing && figure.value <= limit->most;
-  say(kept ? GOOD : BAD, "%-4s", kept ? "ok" : "FAIL");
+  print(kept ? GOOD : BAD, "%-4s", kept ? "ok" : "FAIL");
   if (figure.missing) {
-    say(PLAIN, "  %s was not measured: %s\n", limit_name(limit).text, figure.missing);
+    print(PLAIN, "  %s was not measured: %s\n", limit_name(limit).text, figure.missing);
     return false;
   }
-  say(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
-      amount_text(limit, figure.value).text, amount_text(limit, limit->most).text);
-  if (!kept && figure.culprit) {
-    g_autofree char *site = context_trail(figure.culprit, 1);
-    say(PLAIN, "      most of all at ");
-    say(PLACE, "%s\n", site);
+  print(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
+        amount_text(limit, figure.value).text, amount_text(limit, limit->most).text);
+  if (!kept && figure.largest_context) {
+    g_autofree char *site = context_text_with_callers(figure.largest_context, 1);
+    print(PLAIN, "      most of all at ");
+    print(LOCATION, "%s\n", site);
   }
   if (!kept && figure.process && profile->processes->len > 1)
-    say(PLAIN, "      in %s\n", process_text(figure.process).text);
+    print(PLAIN, "      in %s\n", process_text(figure.process).text);
   return kept;
 }
 
 static int run_check(char **paths) {
   g_autoptr(GArray) limits = load_limits();
   struct profile *profile = load_profiles(paths);
-  say_heading(profile);
+  print_heading(profile);
   bool kept = allow_incomplete || profile_is_complete(profile);
   if (!kept) {
-    say(BAD, "FAIL");
-    say(PLAIN, "  the profile is incomplete; pass --allow-incomplete to check what there is\n");
+    print(BAD, "FAIL");
+    print(PLAIN, "  the profile is incomplete; pass --allow-incomplete to check what there is\n");
   }
   EACH (struct limit, limit, limits)
     kept &= check_limit(profile, limit);

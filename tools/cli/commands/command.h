@@ -31,7 +31,7 @@ extern const struct command *const commands[];
 GArray *command_options(const struct command *command);
 void append_options(GArray *entries, const GOptionEntry *options);
 
-void print_overview(FILE *out);
+void print_usage(FILE *out);
 void print_help(const struct command *command);
 void print_man_page(void);
 void print_bash_completion(void);

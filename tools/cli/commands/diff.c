@@ -16,12 +16,12 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void add_change(struct table *table, struct phrase (*text)(double), uint64_t before,
+static void add_change(struct table *table, struct short_text (*text)(double), uint64_t before,
                        uint64_t after) {
   double change = after >= before ? (double)(after - before) : -(double)(before - after);
   const char *sign = change > 0 ? "+" : "-";
-  table_phrase(table, text(before));
-  table_phrase(table, text(after));
+  table_text(table, text(before));
+  table_text(table, text(after));
   table_cell(table, "%s%s", change ? sign : "", change ? text(fabs(change)).text : "same");
   if (before && change)
     table_cell(table, "%s%.1f%%", sign, 100 * fabs(change) / before);
@@ -29,7 +29,7 @@ static void add_change(struct table *table, struct phrase (*text)(double), uint6
     table_cell(table, "%s", "");
 }
 
-static void add_total(struct table *table, const char *name, struct phrase (*text)(double),
+static void add_total(struct table *table, const char *name, struct short_text (*text)(double),
                       uint64_t before, uint64_t after) {
   if (!before && !after)
     return;
@@ -50,12 +50,12 @@ static bool both_measured(struct profile *const *sides, enum measure_id id) {
          (profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed));
 }
 
-static void say_totals(struct profile *const *sides) {
+static void print_totals(struct profile *const *sides) {
   static const enum measure_id ids[] = {MEASURE_ALLOCS, MEASURE_BYTES, MEASURE_ACCESSES,
                                         MEASURE_LIVE, MEASURE_LOST};
   struct table *table = table_new("|>A|>B|>change|>");
   for (int space = 0; space < PROF_SPACES; space++)
-    add_total(table, phrase("%s peak", space_names[space]).text, human_bytes,
+    add_total(table, short_text("%s peak", space_names[space]).text, human_bytes,
               sides[0]->peaks[space].bytes, sides[1]->peaks[space].bytes);
   for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
     const struct measure *measure = &measures[ids[i]];
@@ -63,7 +63,7 @@ static void say_totals(struct profile *const *sides) {
       add_total(table, measure->heading, measure->text, sum_over(sides[0], measure),
                 sum_over(sides[1], measure));
   }
-  say(BOLD, "\nTotals\n");
+  print(BOLD, "\nTotals\n");
   table_print(table);
 }
 
@@ -101,12 +101,12 @@ static bool list_changes(const GArray *pairs, const struct measure *measure) {
     const struct context *before = &pair->sides[0], *after = &pair->sides[1];
     add_change(table, measure->text, measure->of(before), measure->of(after));
     table_cell(table, "%s", !before->stack.depth ? "new" : !after->stack.depth ? "gone" : "");
-    table_phrase(table, space_text(shown_side(pair)));
+    table_text(table, space_text(shown_side(pair)));
     table_site(table, shown_side(pair), 1);
   }
-  say(BOLD, "\nChanges in %s\n", measure->meaning);
+  print(BOLD, "\nChanges in %s\n", measure->meaning);
   table_print(table);
-  say_rest(changed->len, limit, "stack");
+  print_omitted(changed->len, limit, "stack");
   return true;
 }
 
@@ -121,17 +121,17 @@ static int run_diff(char **paths) {
   if (chosen && !both_measured(sides, chosen - measures))
     fail("not both profiles have figures for '%s'; choose another --sort", chosen->name);
   for (int side = 0; side < 2; side++) {
-    say(PLAIN, "%c: ", "AB"[side]);
-    say_heading(sides[side]);
+    print(PLAIN, "%c: ", "AB"[side]);
+    print_heading(sides[side]);
   }
-  say_totals(sides);
+  print_totals(sides);
   g_autoptr(GArray) pairs = match_contexts(sides[0], sides[1]);
   bool changed = chosen && list_changes(pairs, chosen);
   for (size_t i = 0; !chosen && i < G_N_ELEMENTS(usual); i++)
     changed |= both_measured(sides, usual[i]) && list_changes(pairs, &measures[usual[i]]);
   if (!changed)
-    say(GOOD, "\nNo call stack changed in %s.\n",
-        chosen ? chosen->meaning : "its peak, allocations or lost bytes");
+    print(GOOD, "\nNo call stack changed in %s.\n",
+          chosen ? chosen->meaning : "its peak, allocations or lost bytes");
   profile_free(sides[0]);
   profile_free(sides[1]);
   return 0;

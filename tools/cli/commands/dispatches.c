@@ -68,48 +68,49 @@ static void list_kernels(const GArray *launches) {
     const struct launches *kernel = &g_array_index(kernels, struct launches, i);
     bool measured = kernel->unmeasured < kernel->count;
     g_autofree char *name = shortened(kernel->first->kernel->full, KERNEL_WIDTH);
-    table_phrase(table, grouped(kernel->count));
+    table_text(table, grouped(kernel->count));
     table_cell(table, "%s", kernel->unmeasured ? grouped(kernel->unmeasured).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_read).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_written).text : "");
     table_cell(table, "%s", name);
   }
-  say(BOLD, "\nKernels\n");
+  print(BOLD, "\nKernels\n");
   table_print(table);
-  say_rest(kernels->len, limit, "kernel");
+  print_omitted(kernels->len, limit, "kernel");
 }
 
-static struct phrase extent_text(const uint64_t extent[3]) {
+static struct short_text extent_text(const uint64_t extent[3]) {
   if (extent[1] <= 1 && extent[2] <= 1)
     return grouped(extent[0]);
   return extent[2] <= 1
-             ? phrase("%" PRIu64 "x%" PRIu64, extent[0], extent[1])
-             : phrase("%" PRIu64 "x%" PRIu64 "x%" PRIu64, extent[0], extent[1], extent[2]);
+             ? short_text("%" PRIu64 "x%" PRIu64, extent[0], extent[1])
+             : short_text("%" PRIu64 "x%" PRIu64 "x%" PRIu64, extent[0], extent[1], extent[2]);
 }
 
-static void say_launch(const struct profile *profile, const struct dispatch *dispatch) {
+static void print_launch(const struct profile *profile, const struct dispatch *dispatch) {
   const struct prof_dispatch *launch = &dispatch->launch;
   g_autofree char *name = shortened(dispatch->kernel->brief, KERNEL_WIDTH);
-  say(BOLD, "\n#%" PRIu64 " %s", launch->id, name);
-  say(DIM, "  grid %s, work-group %s, device %" PRIu64 ", at %s\n", extent_text(launch->grid).text,
-      extent_text(launch->workgroup).text, launch->device, human_duration(launch->time_ns).text);
+  print(BOLD, "\n#%" PRIu64 " %s", launch->id, name);
+  print(DIM, "  grid %s, work-group %s, device %" PRIu64 ", at %s\n",
+        extent_text(launch->grid).text, extent_text(launch->workgroup).text, launch->device,
+        human_duration(launch->time_ns).text);
   if (launch->state != PROF_MEASURED)
-    say(PLAIN, "  accesses not measured: %s\n", dispatch_state_text(dispatch));
+    print(PLAIN, "  accesses not measured: %s\n", dispatch_state_text(dispatch));
   else if (!dispatch->buffer_count)
-    say(PLAIN, "  touched no allocation\n");
+    print(PLAIN, "  touched no allocation\n");
   struct table *table = table_new(">reads|>bytes|>writes|>bytes|>coalesced|space|@buffer");
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
     const struct context *context = profile_context(profile, buffer->context);
     if (!is_selected(context))
       continue;
-    table_phrase(table, grouped(buffer->traffic.reads));
-    table_phrase(table, human_bytes(buffer->traffic.bytes_read));
-    table_phrase(table, grouped(buffer->traffic.writes));
-    table_phrase(table, human_bytes(buffer->traffic.bytes_written));
+    table_text(table, grouped(buffer->traffic.reads));
+    table_text(table, human_bytes(buffer->traffic.bytes_read));
+    table_text(table, grouped(buffer->traffic.writes));
+    table_text(table, human_bytes(buffer->traffic.bytes_written));
     table_cell(table, "%s",
                buffer->segments ? percent(buffer->ideal_segments, buffer->segments).text : "");
-    table_phrase(table, space_text(context));
+    table_text(table, space_text(context));
     table_site(table, context, 1);
   }
   table_print(table);
@@ -120,8 +121,8 @@ static void list_launches(const struct profile *profile, GArray *launches) {
     g_array_sort(launches, compare_launches);
   size_t limit = row_limit(USUAL_LAUNCHES);
   for (size_t i = 0; i < MIN(launches->len, limit); i++)
-    say_launch(profile, g_array_index(launches, struct launches, i).first);
-  say_rest(launches->len, limit, "launch");
+    print_launch(profile, g_array_index(launches, struct launches, i).first);
+  print_omitted(launches->len, limit, "launch");
 }
 
 static int run_dispatches(char **paths) {
@@ -134,13 +135,13 @@ static int run_dispatches(char **paths) {
     if (is_wanted(profile, dispatch))
       g_array_append_val(launches, one);
   }
-  say_heading(profile);
+  print_heading(profile);
   if (launches->len) {
     list_kernels(launches);
     list_launches(profile, launches);
   } else {
-    say(PLAIN, "\n%s\n",
-        profile->dispatches->len ? "No launch matches." : "No kernel was launched.");
+    print(PLAIN, "\n%s\n",
+          profile->dispatches->len ? "No launch matches." : "No kernel was launched.");
   }
   profile_free(profile);
   return 0;

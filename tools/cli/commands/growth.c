@@ -9,28 +9,30 @@
 
 enum { USUAL_STACKS = 5, USUAL_LATER_STACKS = 2, INDENT = 5 };
 
-static void say_rate(const struct prof_growth *rate, const char *noun, enum prof_growth_unit unit) {
-  struct phrase bytes = rate->bytes < 1024 ? counted_real(rate->bytes, "byte")
-                                           : exact_bytes(MIN(round(rate->bytes), 0x1p63));
-  say(BAD, "%s", growth_text(rate, bytes, noun, unit).text);
+static void print_rate(const struct prof_growth *rate, const char *noun,
+                       enum prof_growth_unit unit) {
+  struct short_text bytes = rate->bytes < 1024 ? counted_real(rate->bytes, "byte")
+                                               : exact_bytes(MIN(round(rate->bytes), 0x1p63));
+  print(BAD, "%s", growth_text(rate, bytes, noun, unit).text);
 }
 
-static void say_growing(const struct profile *profile, const struct site *call,
-                        enum prof_growth_unit unit, size_t number) {
+static void print_growing(const struct profile *profile, const struct site *call,
+                          enum prof_growth_unit unit, size_t number) {
   const struct context *context = &call->sum;
-  say(BOLD, "\n%3zu. ", number);
-  say_rate(&context->summary.growth[unit], context_noun(context), unit);
-  say(PLAIN, " (%s%s)", space_text(context).text, context->in_driver ? ", inside the driver" : "");
+  print(BOLD, "\n%3zu. ", number);
+  print_rate(&context->summary.growth[unit], context_noun(context), unit);
+  print(PLAIN, " (%s%s)", space_text(context).text,
+        context->in_driver ? ", inside the driver" : "");
   if (context->totals.peak_bytes)
-    say(PLAIN, ", up to %s", human_bytes(context->totals.peak_bytes).text);
-  say(PLAIN, "\n");
-  say_parts(call->members->len, INDENT);
-  say_spread(profile, call->members->pdata[0], PROF_SPREAD_GROWTH_BYTES, INDENT);
-  say_stack(&context->stack, INDENT);
+    print(PLAIN, ", up to %s", human_bytes(context->totals.peak_bytes).text);
+  print(PLAIN, "\n");
+  print_stack_count(call->members->len, INDENT);
+  print_spread(profile, call->members->pdata[0], PROF_SPREAD_GROWTH_BYTES, INDENT);
+  print_stack(&context->stack, INDENT);
 }
 
-static void say_space(const struct profile *profile, const struct growth *growth,
-                      enum prof_space space, size_t *shown) {
+static void print_space(const struct profile *profile, const struct growth *growth,
+                        enum prof_space space, size_t *shown) {
   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   struct prof_growth total = {0};
   g_autoptr(GPtrArray) calls = growing_calls(growth);
@@ -43,51 +45,51 @@ static void say_space(const struct profile *profile, const struct growth *growth
   }
   if (!contexts->len)
     return;
-  say(BOLD, "\nGrowth in %s memory: ", space_names[space]);
-  say_rate(&total, space_noun(space), growth->unit);
-  say(PLAIN, "\n");
+  print(BOLD, "\nGrowth in %s memory: ", space_names[space]);
+  print_rate(&total, space_noun(space), growth->unit);
+  print(PLAIN, "\n");
   size_t limit = row_limit(*shown ? USUAL_LATER_STACKS : USUAL_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++)
-    say_growing(profile, contexts->pdata[i], growth->unit, ++*shown);
-  say_rest(contexts->len, limit, "stack");
+    print_growing(profile, contexts->pdata[i], growth->unit, ++*shown);
+  print_omitted(contexts->len, limit, "stack");
 }
 
-static void say_followers(const struct growth *growth) {
+static void print_followers(const struct growth *growth) {
   for (size_t i = growth->leading; i < growth->contexts->len; i++) {
     const struct context *context = growth->contexts->pdata[i];
     if (!is_selected(context))
       continue;
-    g_autofree char *site = context_trail(context, 1);
+    g_autofree char *site = context_text_with_callers(context, 1);
     if (i == growth->leading)
-      say(DIM, "\nThe same bytes, as the pool takes them:\n");
-    say(DIM, "  %s per %s of %s memory for pool %s, at %s\n",
-        human_bytes(context->summary.growth[growth->unit].bytes).text,
-        growth_unit_text(growth->unit), space_names[context->space], context->backs_pool, site);
+      print(DIM, "\nThe same bytes, as the pool takes them:\n");
+    print(DIM, "  %s per %s of %s memory for pool %s, at %s\n",
+          human_bytes(context->summary.growth[growth->unit].bytes).text,
+          growth_unit_text(growth->unit), space_names[context->space], context->backs_pool, site);
   }
 }
 
-static void say_growth(const struct profile *profile, const struct growth *growth) {
+static void print_growth(const struct profile *profile, const struct growth *growth) {
   size_t shown = 0;
   for (int i = 0; i < PROF_SPACES; i++)
-    say_space(profile, growth, growth->spaces[i], &shown);
+    print_space(profile, growth, growth->spaces[i], &shown);
   if (!shown && growth->leading == growth->contexts->len)
-    say(GOOD, "\nNothing grows steadily.\n");
-  say_followers(growth);
+    print(GOOD, "\nNothing grows steadily.\n");
+  print_followers(growth);
   if (growth->unit == PROF_PER_SECOND)
-    say(DIM, "\nFor figures per iteration, call gpu_memprof_mark at the end of each.\n");
+    print(DIM, "\nFor figures per iteration, call gpu_memprof_mark at the end of each.\n");
 }
 
 static int run_growth(char **paths) {
   struct profile *profile = load_profiles(paths);
   struct growth growth = find_growth(profile);
-  say_heading(profile);
+  print_heading(profile);
   if (growth.measured)
-    say_growth(profile, &growth);
+    print_growth(profile, &growth);
   else
-    say(PLAIN,
-        "\nToo short to tell: run for a second or more, or call gpu_memprof_mark after each of "
-        "at least %d iterations.\n",
-        MIN_GROWTH_MARKS);
+    print(PLAIN,
+          "\nToo short to tell: run for a second or more, or call gpu_memprof_mark after each of "
+          "at least %d iterations.\n",
+          MIN_GROWTH_MARKS);
   growth_clear(&growth);
   profile_free(profile);
   return 0;

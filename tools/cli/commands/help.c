@@ -34,10 +34,10 @@ static void print_options(const struct command *command,
   g_autoptr(GArray) entries = command_options(command);
   EACH (GOptionEntry, entry, entries) {
     const char *argument = entry->arg_description;
-    struct phrase letter =
-        entry->short_name ? phrase("-%c, ", entry->short_name) : phrase("%s", "");
-    print(phrase("%s--%s%s%s", letter.text, entry->long_name, argument ? " " : "",
-                 argument ? argument : "")
+    struct short_text letter =
+        entry->short_name ? short_text("-%c, ", entry->short_name) : short_text("%s", "");
+    print(short_text("%s--%s%s%s", letter.text, entry->long_name, argument ? " " : "",
+                     argument ? argument : "")
               .text,
           entry->description);
   }
@@ -51,7 +51,7 @@ static void print_more_details(const struct command *command,
     print(cell[0], cell[1]);
 }
 
-void print_overview(FILE *out) {
+void print_usage(FILE *out) {
   fputs("usage: gpu-memprof COMMAND [options] PROFILE...\n\n", out);
   print_wrapped(out, about, 0, 0);
   fputs("\nCommands:\n", out);
@@ -91,7 +91,7 @@ static void print_roff_term(const char *term, const char *meaning) {
 }
 
 static void print_man_command(const struct command *command) {
-  print_roff(".SS ", phrase("%s [options] %s", command->name, command->operands).text);
+  print_roff(".SS ", short_text("%s [options] %s", command->name, command->operands).text);
   print_roff("", command->details);
   if (command->more_details)
     print_more_details(command, print_roff_term);

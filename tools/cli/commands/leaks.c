@@ -18,37 +18,37 @@ static const GOptionEntry options[] = {
 };
 
 // The whole comes first: a stale pointer often keeps the last of many lost blocks reachable.
-static void say_amounts(const struct leak *leak) {
+static void print_amounts(const struct leak *leak) {
   const struct context *context = leak->context;
   struct amount all = {0};
   for (int kind = 0; kind < PROF_LEAK_KINDS; kind++)
     amount_add(&all, leak->own.kinds[kind]);
-  say(BAD, "%s%s%s", all.bytes ? exact_bytes(all.bytes).text : "", all.bytes ? " in " : "",
-      counted(all.blocks, context_noun(context)).text);
+  print(BAD, "%s%s%s", all.bytes ? exact_bytes(all.bytes).text : "", all.bytes ? " in " : "",
+        counted(all.blocks, context_noun(context)).text);
   const char *separator = ":";
   for (int kind = 0; kind < PROF_LEAK_KINDS; kind++) {
     uint64_t blocks = leak->own.kinds[kind].blocks;
     if (blocks == all.blocks)
-      say(PLAIN, " %s", leak_kind_names[kind]);
+      print(PLAIN, " %s", leak_kind_names[kind]);
     else if (blocks)
-      say(PLAIN, "%s %s %s", separator, grouped(blocks).text, leak_kind_names[kind]);
+      print(PLAIN, "%s %s %s", separator, grouped(blocks).text, leak_kind_names[kind]);
     separator = blocks ? "," : separator;
   }
-  say(PLAIN, " (%s%s)\n", space_text(context).text,
-      context->in_driver ? ", inside the driver" : "");
+  print(PLAIN, " (%s%s)\n", space_text(context).text,
+        context->in_driver ? ", inside the driver" : "");
 }
 
-static void say_leak(const struct profile *profile, const struct leak *leak, size_t number) {
+static void print_leak(const struct profile *profile, const struct leak *leak, size_t number) {
   const struct context *context = leak->context;
-  say(BOLD, "\n%3zu. ", number);
-  say_amounts(leak);
+  print(BOLD, "\n%3zu. ", number);
+  print_amounts(leak);
   if (leak->in_driver.blocks)
-    say(PLAIN, "%*sthe driver holds %s in %s for this call\n", INDENT, "",
-        exact_bytes(leak->in_driver.bytes).text, counted(leak->in_driver.blocks, "block").text);
-  say_parts(leak->stacks, INDENT);
-  say_spread(profile, context,
-             lost_bytes(context) ? PROF_SPREAD_LOST_BYTES : PROF_SPREAD_LOST_BLOCKS, INDENT);
-  say_stack(&context->stack, INDENT);
+    print(PLAIN, "%*sthe driver holds %s in %s for this call\n", INDENT, "",
+          exact_bytes(leak->in_driver.bytes).text, counted(leak->in_driver.blocks, "block").text);
+  print_stack_count(leak->stacks, INDENT);
+  print_spread(profile, context,
+               lost_bytes(context) ? PROF_SPREAD_LOST_BYTES : PROF_SPREAD_LOST_BLOCKS, INDENT);
+  print_stack(&context->stack, INDENT);
 }
 
 static void list_leaks(const struct profile *profile) {
@@ -58,9 +58,9 @@ static void list_leaks(const struct profile *profile) {
   EACH (struct leak, leak, leaks) {
     if (!is_selected(leak->context))
       continue;
-    if (leak->is_users || libraries) {
+    if (leak->in_user_code || libraries) {
       if (++count <= limit)
-        say_leak(profile, leak, count);
+        print_leak(profile, leak, count);
       continue;
     }
     folded++;
@@ -68,51 +68,51 @@ static void list_leaks(const struct profile *profile) {
       folded_bytes += leak->own.kinds[kind].bytes;
   }
   if (!count)
-    say(GOOD, "\nNothing that your code allocated was lost.\n");
+    print(GOOD, "\nNothing that your code allocated was lost.\n");
   if (count > limit || folded)
-    say(PLAIN, "\n");
-  say_rest(count, limit, "stack");
+    print(PLAIN, "\n");
+  print_omitted(count, limit, "stack");
   if (folded)
-    say(DIM, "  %s from %s in drivers and system libraries (--libraries lists them)\n",
-        human_bytes(folded_bytes).text, counted(folded, "stack").text);
+    print(DIM, "  %s from %s in drivers and system libraries (--libraries lists them)\n",
+          human_bytes(folded_bytes).text, counted(folded, "stack").text);
 }
 
-static void say_summary(const struct profile *profile) {
+static void print_summary(const struct profile *profile) {
   struct leak_totals totals = {0};
   g_autoptr(GPtrArray) contexts = selected_contexts(profile);
   EACH_POINTER (struct context, context, contexts)
     leak_totals_add(&totals, context);
-  say(BOLD, "\nLeak summary%s\n", has_filter() ? " of what matches" : "");
+  print(BOLD, "\nLeak summary%s\n", has_filter() ? " of what matches" : "");
   for (int kind = 0; kind < LEAK_KINDS; kind++)
-    say(PLAIN, "  %15s: %s bytes in %s blocks\n", leak_kind_names[kind],
-        grouped(totals.kinds[kind].bytes).text, grouped(totals.kinds[kind].blocks).text);
+    print(PLAIN, "  %15s: %s bytes in %s blocks\n", leak_kind_names[kind],
+          grouped(totals.kinds[kind].bytes).text, grouped(totals.kinds[kind].blocks).text);
   size_t unscanned = count_unscanned(profile);
   if (unscanned)
-    say(BAD, "  This leaves out %s with no leak scan.\n", counted(unscanned, "process").text);
+    print(BAD, "  This leaves out %s with no leak scan.\n", counted(unscanned, "process").text);
 }
 
-static void say_double_frees(const struct profile *profile) {
+static void print_double_frees(const struct profile *profile) {
   EACH (struct fault, fault, profile->faults) {
     const struct context *context = profile_context(profile, fault->figures.context);
     if (fault->figures.kind != PROF_DOUBLE_FREE || !is_selected(context))
       continue;
-    say(BAD, "\nDouble free, %s, at\n", counted(fault->figures.count, "time").text);
-    say_stack(&fault->stack, INDENT);
-    say(PLAIN, "  of a %s from\n", context_noun(context));
-    say_stack(&context->stack, INDENT);
+    print(BAD, "\nDouble free, %s, at\n", counted(fault->figures.count, "time").text);
+    print_stack(&fault->stack, INDENT);
+    print(PLAIN, "  of a %s from\n", context_noun(context));
+    print_stack(&context->stack, INDENT);
   }
 }
 
 static int run_leaks(char **paths) {
   struct profile *profile = load_profiles(paths);
-  say_heading(profile);
-  say_double_frees(profile);
+  print_heading(profile);
+  print_double_frees(profile);
   if (has_leak_scan(profile)) {
     list_leaks(profile);
-    say_summary(profile);
+    print_summary(profile);
   } else {
-    say(PLAIN, "\nNo leak scan: %s.\n", no_scan_reason(profile));
-    say(PLAIN, "Try `gpu-memprof growth`, or `gpu-memprof report --sort live`.\n");
+    print(PLAIN, "\nNo leak scan: %s.\n", no_scan_reason(profile));
+    print(PLAIN, "Try `gpu-memprof growth`, or `gpu-memprof report --sort live`.\n");
   }
   profile_free(profile);
   return 0;

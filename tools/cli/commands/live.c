@@ -36,49 +36,51 @@ static const struct snapshot *find_mark(const struct profile *profile) {
   return labelled ? labelled : last;
 }
 
-static void say_amount(const char *name, struct amount amount, const char *noun, const char *end) {
-  say(PLAIN, "  %-9s %s in %s%s\n", name, exact_bytes(amount.bytes).text,
-      counted(amount.blocks, noun).text, end);
+static void print_amount(const char *name, struct amount amount, const char *noun,
+                         const char *end) {
+  print(PLAIN, "  %-9s %s in %s%s\n", name, exact_bytes(amount.bytes).text,
+        counted(amount.blocks, noun).text, end);
 }
 
-static void say_totals(const struct profile *profile, const struct moment *moment) {
+static void print_totals(const struct profile *profile, const struct live_memory *memory) {
   struct amount spaces[PROF_SPACES] = {0};
   EACH_POINTER (struct context, context, profile->contexts)
-    amount_add(&spaces[context->space], moment->live[context->id]);
+    amount_add(&spaces[context->space], memory->live[context->id]);
   for (int space = 0; space < PROF_SPACES; space++)
     if (spaces[space].blocks && space != PROF_POOL)
-      say_amount(space_names[space], spaces[space], space_noun(space), "");
-  g_autoptr(GArray) pools = pools_at(profile, moment);
+      print_amount(space_names[space], spaces[space], space_noun(space), "");
+  g_autoptr(GArray) pools = pools_at(profile, memory);
   EACH (struct pool_use, pool, pools) {
-    say(BOLD, "\nPool %s\n", pool->name);
+    print(BOLD, "\nPool %s\n", pool->name);
     if (pool->reserved.blocks)
-      say_amount("reserved", pool->reserved, "buffer", "");
-    say_amount("in use", pool->in_use, "buffer",
-               pool->reserved.bytes
-                   ? phrase(", %s", percent(pool->in_use.bytes, pool->reserved.bytes).text).text
-                   : "");
+      print_amount("reserved", pool->reserved, "buffer", "");
+    print_amount(
+        "in use", pool->in_use, "buffer",
+        pool->reserved.bytes
+            ? short_text(", %s", percent(pool->in_use.bytes, pool->reserved.bytes).text).text
+            : "");
   }
 }
 
 static void add_buffer(struct table *table, const struct prof_buffer *buffer,
                        const struct context *owner, const struct context *user, const char *state) {
   table_cell(table, "0x%012" PRIx64, buffer->address);
-  table_phrase(table, grouped(buffer->bytes));
-  table_phrase(table, space_text(owner));
+  table_text(table, grouped(buffer->bytes));
+  table_text(table, space_text(owner));
   table_cell(table, "%s", state);
   table_site(table, user, 1);
 }
 
 // A buffer that a pool handed out whole is one row, with the call site that took it from the pool.
-static void list_buffers(const struct profile *profile, const struct moment *moment) {
+static void list_buffers(const struct profile *profile, const struct live_memory *memory) {
   g_autoptr(GHashTable) children = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) folded = g_hash_table_new(NULL, NULL);
-  EACH (struct prof_buffer, buffer, moment->buffers)
+  EACH (struct prof_buffer, buffer, memory->buffers)
     if (buffer->parent)
       g_hash_table_insert(children, GSIZE_TO_POINTER(buffer->parent), buffer);
   struct table *table = table_new("address|>bytes|space|state|@call site");
   size_t count = 0, limit = row_limit(USUAL_BUFFERS);
-  EACH (struct prof_buffer, buffer, moment->buffers) {
+  EACH (struct prof_buffer, buffer, memory->buffers) {
     const struct context *owner = profile_context(profile, buffer->context), *user = owner;
     struct prof_buffer *child = g_hash_table_lookup(children, GSIZE_TO_POINTER(buffer->serial));
     const char *state = child ? "carved up" : owner->backs_pool ? "cached" : "in use";
@@ -92,9 +94,9 @@ static void list_buffers(const struct profile *profile, const struct moment *mom
       add_buffer(table, buffer, owner, user, state);
   }
   if (count)
-    say(BOLD, "\nBuffers, in order of allocation\n");
+    print(BOLD, "\nBuffers, in order of allocation\n");
   table_print(table);
-  say_rest(count, limit, "buffer");
+  print_omitted(count, limit, "buffer");
 }
 
 static int compare_live(const void *left, const void *right, void *live) {
@@ -103,24 +105,24 @@ static int compare_live(const void *left, const void *right, void *live) {
   return a.bytes != b.bytes ? COMPARE(b.bytes, a.bytes) : COMPARE(b.blocks, a.blocks);
 }
 
-static void list_stacks(const struct profile *profile, const struct moment *moment) {
+static void list_stacks(const struct profile *profile, const struct live_memory *memory) {
   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   EACH_POINTER (struct context, context, profile->contexts)
-    if (moment->live[context->id].blocks && is_selected(context))
+    if (memory->live[context->id].blocks && is_selected(context))
       g_ptr_array_add(contexts, context);
-  g_ptr_array_sort_with_data(contexts, compare_live, moment->live);
+  g_ptr_array_sort_with_data(contexts, compare_live, memory->live);
   struct table *table = table_new(">|>||@");
   size_t limit = row_limit(USUAL_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
     const struct context *context = contexts->pdata[i];
-    table_phrase(table, human_bytes(moment->live[context->id].bytes));
-    table_phrase(table, counted(moment->live[context->id].blocks, context_noun(context)));
-    table_phrase(table, space_text(context));
+    table_text(table, human_bytes(memory->live[context->id].bytes));
+    table_text(table, counted(memory->live[context->id].blocks, context_noun(context)));
+    table_text(table, space_text(context));
     table_site(table, context, 2);
   }
-  say(BOLD, "\n%s\n", contexts->len ? "By call stack" : "Nothing was live.");
+  print(BOLD, "\n%s\n", contexts->len ? "By call stack" : "Nothing was live.");
   table_print(table);
-  say_rest(contexts->len, limit, "stack");
+  print_omitted(contexts->len, limit, "stack");
 }
 
 static int run_live(char **paths) {
@@ -129,21 +131,21 @@ static int run_live(char **paths) {
   const struct snapshot *snapshot = mark ? find_mark(profile) : NULL;
   enum prof_space space =
       selected_space() < PROF_SPACES ? selected_space() : profile_largest_space(profile);
-  struct moment moment =
-      snapshot ? moment_at_snapshot(profile, snapshot) : moment_at_peak(profile, space);
-  say_heading(profile);
+  struct live_memory memory =
+      snapshot ? live_memory_at_snapshot(profile, snapshot) : live_memory_at_peak(profile, space);
+  print_heading(profile);
   if (snapshot)
-    say(BOLD, "\nLive at mark %" PRIu64 " \"%s\", at %s\n", snapshot->mark, snapshot->label,
-        human_duration(snapshot->time_ns).text);
+    print(BOLD, "\nLive at mark %" PRIu64 " \"%s\", at %s\n", snapshot->mark, snapshot->label,
+          human_duration(snapshot->time_ns).text);
   else
-    say(BOLD, "\nLive at the %s peak, at %s\n", space_names[space],
-        human_duration(profile->peaks[space].time_ns).text);
-  say_totals(profile, &moment);
-  list_buffers(profile, &moment);
-  list_stacks(profile, &moment);
+    print(BOLD, "\nLive at the %s peak, at %s\n", space_names[space],
+          human_duration(profile->peaks[space].time_ns).text);
+  print_totals(profile, &memory);
+  list_buffers(profile, &memory);
+  list_stacks(profile, &memory);
   if (profile->processes->len > 1)
-    say(DIM, "\nAddresses belong to one process: pass a single profile to list its buffers.\n");
-  moment_clear(&moment);
+    print(DIM, "\nAddresses belong to one process: pass a single profile to list its buffers.\n");
+  live_memory_clear(&memory);
   profile_free(profile);
   return 0;
 }

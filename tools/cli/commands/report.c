@@ -44,29 +44,29 @@ static void list_sites(const GPtrArray *contexts, const struct measure *measure)
   for (size_t i = 0; i < MIN(sites->len, limit); i++) {
     const struct site *site = sites->pdata[i];
     EACH_POINTER (const struct measure, column, columns)
-      table_phrase(table, measure_text(column, &site->sum));
-    table_phrase(table, grouped(site->members->len));
-    table_phrase(table, space_text(&site->sum));
+      table_text(table, measure_text(column, &site->sum));
+    table_text(table, grouped(site->members->len));
+    table_text(table, space_text(&site->sum));
     table_site(table, &site->sum, !site->has_many_calls);
   }
-  say(BOLD, "\nCall sites by %s\n", measure->meaning);
+  print(BOLD, "\nCall sites by %s\n", measure->meaning);
   table_print(table);
-  say_rest(sites->len, limit, "site");
+  print_omitted(sites->len, limit, "site");
 }
 
-static void say_context(const struct profile *profile, const struct context *context) {
+static void print_context(const struct profile *profile, const struct context *context) {
   const struct prof_totals *totals = &context->totals;
   const struct prof_range *size = &totals->mib.size;
-  say(PLAIN, "%*s%s of %s", INDENT, "", counted(totals->allocs, "allocation").text,
-      human_bytes(size->min).text);
+  print(PLAIN, "%*s%s of %s", INDENT, "", counted(totals->allocs, "allocation").text,
+        human_bytes(size->min).text);
   if (size->max != size->min)
-    say(PLAIN, " to %s", human_bytes(size->max).text);
-  say(PLAIN, ", %s freed; own peak %s; mean lifetime %s\n", grouped(totals->frees).text,
-      human_bytes(totals->peak_bytes).text,
-      measure_text(&measures[MEASURE_LIFETIME], context).text);
-  say_traffic(context, INDENT);
-  say_spread(profile, context, PROF_SPREAD_PEAK_BYTES, INDENT);
-  say_stack(&context->stack, INDENT + 2);
+    print(PLAIN, " to %s", human_bytes(size->max).text);
+  print(PLAIN, ", %s freed; own peak %s; mean lifetime %s\n", grouped(totals->frees).text,
+        human_bytes(totals->peak_bytes).text,
+        measure_text(&measures[MEASURE_LIFETIME], context).text);
+  print_traffic(context, INDENT);
+  print_spread(profile, context, PROF_SPREAD_PEAK_BYTES, INDENT);
+  print_stack(&context->stack, INDENT + 2);
 }
 
 static void list_stacks(const struct profile *profile, GPtrArray *contexts,
@@ -75,12 +75,12 @@ static void list_stacks(const struct profile *profile, GPtrArray *contexts,
   size_t limit = row_limit(USUAL_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
     const struct context *context = contexts->pdata[i];
-    struct phrase value = measure_text(measure, context);
-    say(BOLD, "\n%3zu. %s: %s, %s%s\n", i + 1, measure->heading, *value.text ? value.text : "-",
-        space_text(context).text, context->in_driver ? ", inside the driver" : "");
-    say_context(profile, context);
+    struct short_text value = measure_text(measure, context);
+    print(BOLD, "\n%3zu. %s: %s, %s%s\n", i + 1, measure->heading, *value.text ? value.text : "-",
+          space_text(context).text, context->in_driver ? ", inside the driver" : "");
+    print_context(profile, context);
   }
-  say_rest(contexts->len, limit, "stack");
+  print_omitted(contexts->len, limit, "stack");
 }
 
 static int run_report(char **paths) {
@@ -89,11 +89,11 @@ static int run_report(char **paths) {
   name_variables(profile);
   g_autoptr(GPtrArray) contexts = selected_contexts(profile);
   bool by_stack = stacks || wants_full_stacks() || measure == &measures[MEASURE_MAX];
-  say_heading(profile);
+  print_heading(profile);
   if (!sort && !by_stack && !has_filter())
-    say_overview(profile);
+    print_overview(profile);
   else if (!contexts->len)
-    say(PLAIN, "\nNo allocation matches.\n");
+    print(PLAIN, "\nNo allocation matches.\n");
   else if (by_stack)
     list_stacks(profile, contexts, measure);
   else

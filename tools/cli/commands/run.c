@@ -128,19 +128,19 @@ static void summarise(char *name, const char *program, size_t older) {
     warn("%s", error->message);
     return;
   }
-  say_to(stderr);
-  say_brief(profile, PREFIX);
+  print_to(stderr);
+  print_run_summary(profile, PREFIX);
   profile_free(profile);
   bool is_plain = !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")];
   g_autofree char *word = is_plain ? g_strdup(name) : g_shell_quote(name);
   size_t children = MAX(count_children(name), older) - older;
   if (children)
-    say(PLAIN, PREFIX "%s.* has %s, from child processes or from before an exec\n", word,
-        counted(children, "more profile").text);
+    print(PLAIN, PREFIX "%s.* has %s, from child processes or from before an exec\n", word,
+          counted(children, "more profile").text);
   if (children && older)
     warn("%s.* also matches %s from before this run; remove them first", word,
          counted(older, "profile").text);
-  say(PLAIN, PREFIX "next: gpu-memprof report %s%s\n", word, children ? "*" : "");
+  print(PLAIN, PREFIX "next: gpu-memprof report %s%s\n", word, children ? "*" : "");
 }
 
 static int run_program(char **words) {

@@ -59,7 +59,7 @@ static void write_dispatch(FILE *out, const struct profile *profile,
                            const struct dispatch *dispatch, const char *mark) {
   for (size_t i = 0; per_buffer && i < dispatch->buffer_count; i++) {
     const struct context *context = profile_context(profile, dispatch->buffers[i].context);
-    g_autofree char *site = context_trail(context, 1);
+    g_autofree char *site = context_text_with_callers(context, 1);
     write_launch(out, dispatch, mark);
     write_count(out, true, context->id);
     write_text(out, space_names[context->space]);

@@ -80,18 +80,18 @@ static void write_node(FILE *out, const struct branch *node, int depth, uint64_t
 
 static struct branch root_at(const struct profile *profile, enum prof_space space,
                              const struct point *point) {
-  struct moment moment = point->is_peak ? moment_at_peak(profile, space)
-                                        : moment_at_snapshot(profile, point->snapshot);
+  struct live_memory memory = point->is_peak ? live_memory_at_peak(profile, space)
+                                             : live_memory_at_snapshot(profile, point->snapshot);
   struct branch root = {.shares = NEW_ARRAY(struct share)};
   EACH_POINTER (struct context, context, profile->contexts) {
-    struct share share = {&context->stack, moment.live[context->id].bytes};
+    struct share share = {&context->stack, memory.live[context->id].bytes};
     if (context->space == space && share.bytes) {
       g_array_append_val(root.shares, share);
       root.bytes += share.bytes;
     }
   }
   root.bytes = MAX(root.bytes, point->bytes);
-  moment_clear(&moment);
+  live_memory_clear(&memory);
   return root;
 }
 

@@ -45,7 +45,7 @@ static json_t *launch_arguments(const struct profile *profile, const struct disp
   json_object_set_new(arguments, "workgroup", json_counts(dispatch->launch.workgroup, 3));
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
-    g_autofree char *site = context_trail(profile_context(profile, buffer->context), 1);
+    g_autofree char *site = context_text_with_callers(profile_context(profile, buffer->context), 1);
     json_array_append_new(buffers,
                           json_pack("{ss so so}", "site", site, "bytes_read",
                                     json_count(buffer->traffic.bytes_read), "bytes_written",
@@ -61,8 +61,8 @@ static void write_launches(struct json_stream *stream, const struct profile *pro
   EACH (struct dispatch, dispatch, profile->dispatches) {
     int device = dispatch->launch.device % MAX_DEVICE_TRACKS, track = FIRST_DEVICE_TRACK + device;
     if (!is_named[device])
-      stream_element(stream,
-                     naming("thread_name", track, phrase("launches on device %d", device).text));
+      stream_element(
+          stream, naming("thread_name", track, short_text("launches on device %d", device).text));
     is_named[device] = true;
     stream_element(stream, event("i", dispatch->kernel->brief, dispatch->launch.time_ns, track,
                                  launch_arguments(profile, dispatch)));

@@ -168,7 +168,7 @@ static void add_context(struct hints *hints, const struct context *context) {
   add_site(hints, site);
 }
 
-static void print_name(const struct hint_frame *frame, FILE *out) {
+static void write_yaml_name(const struct hint_frame *frame, FILE *out) {
   static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_";
   if (*frame->function && !frame->function[strspn(frame->function, plain)])
     fputs(frame->function, out);
@@ -176,11 +176,11 @@ static void print_name(const struct hint_frame *frame, FILE *out) {
     fprintf(out, "0x%016" PRIx64, frame->guid);
 }
 
-static void print_stack(const char *key, struct hint_stack stack, FILE *out) {
+static void write_yaml_stack(const char *key, struct hint_stack stack, FILE *out) {
   fprintf(out, "      - %s:\n", key);
   for (const struct hint_frame *frame = stack.frames; frame < stack.frames + stack.depth; frame++) {
     fputs("          - { Function: ", out);
-    print_name(frame, out);
+    write_yaml_name(frame, out);
     fprintf(out, ", LineOffset: %u, Column: %u, IsInlineFrame: %s }\n", frame->line_offset,
             frame->column, frame->inlined ? "true" : "false");
   }
@@ -190,10 +190,10 @@ static void write_yaml(const GPtrArray *records, FILE *out) {
   fprintf(out, "---\nHeapProfileRecords:%s\n", records->len ? "" : " []");
   EACH_POINTER (const struct hint_record, record, records) {
     fputs("  - GUID: ", out);
-    print_name(record->frame, out);
+    write_yaml_name(record->frame, out);
     fprintf(out, "\n    AllocSites:%s\n", record->sites->len ? "" : " []");
     EACH (struct hint_site, site, record->sites) {
-      print_stack("Callstack", site->stack, out);
+      write_yaml_stack("Callstack", site->stack, out);
       fprintf(out,
               "        MemInfoBlock: { AllocCount: %" PRIu64 ", TotalSize: %" PRIu64
               ", TotalLifetime: %" PRIu64 ", TotalLifetimeAccessDensity: %" PRIu64 " }\n",
@@ -202,7 +202,7 @@ static void write_yaml(const GPtrArray *records, FILE *out) {
     g_autoptr(GList) calls = hint_calls(record);
     fprintf(out, "    CallSites:%s\n", calls ? "" : " []");
     for (const GList *link = calls; link; link = link->next)
-      print_stack("Frames", *(struct hint_stack *)link->data, out);
+      write_yaml_stack("Frames", *(struct hint_stack *)link->data, out);
   }
   fputs("...\n", out);
 }
@@ -211,23 +211,24 @@ static void explain(const struct hints *hints) {
   if (hints->without_lines)
     warn("left out %s whose caller of operator new has no line table; build it with -fgpu-memprof",
          counted(hints->without_lines, "context").text);
-  say_to(stderr);
-  say(PLAIN, "Cold: %s of %s, %s of %s allocated with operator new.\n",
-      grouped(hints->cold_contexts).text, counted(hints->contexts, "context").text,
-      human_bytes(hints->cold_bytes).text, human_bytes(hints->bytes).text);
+  print_to(stderr);
+  print(PLAIN, "Cold: %s of %s, %s of %s allocated with operator new.\n",
+        grouped(hints->cold_contexts).text, counted(hints->contexts, "context").text,
+        human_bytes(hints->cold_bytes).text, human_bytes(hints->bytes).text);
   if (hints->cold_contexts)
     return;
   if (!hints->contexts)
-    say(PLAIN,
-        "The compiler can hint only calls of operator new, and not malloc or device memory.\n");
+    print(PLAIN,
+          "The compiler can hint only calls of operator new, and not malloc or device memory.\n");
   else if (hints->longest_sparse_ms < 0)
-    say(PLAIN, "Every context has %g or more accesses per byte and second; raise --cold-density.\n",
-        cold_density);
+    print(PLAIN,
+          "Every context has %g or more accesses per byte and second; raise --cold-density.\n",
+          cold_density);
   else
-    say(PLAIN,
-        "No rarely used blocks live for %g s on average. Profile a longer run, or pass "
-        "--cold-lifetime %g or less.\n",
-        cold_lifetime_s, floor(hints->longest_sparse_ms) / 1e3);
+    print(PLAIN,
+          "No rarely used blocks live for %g s on average. Profile a longer run, or pass "
+          "--cold-lifetime %g or less.\n",
+          cold_lifetime_s, floor(hints->longest_sparse_ms) / 1e3);
 }
 
 static void write_pgo(const struct profile *profile, FILE *out) {

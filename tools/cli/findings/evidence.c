@@ -63,15 +63,15 @@ const char *findings_caveat(const struct profile *profile) {
   return NULL;
 }
 
-struct phrase amount_text(const struct context *context) {
-  struct phrase bytes = human_bytes(context->totals.bytes_allocated);
+struct short_text amount_text(const struct context *context) {
+  struct short_text bytes = human_bytes(context->totals.bytes_allocated);
   if (context->totals.allocs == 1)
     return bytes;
-  return phrase("%s of %s in all", counted(context->totals.allocs, context_noun(context)).text,
-                bytes.text);
+  return short_text("%s of %s in all", counted(context->totals.allocs, context_noun(context)).text,
+                    bytes.text);
 }
 
-struct phrase api_name(const struct context *context, const char *suffix) {
+struct short_text api_name(const struct context *context, const char *suffix) {
   bool is_cuda = g_str_has_prefix(context->stack.frames[0]->function->brief, "cuda");
-  return phrase("%s%s", is_cuda ? "cuda" : "hip", suffix);
+  return short_text("%s%s", is_cuda ? "cuda" : "hip", suffix);
 }

@@ -30,9 +30,9 @@ bool knows_timeline(const struct profile *profile, const struct context *context
 bool knows_host_use(const struct profile *profile, const struct context *context);
 
 // "4.00 MiB", or "3 buffers of 12.0 MiB in all".
-struct phrase amount_text(const struct context *context);
+struct short_text amount_text(const struct context *context);
 // "hipMalloc" or "cudaMalloc" for "Malloc", after the API that made the allocation.
-struct phrase api_name(const struct context *context, const char *suffix);
+struct short_text api_name(const struct context *context, const char *suffix);
 
 // Sets peak_saving in each finding that changes what is held, and drops shares that do not pay.
 void predict_savings(const struct profile *profile, GArray *findings);

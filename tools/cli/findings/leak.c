@@ -19,11 +19,11 @@ void detect_leaks(const struct profile *profile, const struct finding_kind *kind
   g_autoptr(GArray) leaks = find_leaks(profile, false);
   EACH (struct leak, leak, leaks) {
     const struct context *context = leak->context;
-    if (!leak->is_users || !lost_blocks(context))
+    if (!leak->in_user_code || !lost_blocks(context))
       continue;
     struct amount lost = leak_lost(leak);
     uint64_t bytes = lost.bytes ? lost.bytes : leak->in_driver.bytes;
-    struct phrase blocks = counted(lost.blocks, context_noun(context));
+    struct short_text blocks = counted(lost.blocks, context_noun(context));
     struct finding finding = {
         .kind = kind,
         .context = context,

@@ -48,7 +48,7 @@ void detect_reusable(const struct profile *profile, const struct finding_kind *k
     if (!best || !g_hash_table_add(paired, taker))
       continue;
     g_hash_table_add(paired, best);
-    g_autofree char *giver = context_trail(best, 1);
+    g_autofree char *giver = context_text_with_callers(best, 1);
     struct finding finding = {
         .kind = kind,
         .context = taker,

@@ -10,8 +10,8 @@ static const struct prof_usage *timeline_of(const struct profile *profile,
              : NULL;
 }
 
-static struct phrase launches_text(const struct prof_usage *usage, uint64_t launches) {
-  return phrase("%s%s launches", usage->blocks > 1 ? "at least " : "", grouped(launches).text);
+static struct short_text launches_text(const struct prof_usage *usage, uint64_t launches) {
+  return short_text("%s%s launches", usage->blocks > 1 ? "at least " : "", grouped(launches).text);
 }
 
 // On the host, "long" is a second or more, and half of the block's life. `stretch_ms` is in the

@@ -171,7 +171,7 @@ const struct frame *context_site(const struct context *context) {
   return frame ? frame : context->stack.frames[context->stack.depth > 1];
 }
 
-const struct frame *context_home(const struct context *context) {
+const struct frame *context_variable_frame(const struct context *context) {
   uint64_t index = context->summary.variable_frame;
   return context->variable && index && index < context->stack.depth ? context->stack.frames[index]
                                                                     : context_site(context);
@@ -186,14 +186,14 @@ const struct frame *context_caller(const struct context *context) {
 }
 
 char *context_text(const struct context *context) {
-  return context_trail(context, 0);
+  return context_text_with_callers(context, 0);
 }
 
-char *context_trail(const struct context *context, size_t callers) {
+char *context_text_with_callers(const struct context *context, size_t callers) {
   GString *text = g_string_new(NULL);
-  g_autofree char *site = frame_text(context_home(context));
+  g_autofree char *site = frame_text(context_variable_frame(context));
   g_string_append(text, site);
-  if (context_home(context) != context_site(context))
+  if (context_variable_frame(context) != context_site(context))
     callers = 0;
   size_t seen = 0;
   for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {

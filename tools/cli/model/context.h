@@ -66,13 +66,13 @@ uint64_t lost_blocks(const struct context *context);
 // The frame to show for it: the user's innermost, else the caller of the allocating function.
 const struct frame *context_site(const struct context *context);
 // Where its variable is, which may be outside a wrapper; else the site.
-const struct frame *context_home(const struct context *context);
+const struct frame *context_variable_frame(const struct context *context);
 // The next of the user's frames outwards, or NULL.
 const struct frame *context_caller(const struct context *context);
 // A new string: that home, then the variable if it is known.
 char *context_text(const struct context *context);
 // The same, followed by at most `callers` of the user's frames: "grab a.c:3 < main a.c:9".
-char *context_trail(const struct context *context, size_t callers);
+char *context_text_with_callers(const struct context *context, size_t callers);
 const char *space_noun(enum prof_space space);
 // What to call one of its blocks: "block", "buffer", "event" and so on.
 const char *context_noun(const struct context *context);

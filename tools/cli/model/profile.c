@@ -55,13 +55,13 @@ struct profile *profile_new(void) {
   for (int space = 0; space < PROF_SPACES; space++)
     profile->peaks[space].buffers = NEW_ARRAY(struct prof_buffer);
   profile->context_set = g_hash_table_new(context_hash, context_equal);
-  profile->fault_places = g_hash_table_new_full(fault_hash, fault_equal, g_free, NULL);
+  profile->fault_ids = g_hash_table_new_full(fault_hash, fault_equal, g_free, NULL);
   return profile;
 }
 
 void profile_free(struct profile *profile) {
   g_hash_table_unref(profile->context_set);
-  g_hash_table_unref(profile->fault_places);
+  g_hash_table_unref(profile->fault_ids);
   EACH_POINTER (struct context, context, profile->contexts)
     context_free(context);
   g_array_unref(profile->processes);
@@ -93,7 +93,7 @@ struct context *profile_intern_context(struct profile *profile, const struct con
 }
 
 void profile_add_fault(struct profile *profile, const struct fault *fault) {
-  size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(profile->fault_places, fault));
+  size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(profile->fault_ids, fault));
   if (number) {
     g_array_index(profile->faults, struct fault, number - 1).figures.count += fault->figures.count;
     return;
@@ -101,7 +101,7 @@ void profile_add_fault(struct profile *profile, const struct fault *fault) {
   struct fault copy = {fault->figures, stack_copy(&fault->stack), fault->place};
   copy.figures.id = profile->faults->len + 1;
   g_array_append_val(profile->faults, copy);
-  g_hash_table_insert(profile->fault_places, g_memdup2(&copy, sizeof copy),
+  g_hash_table_insert(profile->fault_ids, g_memdup2(&copy, sizeof copy),
                       GSIZE_TO_POINTER(copy.figures.id));
 }
 
@@ -191,11 +191,11 @@ enum prof_space profile_largest_space(const struct profile *profile) {
   return largest;
 }
 
-struct phrase process_text(const struct process *process) {
+struct short_text process_text(const struct process *process) {
   if (!process->figures.rank_plus_one)
-    return phrase("pid %" PRIu64, process->figures.pid);
+    return short_text("pid %" PRIu64, process->figures.pid);
   g_autofree char *host = g_str_to_ascii(process->host, "C");
-  return phrase("rank %" PRIu64 " on %s", process->figures.rank_plus_one - 1, host);
+  return short_text("rank %" PRIu64 " on %s", process->figures.rank_plus_one - 1, host);
 }
 
 struct prof_dispatch_buffer dispatch_total(const struct profile *profile,

@@ -50,7 +50,7 @@ struct profile {
   GArray *dispatches;  // struct dispatch, by id
   GArray *faults;      // struct fault
   struct peak peaks[PROF_SPACES];
-  GHashTable *context_set, *fault_places;
+  GHashTable *context_set, *fault_ids;
 };
 
 struct profile *profile_new(void);
@@ -90,7 +90,7 @@ bool profile_uses_space(const struct profile *profile, enum prof_space space);
 enum prof_space profile_largest_space(const struct profile *profile);
 
 // "rank 2 on node7", or "pid 4711".
-struct phrase process_text(const struct process *process);
+struct short_text process_text(const struct process *process);
 
 // Leaves out pools' sub-blocks, whose traffic is also in the rows of the blocks that hold them.
 struct prof_dispatch_buffer dispatch_total(const struct profile *profile,

@@ -53,12 +53,12 @@ static bool is_same(const struct binary_identity *identity, const char *path, bo
          (is_copy || mtime_ns == identity->mtime_ns);
 }
 
-bool binary_locate(const struct binary_identity *identity, char **stand_ins, const char **found,
+bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error) {
   const char *path = identity->path;
-  for (; stand_ins && *stand_ins; stand_ins++) {
-    if (is_same(identity, *stand_ins, true)) {
-      *found = *stand_ins;
+  for (; substitutes && *substitutes; substitutes++) {
+    if (is_same(identity, *substitutes, true)) {
+      *found = *substitutes;
       return true;
     }
   }
@@ -70,7 +70,8 @@ bool binary_locate(const struct binary_identity *identity, char **stand_ins, con
   else if (is_system_module(path))
     warn("%s has changed since the run, so its frames have no names; pass --binary OLD", path);
   else
-    return refuse(error, "%s was rebuilt after this run (%s); run it again, or pass --binary OLD",
-                  path, *identity->build_id ? "build ID differs" : "size or time differs");
+    return set_error(error,
+                     "%s was rebuilt after this run (%s); run it again, or pass --binary OLD", path,
+                     *identity->build_id ? "build ID differs" : "size or time differs");
   return true;
 }

@@ -11,7 +11,7 @@ struct binary_identity {
   uint64_t file_bytes, mtime_ns;
 };
 
-// Sets `found` to the one of `stand_ins` (which may be NULL) that is that binary, else to its own
+// Sets `found` to the one of `substitutes` (which may be NULL) that is that binary, else to its own
 // path, else with a warning to NULL. Fails if it is the user's own and has been rebuilt.
-bool binary_locate(const struct binary_identity *identity, char **stand_ins, const char **found,
+bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error);

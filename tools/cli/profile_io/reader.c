@@ -29,21 +29,21 @@ static const char *foreign_kind(const uint8_t *data, size_t size) {
 
 static bool check_header(const char *name, const uint8_t *data, size_t size, GError **error) {
   if (!size)
-    return refuse(error, "%s: the file is empty; check for a full disk and run the program again",
-                  name);
+    return set_error(
+        error, "%s: the file is empty; check for a full disk and run the program again", name);
   if (memcmp(data, PROF_MAGIC, MIN(size, PROF_MAGIC_BYTES)) != 0)
-    return refuse(error, "%s: not a gpu-memprof profile: %s", name, foreign_kind(data, size));
+    return set_error(error, "%s: not a gpu-memprof profile: %s", name, foreign_kind(data, size));
   if (size < PROF_HEADER_BYTES)
-    return refuse(error, "%s: cut off inside its header; copy it again, or rerun the program",
-                  name);
+    return set_error(error, "%s: cut off inside its header; copy it again, or rerun the program",
+                     name);
   uint32_t version;
   memcpy(&version, data + PROF_MAGIC_BYTES, sizeof version);
   if (version > PROF_VERSION)
-    return refuse(error,
-                  "%s: has format version %u, and this gpu-memprof reads up to %d; upgrade it",
-                  name, version, PROF_VERSION);
+    return set_error(error,
+                     "%s: has format version %u, and this gpu-memprof reads up to %d; upgrade it",
+                     name, version, PROF_VERSION);
   return version ||
-         refuse(error, "%s: its header is damaged; copy it again, or rerun the program", name);
+         set_error(error, "%s: its header is damaged; copy it again, or rerun the program", name);
 }
 
 struct scan {
@@ -108,8 +108,8 @@ struct profile *parse_profile(const char *name, const uint8_t *data, size_t size
 
   struct profile *profile = NULL;
   if (!records->processes->len)
-    refuse(error, "%s: %s before its first record ends; copy it again, or rerun the program", name,
-           scan.result == PROF_DAMAGED ? "damaged" : "cut off");
+    set_error(error, "%s: %s before its first record ends; copy it again, or rerun the program",
+              name, scan.result == PROF_DAMAGED ? "damaged" : "cut off");
   else if (symbolizer_run(symbolizer, *records->suppression_file, error))
     profile = finish(records, suppressions);
   else
@@ -138,24 +138,24 @@ static bool read_contents(const char *path, FILE *file, GString *contents, GErro
     if (!contents->len && !check_header(path, (const uint8_t *)chunk, count, error))
       return false;
     if ((uint64_t)status.st_size > limit || contents->len > limit)
-      return refuse(error, "%s: larger than the limit of %d GiB; profile a shorter run", path,
-                    MAX_PROFILE_GIB);
+      return set_error(error, "%s: larger than the limit of %d GiB; profile a shorter run", path,
+                       MAX_PROFILE_GIB);
     g_string_append_len(contents, chunk, count);
   }
   if (S_ISDIR(status.st_mode))
-    return refuse(error, "%s: is a directory; name the profiles in it, as in %s/*.prof", path,
-                  path);
-  return !ferror(file) || refuse(error, "%s: cannot be read to its end; copy it again", path);
+    return set_error(error, "%s: is a directory; name the profiles in it, as in %s/*.prof", path,
+                     path);
+  return !ferror(file) || set_error(error, "%s: cannot be read to its end; copy it again", path);
 }
 
 struct profile *read_profile(const char *path, struct symbolizer *symbolizer,
                              const struct suppressions *suppressions, GError **error) {
   FILE *file = fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "re");
   if (!file) {
-    refuse(error,
-           "%s: %s; pass the file that the profiled run wrote, by default "
-           "gpu-memprof.<pid>.prof",
-           path, g_strerror(errno));
+    set_error(error,
+              "%s: %s; pass the file that the profiled run wrote, by default "
+              "gpu-memprof.<pid>.prof",
+              path, g_strerror(errno));
     return NULL;
   }
   g_autoptr(GString) contents = g_string_new(NULL);

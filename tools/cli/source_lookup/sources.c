@@ -52,7 +52,7 @@ bool may_read_sources(void) {
   return !no_sources;
 }
 
-bool is_as_it_ran(const struct profile *profile, const char *file) {
+bool is_unchanged_since_run(const struct profile *profile, const char *file) {
   struct stat status;
   uint64_t started = profile_process(profile, 0)->figures.start_unix_ns / NS_PER_SECOND;
   return stat(file, &status) == 0 && S_ISREG(status.st_mode) &&
@@ -79,7 +79,7 @@ static void add_question(struct inquiry *inquiry, const struct frame *frame,
   if (!frame->line || g_hash_table_contains(inquiry->answers, frame))
     return;
   g_hash_table_insert(inquiry->answers, (void *)frame, NULL);
-  if (!is_as_it_ran(inquiry->profile, frame->file)) {
+  if (!is_unchanged_since_run(inquiry->profile, frame->file)) {
     if (!inquiry->is_quiet && g_file_test(frame->file, G_FILE_TEST_EXISTS))
       warn("%s was changed after the run, so its lines are not shown; run the program again",
            frame->file);
@@ -119,8 +119,8 @@ static json_t *run_tool(struct inquiry *inquiry, const struct batch *batch, GErr
   json_t *answers = json_loads(printed, 0, NULL);
   const char *complaint = strstr(complaints, "error: ");
   if (complaint || !answers)
-    refuse(error, "%.*s", complaint ? (int)strcspn(complaint, "\n") : -1,
-           complaint ? complaint : "the parser gave no answer");
+    set_error(error, "%.*s", complaint ? (int)strcspn(complaint, "\n") : -1,
+              complaint ? complaint : "the parser gave no answer");
   return answers;
 }
 

@@ -36,4 +36,4 @@ const struct frame *advice_frame(const struct advice *advice, const struct conte
 void name_variables(const struct profile *profile);
 
 // Whether the file is there, and no newer than the run.
-bool is_as_it_ran(const struct profile *profile, const char *file);
+bool is_unchanged_since_run(const struct profile *profile, const char *file);

@@ -259,6 +259,6 @@ char **unit_parse_command(struct units *units, const struct unit *unit, const ch
       return words;
     complaint = strstr(*line, "error: ") ? *line : complaint;
   }
-  refuse(error, "%s", complaint);
+  set_error(error, "%s", complaint);
   return NULL;
 }

@@ -37,15 +37,15 @@ static char *normalised(const char *text) {
 
 char **split_lines(const char *name, const void *data, size_t size, GError **error) {
   if (size > MAX_TEXT_FILE_BYTES) {
-    refuse(error, "%s: larger than the limit of %d MiB; is it the right file?", name,
-           MAX_TEXT_FILE_BYTES >> 20);
+    set_error(error, "%s: larger than the limit of %d MiB; is it the right file?", name,
+              MAX_TEXT_FILE_BYTES >> 20);
     return NULL;
   }
   gsize length = 0;
   g_autofree char *utf8 =
       g_convert(data, size, "UTF-8", encoding_of(data, size), NULL, &length, NULL);
   if (!utf8 || !g_utf8_validate_len(utf8, length, NULL)) {
-    refuse(error, "%s: not a text file; save it as UTF-8", name);
+    set_error(error, "%s: not a text file; save it as UTF-8", name);
     return NULL;
   }
   g_autofree char *text = normalised(utf8);
@@ -62,7 +62,7 @@ char **read_lines(const char *path, GError **error) {
   size_t size = file ? fread(data, 1, MAX_TEXT_FILE_BYTES + 1, file) : 0;
   bool failed = !file || ferror(file);
   if (failed)
-    refuse(error, "%s: %s; check the path", path, g_strerror(errno));
+    set_error(error, "%s: %s; check the path", path, g_strerror(errno));
   if (file)
     fclose(file);
   return failed ? NULL : split_lines(path, data, size, error);

@@ -34,7 +34,7 @@ void warn(const char *format, ...) {
   g_hash_table_add(printed, g_steal_pointer(&text));
 }
 
-bool refuse(GError **error, const char *format, ...) {
+bool set_error(GError **error, const char *format, ...) {
   g_autofree char *text = FORMAT_ARGUMENTS(format);
   g_set_error_literal(error, g_quark_from_static_string("gpu-memprof"), 0, text);
   return false;

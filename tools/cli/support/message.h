@@ -13,7 +13,7 @@ G_GNUC_PRINTF(1, 2) _Noreturn void fail(const char *format, ...);
 G_GNUC_PRINTF(1, 2) void warn(const char *format, ...);
 
 // For parsers, which must not exit: sets `error` and returns false.
-G_GNUC_PRINTF(2, 3) bool refuse(GError **error, const char *format, ...);
+G_GNUC_PRINTF(2, 3) bool set_error(GError **error, const char *format, ...);
 
 // Shows what long work is going on, on a terminal only, until the next message or progress_end.
 G_GNUC_PRINTF(1, 2) void progress(const char *format, ...);

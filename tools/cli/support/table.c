@@ -26,7 +26,7 @@ void table_cell(struct table *table, const char *format, ...) {
   g_ptr_array_add(table->cells, printable(text));
 }
 
-void table_phrase(struct table *table, struct phrase cell) {
+void table_text(struct table *table, struct short_text cell) {
   table_cell(table, "%s", cell.text);
 }
 
@@ -51,12 +51,12 @@ static void print_row(const struct table *table, size_t row, const int *widths) 
     int padding = widths[column] - g_utf8_strlen(cell, -1);
     blanks += 2 + (kind == '>' ? padding : 0);
     if (*cell) {
-      say(row == 0 ? DIM : kind == '@' ? PLACE : PLAIN, "%*s%s", blanks, "", cell);
+      print(row == 0 ? DIM : kind == '@' ? LOCATION : PLAIN, "%*s%s", blanks, "", cell);
       blanks = 0;
     }
     blanks += kind == '>' ? 0 : padding;
   }
-  say(PLAIN, "\n");
+  print(PLAIN, "\n");
 }
 
 void table_print(struct table *table) {

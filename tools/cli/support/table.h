@@ -11,7 +11,7 @@ struct table *table_new(const char *header);
 
 // Adds the next cell; rows fill from the left.
 G_GNUC_PRINTF(2, 3) void table_cell(struct table *table, const char *format, ...);
-void table_phrase(struct table *table, struct phrase cell);
+void table_text(struct table *table, struct short_text cell);
 
 // Prints the table, if it has rows, and frees it. Columns that are empty in every row are left out.
 void table_print(struct table *table);

@@ -6,62 +6,62 @@
 #include <string.h>
 #include <unistd.h>
 
-struct phrase phrase(const char *format, ...) {
-  struct phrase result;
+struct short_text short_text(const char *format, ...) {
+  struct short_text result;
   g_autofree char *text = FORMAT_ARGUMENTS(format);
   g_strlcpy(result.text, text, sizeof result.text);
   return result;
 }
 
-static struct phrase three_digits(double value, const char *unit) {
+static struct short_text three_digits(double value, const char *unit) {
   int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
-  return phrase("%.*f %s", decimals, value, unit);
+  return short_text("%.*f %s", decimals, value, unit);
 }
 
-struct phrase human_bytes(double bytes) {
+struct short_text human_bytes(double bytes) {
   static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   size_t unit = 0;
   for (; fabs(bytes) >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
     bytes /= 1024;
-  return unit ? three_digits(bytes, units[unit]) : phrase("%.4g B", bytes);
+  return unit ? three_digits(bytes, units[unit]) : short_text("%.4g B", bytes);
 }
 
-struct phrase human_duration(uint64_t ns) {
+struct short_text human_duration(uint64_t ns) {
   return ns < 1000000000 ? three_digits(ns / 1e6, "ms") : three_digits(ns / 1e9, "s");
 }
 
-struct phrase grouped(uint64_t count) {
+struct short_text grouped(uint64_t count) {
   if (count < 1000)
-    return phrase("%" PRIu64, count);
-  return phrase("%s,%03" PRIu64, grouped(count / 1000).text, count % 1000);
+    return short_text("%" PRIu64, count);
+  return short_text("%s,%03" PRIu64, grouped(count / 1000).text, count % 1000);
 }
 
-struct phrase grouped_real(double value) {
+struct short_text grouped_real(double value) {
   if (fabs(value) < 1000 || fabs(value) >= 0x1p63)
-    return phrase("%.4g", value);
-  return phrase("%s%s", value < 0 ? "-" : "", grouped(llround(fabs(value))).text);
+    return short_text("%.4g", value);
+  return short_text("%s%s", value < 0 ? "-" : "", grouped(llround(fabs(value))).text);
 }
 
-struct phrase counted(uint64_t count, const char *noun) {
+struct short_text counted(uint64_t count, const char *noun) {
   bool sibilant = g_str_has_suffix(noun, "s") || g_str_has_suffix(noun, "ch");
-  return phrase("%s %s%s", grouped(count).text, noun, count == 1 ? "" : sibilant ? "es" : "s");
+  return short_text("%s %s%s", grouped(count).text, noun, count == 1 ? "" : sibilant ? "es" : "s");
 }
 
-struct phrase counted_real(double count, const char *noun) {
-  return phrase("%s %s%s", grouped_real(count).text, noun, count == 1 ? "" : "s");
+struct short_text counted_real(double count, const char *noun) {
+  return short_text("%s %s%s", grouped_real(count).text, noun, count == 1 ? "" : "s");
 }
 
-struct phrase exact_bytes(uint64_t bytes) {
+struct short_text exact_bytes(uint64_t bytes) {
   if (bytes < 1024)
     return counted(bytes, "byte");
-  return phrase("%s bytes (%s)", grouped(bytes).text, human_bytes(bytes).text);
+  return short_text("%s bytes (%s)", grouped(bytes).text, human_bytes(bytes).text);
 }
 
-struct phrase percent(double part, double whole) {
+struct short_text percent(double part, double whole) {
   if (whole == 0)
-    return phrase("-");
+    return short_text("-");
   double share = 100 * part / whole;
-  return share > 0 && share < 1 ? phrase("<1%%") : phrase("%.0f%%", share);
+  return share > 0 && share < 1 ? short_text("<1%%") : short_text("%.0f%%", share);
 }
 
 char *printable(const char *text) {
@@ -87,18 +87,18 @@ char *shortened(const char *text, size_t width) {
 static FILE *target;
 static bool coloured;
 
-void say_to(FILE *stream) {
+void print_to(FILE *stream) {
   const char *no_color = getenv("NO_COLOR");
   target = stream;
   coloured =
       isatty(fileno(stream)) && !(no_color && *no_color) && g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
-void say(enum style style, const char *format, ...) {
+void print(enum style style, const char *format, ...) {
   static const char *const codes[] = {
-      [BOLD] = "1", [DIM] = "2", [GOOD] = "32", [BAD] = "1;31", [PLACE] = "36"};
+      [BOLD] = "1", [DIM] = "2", [GOOD] = "32", [BAD] = "1;31", [LOCATION] = "36"};
   if (!target)
-    say_to(stdout);
+    print_to(stdout);
   g_autofree char *text = FORMAT_ARGUMENTS(format);
   size_t leading = strspn(format, "\n");
   bool ends_line = format[leading] && g_str_has_suffix(format, "\n");

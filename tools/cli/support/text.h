@@ -18,27 +18,27 @@
   })
 
 // Returned by value, so that `human_bytes(n).text` can be an argument with nothing to free.
-struct phrase {
+struct short_text {
   char text[96];
 };
-G_GNUC_PRINTF(1, 2) struct phrase phrase(const char *format, ...);
-struct phrase human_bytes(double bytes);                    // 1.37 GiB
-struct phrase human_duration(uint64_t ns);                  // 12.5 ms
-struct phrase grouped(uint64_t count);                      // 1,474,560,000
-struct phrase grouped_real(double value);                   // 1,000 or 0.25
-struct phrase counted(uint64_t count, const char *noun);    // 1 block, 2 blocks
-struct phrase counted_real(double count, const char *noun); // 0.5 blocks
-struct phrase exact_bytes(uint64_t bytes);                  // 2,048 bytes (2.00 KiB)
-struct phrase percent(double part, double whole);           // 12%
+G_GNUC_PRINTF(1, 2) struct short_text short_text(const char *format, ...);
+struct short_text human_bytes(double bytes);                    // 1.37 GiB
+struct short_text human_duration(uint64_t ns);                  // 12.5 ms
+struct short_text grouped(uint64_t count);                      // 1,474,560,000
+struct short_text grouped_real(double value);                   // 1,000 or 0.25
+struct short_text counted(uint64_t count, const char *noun);    // 1 block, 2 blocks
+struct short_text counted_real(double count, const char *noun); // 0.5 blocks
+struct short_text exact_bytes(uint64_t bytes);                  // 2,048 bytes (2.00 KiB)
+struct short_text percent(double part, double whole);           // 12%
 
 // New strings of valid UTF-8 with no control characters. The second has at most `width` characters.
 char *printable(const char *text);
 char *shortened(const char *text, size_t width);
 
-enum style { PLAIN, BOLD, DIM, GOOD, BAD, PLACE };
+enum style { PLAIN, BOLD, DIM, GOOD, BAD, LOCATION };
 
-// Where say() writes: standard output at first. Colour is used if it is a terminal.
-void say_to(FILE *stream);
+// Where print() writes: standard output at first. Colour is used if it is a terminal.
+void print_to(FILE *stream);
 
 // Prints made printable, except for line breaks at the start and the end of the format.
-G_GNUC_PRINTF(2, 3) void say(enum style style, const char *format, ...);
+G_GNUC_PRINTF(2, 3) void print(enum style style, const char *format, ...);

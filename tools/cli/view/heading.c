@@ -12,18 +12,18 @@ static size_t count_endings(const struct profile *profile, enum prof_ending endi
   return count;
 }
 
-static void say_endings(const struct profile *profile) {
+static void print_endings(const struct profile *profile) {
   size_t unfinished = count_endings(profile, PROF_RUNNING);
   if (unfinished && profile->processes->len > 1)
-    say(BAD, "Incomplete: %zu of %u processes were killed or are still running.\n", unfinished,
-        profile->processes->len);
+    print(BAD, "Incomplete: %zu of %u processes were killed or are still running.\n", unfinished,
+          profile->processes->len);
   else if (unfinished)
-    say(BAD, "Incomplete: the process was killed or is still running, or the file was cut.\n");
+    print(BAD, "Incomplete: the process was killed or is still running, or the file was cut.\n");
   EACH (struct process, process, profile->processes) {
     if (process->figures.ending != PROF_SIGNALLED)
       continue;
     int number = (int)MIN(process->figures.signal, INT_MAX);
-    say(BAD, "Signal %d (%s) ended %s.\n", number, strsignal(number), process_text(process).text);
+    print(BAD, "Signal %d (%s) ended %s.\n", number, strsignal(number), process_text(process).text);
     break;
   }
 }
@@ -34,16 +34,16 @@ static char *command_text(const char *command) {
   return shortened(slash && strlen(command) > COMMAND_WIDTH ? slash + 1 : command, COMMAND_WIDTH);
 }
 
-void say_heading(const struct profile *profile) {
+void print_heading(const struct profile *profile) {
   const struct process *first = profile_process(profile, 0);
   size_t count = profile->processes->len;
   g_autofree char *command = command_text(first->command);
-  say(BOLD, "%s", command);
-  say(DIM, "  (%s, %s)\n", count == 1 ? process_text(first).text : counted(count, "process").text,
-      human_duration(profile_duration_ns(profile)).text);
-  say_endings(profile);
+  print(BOLD, "%s", command);
+  print(DIM, "  (%s, %s)\n", count == 1 ? process_text(first).text : counted(count, "process").text,
+        human_duration(profile_duration_ns(profile)).text);
+  print_endings(profile);
   EACH_POINTER (const char, note, profile->notes)
-    say(DIM, "Note: %s\n", note);
+    print(DIM, "Note: %s\n", note);
 }
 
 const char *no_scan_reason(const struct profile *profile) {

@@ -13,28 +13,28 @@ enum { USUAL_HOLDERS = 4, USUAL_ROWS = 3, CALLER_ROWS = 3, COLD_BYTES_PER_ACCESS
 // What is under this share of its whole is left off the first screen.
 static const double negligible = 0.01;
 
-static void say_peaks(const struct profile *profile) {
+static void print_peaks(const struct profile *profile) {
   bool is_sum = profile->processes->len > 1;
-  say(BOLD, "\nPeak memory%s\n", is_sum ? ", summed over the processes" : "");
+  print(BOLD, "\nPeak memory%s\n", is_sum ? ", summed over the processes" : "");
   struct table *table = table_new("space|>peak|>at|>allocations|>allocated|>live at end");
   for (int space = 0; space < PROF_SPACES; space++) {
     struct context total = space_total(profile, space);
     if (!total.totals.allocs && space != PROF_HOST)
       continue;
     table_cell(table, "%s", space == PROF_POOL ? "in pools" : space_names[space]);
-    table_phrase(table, measure_text(&measures[MEASURE_PEAK], &total));
+    table_text(table, measure_text(&measures[MEASURE_PEAK], &total));
     table_cell(table, "%s", is_sum ? "" : human_duration(profile->peaks[space].time_ns).text);
-    table_phrase(table, grouped(total.totals.allocs));
-    table_phrase(table, measure_text(&measures[MEASURE_BYTES], &total));
-    table_phrase(table, measure_text(&measures[MEASURE_LIVE], &total));
+    table_text(table, grouped(total.totals.allocs));
+    table_text(table, measure_text(&measures[MEASURE_BYTES], &total));
+    table_text(table, measure_text(&measures[MEASURE_LIVE], &total));
   }
   table_print(table);
 }
 
 static void add_holding(struct table *table, const struct context *sum, uint64_t peak_bytes) {
-  table_phrase(table, human_bytes(sum->totals.bytes_at_peak));
-  table_phrase(table, percent(sum->totals.bytes_at_peak, peak_bytes));
-  table_phrase(table, counted(sum->totals.blocks_at_peak, context_noun(sum)));
+  table_text(table, human_bytes(sum->totals.bytes_at_peak));
+  table_text(table, percent(sum->totals.bytes_at_peak, peak_bytes));
+  table_text(table, counted(sum->totals.blocks_at_peak, context_noun(sum)));
 }
 
 static void add_callers(struct table *table, const struct site *site, uint64_t peak_bytes) {
@@ -50,14 +50,14 @@ static void add_callers(struct table *table, const struct site *site, uint64_t p
   }
 }
 
-static void say_holders(const struct profile *profile, const GPtrArray *sites,
-                        enum prof_space space) {
+static void print_holders(const struct profile *profile, const GPtrArray *sites,
+                          enum prof_space space) {
   uint64_t peak_bytes = profile->peaks[space].bytes, rest_bytes = 0;
   size_t shown = 0, rest = 0;
   uint64_t largest_bytes = profile->peaks[profile_largest_space(profile)].bytes;
   if (!peak_bytes || (peak_bytes < negligible * largest_bytes && !row_limit(0)))
     return;
-  say(BOLD, "\nWho held the %s peak\n", space_names[space]);
+  print(BOLD, "\nWho held the %s peak\n", space_names[space]);
   struct table *table = table_new(">|>|>|@");
   EACH_POINTER (struct site, site, sites) {
     uint64_t bytes = site->sum.totals.bytes_at_peak;
@@ -76,7 +76,7 @@ static void say_holders(const struct profile *profile, const GPtrArray *sites,
   }
   table_print(table);
   if (rest)
-    say(DIM, "  and %s in %s\n", human_bytes(rest_bytes).text, counted(rest, "other site").text);
+    print(DIM, "  and %s in %s\n", human_bytes(rest_bytes).text, counted(rest, "other site").text);
 }
 
 static bool is_cold(const struct context *context) {
@@ -84,27 +84,27 @@ static bool is_cold(const struct context *context) {
          context_accesses(context) < context->totals.bytes_allocated / COLD_BYTES_PER_ACCESS;
 }
 
-static void say_use(const char *title, const GPtrArray *contexts) {
+static void print_access_table(const char *title, const GPtrArray *contexts) {
   if (!contexts->len)
     return;
-  say(BOLD, "\n%s\n", title);
+  print(BOLD, "\n%s\n", title);
   struct table *table = table_new(">accesses|>allocated|>per byte|space|@");
   for (size_t i = 0; i < MIN(contexts->len, row_limit(USUAL_ROWS)); i++) {
     const struct context *context = contexts->pdata[i];
-    table_phrase(table, grouped(context_accesses(context)));
-    table_phrase(table, human_bytes(context->totals.bytes_allocated));
+    table_text(table, grouped(context_accesses(context)));
+    table_text(table, human_bytes(context->totals.bytes_allocated));
     double per_byte = (double)context_accesses(context) / MAX(context->totals.bytes_allocated, 1);
     if (per_byte < 100)
       table_cell(table, "%.3g", per_byte);
     else
-      table_phrase(table, grouped((uint64_t)per_byte));
-    table_phrase(table, space_text(context));
+      table_text(table, grouped((uint64_t)per_byte));
+    table_text(table, space_text(context));
     table_site(table, context, 1);
   }
   table_print(table);
 }
 
-static void say_hot_and_cold(const struct profile *profile) {
+static void print_hot_and_cold(const struct profile *profile) {
   uint64_t highest_peak = profile->peaks[profile_largest_space(profile)].bytes;
   g_autoptr(GPtrArray) hot = g_ptr_array_new();
   g_autoptr(GPtrArray) cold = g_ptr_array_new();
@@ -119,54 +119,54 @@ static void say_hot_and_cold(const struct profile *profile) {
   }
   sort_contexts(hot, &measures[MEASURE_ACCESSES]);
   sort_contexts(cold, &measures[MEASURE_MAX]);
-  say_use("Hot", hot);
-  say_use("Cold: under one access for each 64 bytes", cold);
+  print_access_table("Hot", hot);
+  print_access_table("Cold: under one access for each 64 bytes", cold);
 }
 
-static void say_leak_line(const struct profile *profile) {
+static void print_leak_line(const struct profile *profile) {
   if (!has_leak_scan(profile)) {
-    say(PLAIN, "not scanned: %s\n", no_scan_reason(profile));
+    print(PLAIN, "not scanned: %s\n", no_scan_reason(profile));
     return;
   }
   struct amount own = {0}, possibly = {0}, others = {0};
   g_autoptr(GArray) leaks = find_leaks(profile, false);
   EACH (struct leak, leak, leaks) {
     // A handle has no size but what the driver holds for it.
-    if (leak->is_users && leak_lost(leak).blocks && !leak_lost(leak).bytes)
+    if (leak->in_user_code && leak_lost(leak).blocks && !leak_lost(leak).bytes)
       own.bytes += leak->in_driver.bytes;
     for (int kind = 0; kind < PROF_REACHABLE; kind++)
-      amount_add(!leak->is_users         ? &others
+      amount_add(!leak->in_user_code     ? &others
                  : kind == PROF_POSSIBLY ? &possibly
                                          : &own,
                  leak->own.kinds[kind]);
   }
   if (own.blocks)
-    say(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
+    print(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
   else
-    say(GOOD, "none%s", possibly.blocks || others.blocks ? " for certain in your code" : "");
+    print(GOOD, "none%s", possibly.blocks || others.blocks ? " for certain in your code" : "");
   if (possibly.blocks)
-    say(PLAIN, "; %s possibly lost", human_bytes(possibly.bytes).text);
+    print(PLAIN, "; %s possibly lost", human_bytes(possibly.bytes).text);
   if (others.blocks)
-    say(DIM, "; %s in drivers and libraries", human_bytes(others.bytes).text);
-  say(PLAIN, "\n");
+    print(DIM, "; %s in drivers and libraries", human_bytes(others.bytes).text);
+  print(PLAIN, "\n");
 }
 
-static void say_growth_line(const struct profile *profile) {
+static void print_growth_line(const struct profile *profile) {
   struct growth growth = find_growth(profile);
   for (int i = 0; i < PROF_SPACES; i++) {
     enum prof_space space = growth.spaces[i];
     const struct prof_growth *rate = &growth.totals[space];
     if (rate->bytes <= 0 && rate->blocks <= 0)
       continue;
-    say(BOLD, "%-10s", i ? "" : "Growth:");
-    say(BAD, "%s (%s)\n",
-        growth_text(rate, human_bytes(rate->bytes), space_noun(space), growth.unit).text,
-        space_names[space]);
+    print(BOLD, "%-10s", i ? "" : "Growth:");
+    print(BAD, "%s (%s)\n",
+          growth_text(rate, human_bytes(rate->bytes), space_noun(space), growth.unit).text,
+          space_names[space]);
   }
   growth_clear(&growth);
 }
 
-static void say_kernel_line(const struct profile *profile) {
+static void print_kernel_line(const struct profile *profile) {
   struct prof_traffic traffic = {0};
   size_t unmeasured = 0, count = profile->dispatches->len;
   EACH (struct dispatch, dispatch, profile->dispatches) {
@@ -176,83 +176,83 @@ static void say_kernel_line(const struct profile *profile) {
   }
   if (!count)
     return;
-  say(BOLD, "Kernels:  ");
-  say(PLAIN, "%s", counted(count, "launch").text);
+  print(BOLD, "Kernels:  ");
+  print(PLAIN, "%s", counted(count, "launch").text);
   if (unmeasured < count)
-    say(PLAIN, " read %s and wrote %s", human_bytes(traffic.bytes_read).text,
-        human_bytes(traffic.bytes_written).text);
+    print(PLAIN, " read %s and wrote %s", human_bytes(traffic.bytes_read).text,
+          human_bytes(traffic.bytes_written).text);
   if (unmeasured)
-    say(PLAIN, "; the accesses of %s were not measured", grouped(unmeasured).text);
-  say(PLAIN, "\n");
+    print(PLAIN, "; the accesses of %s were not measured", grouped(unmeasured).text);
+  print(PLAIN, "\n");
 }
 
-static void say_finding(const struct profile *profile, const struct finding *finding) {
-  g_autofree char *site = context_trail(finding->context, 1);
-  say(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
-  say(PLACE, " %s", site);
-  say(PLAIN, ": %s", finding->evidence);
+static void print_finding(const struct profile *profile, const struct finding *finding) {
+  g_autofree char *site = context_text_with_callers(finding->context, 1);
+  print(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
+  print(LOCATION, " %s", site);
+  print(PLAIN, ": %s", finding->evidence);
   struct prof_spread lost = finding->context->summary.spread[PROF_SPREAD_LOST_BLOCKS];
   if (profile->processes->len > 1 && g_str_equal(finding->kind->name, "leak"))
-    say(PLAIN, ", most in %s", process_text(profile_process(profile, lost.max_member)).text);
-  say(PLAIN, "\n");
+    print(PLAIN, ", most in %s", process_text(profile_process(profile, lost.max_member)).text);
+  print(PLAIN, "\n");
 }
 
-static void say_next_steps(const struct profile *profile) {
+static void print_next_steps(const struct profile *profile) {
   g_autoptr(GArray) findings = find_findings(profile);
   g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); // One finding for each context.
-  say(BOLD, "\nWhat to do next\n");
+  print(BOLD, "\nWhat to do next\n");
   EACH (struct finding, finding, findings) {
     if (g_hash_table_size(shown) == row_limit(USUAL_ROWS) ||
         !g_hash_table_add(shown, (void *)finding->context))
       continue;
     g_autofree char *saving = finding_saving_text(finding);
-    say(PLAIN, "  %u. ", g_hash_table_size(shown));
-    say_finding(profile, finding);
-    say(PLAIN, "     %s", finding->advice);
-    say(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
+    print(PLAIN, "  %u. ", g_hash_table_size(shown));
+    print_finding(profile, finding);
+    print(PLAIN, "     %s", finding->advice);
+    print(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
   }
   if (findings->len > g_hash_table_size(shown))
-    say(DIM, "  `gpu-memprof advise` explains all %s.\n", counted(findings->len, "finding").text);
+    print(DIM, "  `gpu-memprof advise` explains all %s.\n", counted(findings->len, "finding").text);
   if (!findings->len)
-    say(PLAIN, "  No findings. Add --stacks for the call stacks behind the peak.\n");
+    print(PLAIN, "  No findings. Add --stacks for the call stacks behind the peak.\n");
   if (!profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
-    say(PLAIN, "  Accesses were not counted: rebuild with -fgpu-memprof to see what is used.\n");
+    print(PLAIN, "  Accesses were not counted: rebuild with -fgpu-memprof to see what is used.\n");
   else if (findings_caveat(profile))
-    say(DIM, "  %s\n", findings_caveat(profile));
+    print(DIM, "  %s\n", findings_caveat(profile));
 }
 
-void say_overview(const struct profile *profile) {
+void print_overview(const struct profile *profile) {
   g_autoptr(GPtrArray) sites = group_by_site(profile->contexts, &measures[MEASURE_PEAK]);
-  say_peaks(profile);
-  say_processes(profile);
+  print_peaks(profile);
+  print_processes(profile);
   for (int space = 0; space < PROF_SPACES; space++)
-    say_holders(profile, sites, space);
-  say_hot_and_cold(profile);
-  say(BOLD, "\nLeaks:    ");
-  say_leak_line(profile);
-  say_growth_line(profile);
-  say_kernel_line(profile);
-  say_next_steps(profile);
+    print_holders(profile, sites, space);
+  print_hot_and_cold(profile);
+  print(BOLD, "\nLeaks:    ");
+  print_leak_line(profile);
+  print_growth_line(profile);
+  print_kernel_line(profile);
+  print_next_steps(profile);
 }
 
-void say_brief(const struct profile *profile, const char *prefix) {
+void print_run_summary(const struct profile *profile, const char *prefix) {
   uint64_t allocs = 0;
   EACH (struct process, process, profile->processes)
     allocs += process->figures.allocs;
-  say(PLAIN, "%s%s; peak", prefix, counted(allocs, "allocation").text);
+  print(PLAIN, "%s%s; peak", prefix, counted(allocs, "allocation").text);
   for (int space = 0; space < PROF_SPACES; space++)
     if (space == PROF_HOST || profile->peaks[space].bytes)
-      say(PLAIN, "%s %s %s", space == PROF_HOST ? "" : ",",
-          human_bytes(profile->peaks[space].bytes).text, space_names[space]);
-  say(PLAIN, "%s\n",
-      profile_count_measured(profile, PROF_HAS_HOST_ACCESSES)
-          ? ""
-          : "; no access counts without -fgpu-memprof");
-  say(PLAIN, "%sleaks: ", prefix);
-  say_leak_line(profile);
+      print(PLAIN, "%s %s %s", space == PROF_HOST ? "" : ",",
+            human_bytes(profile->peaks[space].bytes).text, space_names[space]);
+  print(PLAIN, "%s\n",
+        profile_count_measured(profile, PROF_HAS_HOST_ACCESSES)
+            ? ""
+            : "; no access counts without -fgpu-memprof");
+  print(PLAIN, "%sleaks: ", prefix);
+  print_leak_line(profile);
   g_autoptr(GArray) findings = find_findings(profile);
   if (findings->len) {
-    say(PLAIN, "%s", prefix);
-    say_finding(profile, &g_array_index(findings, struct finding, 0));
+    print(PLAIN, "%s", prefix);
+    print_finding(profile, &g_array_index(findings, struct finding, 0));
   }
 }

@@ -5,26 +5,26 @@
 #include "support/table.h"
 
 // What ran, and what the profile lacks.
-void say_heading(const struct profile *profile);
+void print_heading(const struct profile *profile);
 // Why there is no leak scan, as a clause.
 const char *no_scan_reason(const struct profile *profile);
 
 // A frame to a line, with runs of library frames folded unless --full-stacks was given.
-void say_stack(const struct stack *stack, int indent);
+void print_stack(const struct stack *stack, int indent);
 
 // Before the stack of a sum of several contexts, says that it is that of the largest.
-void say_parts(size_t stacks, int indent);
+void print_stack_count(size_t stacks, int indent);
 
 // "device", or "pool arrays".
-struct phrase space_text(const struct context *context);
+struct short_text space_text(const struct context *context);
 // Adds a cell with the context's site, followed by at most `callers` of the user's frames.
 void table_site(struct table *table, const struct context *context, size_t callers);
 
 // With several processes, a line on how one of a context's figures varies among them.
-void say_spread(const struct profile *profile, const struct context *context,
-                enum prof_spread_kind kind, int indent);
+void print_spread(const struct profile *profile, const struct context *context,
+                  enum prof_spread_kind kind, int indent);
 // With several processes, a table of their minimum, mean, maximum and outlier.
-void say_processes(const struct profile *profile);
+void print_processes(const struct profile *profile);
 
 // Reads, writes, copies and heat maps, as far as they were measured.
-void say_traffic(const struct context *context, int indent);
+void print_traffic(const struct context *context, int indent);

@@ -3,21 +3,21 @@
 
 #include "analysis/summary.h"
 
-void say_spread(const struct profile *profile, const struct context *context,
-                enum prof_spread_kind kind, int indent) {
+void print_spread(const struct profile *profile, const struct context *context,
+                  enum prof_spread_kind kind, int indent) {
   size_t count = profile->processes->len;
   struct prof_spread spread = context_spread(profile, context, kind);
   if (count == 1 || !spread.max)
     return;
-  struct phrase (*text)(double) = kind == PROF_SPREAD_LOST_BLOCKS ? grouped_real : human_bytes;
+  struct short_text (*text)(double) = kind == PROF_SPREAD_LOST_BLOCKS ? grouped_real : human_bytes;
   if (spread.min == spread.max) {
-    say(DIM, "%*s%s in each of %zu processes\n", indent, "", text(spread.max).text, count);
+    print(DIM, "%*s%s in each of %zu processes\n", indent, "", text(spread.max).text, count);
     return;
   }
-  say(BOLD, "%*smost in %s", indent, "",
-      process_text(profile_process(profile, spread.max_member)).text);
-  say(PLAIN, ": %s; least of %zu processes: %s\n", text(spread.max).text, count,
-      text(spread.min).text);
+  print(BOLD, "%*smost in %s", indent, "",
+        process_text(profile_process(profile, spread.max_member)).text);
+  print(PLAIN, ": %s; least of %zu processes: %s\n", text(spread.max).text, count,
+        text(spread.min).text);
 }
 
 static uint64_t figure_of(const struct process *process, size_t offset) {
@@ -26,7 +26,7 @@ static uint64_t figure_of(const struct process *process, size_t offset) {
 
 // `offset` is that of a field of struct prof_member. The outlier is the furthest from the mean.
 static void add_row(struct table *table, const GPtrArray *peers, const char *name, size_t offset,
-                    struct phrase (*text)(double)) {
+                    struct short_text (*text)(double)) {
   const struct process *least = peers->pdata[0], *most = least;
   double mean = 0;
   EACH_POINTER (struct process, process, peers) {
@@ -38,9 +38,9 @@ static void add_row(struct table *table, const GPtrArray *peers, const char *nam
   if (max == 0)
     return;
   table_cell(table, "%s", name);
-  table_phrase(table, text(min));
-  table_phrase(table, text(mean));
-  table_phrase(table, text(max));
+  table_text(table, text(min));
+  table_text(table, text(mean));
+  table_text(table, text(max));
   bool is_high = max - mean >= mean - min;
   if (max - min <= 0.05 * max)
     table_cell(table, "%s", "");
@@ -49,7 +49,7 @@ static void add_row(struct table *table, const GPtrArray *peers, const char *nam
                is_high ? "max" : "min");
 }
 
-void say_processes(const struct profile *profile) {
+void print_processes(const struct profile *profile) {
   // A launcher and its helpers are no peers of the ranks.
   bool has_ranks = false;
   EACH (struct process, process, profile->processes)
@@ -60,10 +60,10 @@ void say_processes(const struct profile *profile) {
       g_ptr_array_add(peers, process);
   if (peers->len < 2)
     return;
-  say(BOLD, "\nFor each %s\n", has_ranks ? "rank" : "process");
+  print(BOLD, "\nFor each %s\n", has_ranks ? "rank" : "process");
   struct table *table = table_new("|>min|>mean|>max|outlier");
   for (int space = 0; space < PROF_SPACES; space++)
-    add_row(table, peers, phrase("%s peak", space_names[space]).text,
+    add_row(table, peers, short_text("%s peak", space_names[space]).text,
             offsetof(struct prof_member, peak_bytes) + space * sizeof(uint64_t), human_bytes);
   add_row(table, peers, "RSS", offsetof(struct prof_member, peak_rss_bytes), human_bytes);
   add_row(table, peers, "allocations", offsetof(struct prof_member, allocs), grouped_real);

@@ -70,10 +70,10 @@ size_t row_limit(size_t usual) {
   return top ? (size_t)top : SIZE_MAX;
 }
 
-void say_rest(size_t count, size_t limit, const char *noun) {
+void print_omitted(size_t count, size_t limit, const char *noun) {
   if (count > limit)
-    say(DIM, "  and %s (--top 0 shows all)\n",
-        counted(count - limit, phrase("more %s", noun).text).text);
+    print(DIM, "  and %s (--top 0 shows all)\n",
+          counted(count - limit, short_text("more %s", noun).text).text);
 }
 
 bool wants_full_stacks(void) {

@@ -16,7 +16,7 @@ GPtrArray *selected_contexts(const struct profile *profile);
 // How many rows to show: what --top says, else `usual`.
 size_t row_limit(size_t usual);
 // Says how many of `count` rows went beyond `limit`, if any did.
-void say_rest(size_t count, size_t limit, const char *noun);
+void print_omitted(size_t count, size_t limit, const char *noun);
 
 bool wants_full_stacks(void);
 

@@ -5,67 +5,67 @@
 
 enum { SHOWN_USER_FRAMES = 6, NAME_WIDTH = 60 };
 
-static void say_full_frame(const struct frame *frame, size_t number, int indent) {
-  say(frame->in_library ? DIM : PLAIN, "%*s#%-2zu %s", indent, "", number,
-      *frame->function->full ? frame->function->full : "??");
+static void print_full_frame(const struct frame *frame, size_t number, int indent) {
+  print(frame->in_library ? DIM : PLAIN, "%*s#%-2zu %s", indent, "", number,
+        *frame->function->full ? frame->function->full : "??");
   if (frame->line)
-    say(PLACE, " %s:%u", frame->file, frame->line);
+    print(LOCATION, " %s:%u", frame->file, frame->line);
   else if (*frame->module)
-    say(DIM, " (%s+0x%" PRIx64 ")", frame->module, frame->offset);
-  say(DIM, "%s\n", frame->inlined ? " (inlined)" : "");
+    print(DIM, " (%s+0x%" PRIx64 ")", frame->module, frame->offset);
+  print(DIM, "%s\n", frame->inlined ? " (inlined)" : "");
 }
 
 // Of a run of library frames, the outermost is the one that the user's code called.
-static void say_library_run(const struct stack *stack, size_t first, size_t end, int indent) {
+static void print_library_run(const struct stack *stack, size_t first, size_t end, int indent) {
   g_autofree char *outer = frame_function_text(stack->frames[end - 1]);
   g_autofree char *name = shortened(outer, NAME_WIDTH);
-  say(DIM, "%*s%s", indent, "", name);
+  print(DIM, "%*s%s", indent, "", name);
   if (first == 0 && !g_str_equal(outer, stack->frames[0]->function->brief))
-    say(DIM, " ... %s", stack->frames[0]->function->brief);
+    print(DIM, " ... %s", stack->frames[0]->function->brief);
   else if (first > 0 && end - first > 1)
-    say(DIM, " (and %s)", counted(end - first - 1, "library frame").text);
-  say(PLAIN, "\n");
+    print(DIM, " (and %s)", counted(end - first - 1, "library frame").text);
+  print(PLAIN, "\n");
 }
 
-static void say_folded_stack(const struct stack *stack, int indent) {
-  bool is_users = stack_user_frame(stack);
+static void print_folded_stack(const struct stack *stack, int indent) {
+  bool in_user_code = stack_user_frame(stack);
   size_t shown = 0, run_start = 0, hidden = 0;
   for (size_t i = 0; i < stack->depth; i++) {
-    if (is_users && stack->frames[i]->in_library)
+    if (in_user_code && stack->frames[i]->in_library)
       continue;
     if (shown++ >= SHOWN_USER_FRAMES) {
       hidden++;
       continue;
     }
     if (run_start < i)
-      say_library_run(stack, run_start, i, indent);
+      print_library_run(stack, run_start, i, indent);
     run_start = i + 1;
     g_autofree char *text = frame_text(stack->frames[i]);
-    say(shown == 1 && is_users ? PLACE : PLAIN, "%*s%s\n", indent, "", text);
+    print(shown == 1 && in_user_code ? LOCATION : PLAIN, "%*s%s\n", indent, "", text);
   }
   if (hidden)
-    say(DIM, "%*sand %s (--full-stacks)\n", indent, "", counted(hidden, "more frame").text);
+    print(DIM, "%*sand %s (--full-stacks)\n", indent, "", counted(hidden, "more frame").text);
 }
 
-void say_stack(const struct stack *stack, int indent) {
+void print_stack(const struct stack *stack, int indent) {
   if (!wants_full_stacks())
-    say_folded_stack(stack, indent);
+    print_folded_stack(stack, indent);
   for (size_t i = 0; wants_full_stacks() && i < stack->depth; i++)
-    say_full_frame(stack->frames[i], i, indent);
+    print_full_frame(stack->frames[i], i, indent);
 }
 
-void say_parts(size_t stacks, int indent) {
+void print_stack_count(size_t stacks, int indent) {
   if (stacks > 1)
-    say(PLAIN, "%*sfrom %s inside this call, the largest of which is\n", indent, "",
-        counted(stacks, "stack").text);
+    print(PLAIN, "%*sfrom %s inside this call, the largest of which is\n", indent, "",
+          counted(stacks, "stack").text);
 }
 
-struct phrase space_text(const struct context *context) {
+struct short_text space_text(const struct context *context) {
   g_autofree char *pool = shortened(context->pool ? context->pool : "", 20);
-  return phrase("%s%s%s", space_names[context->space], *pool ? " " : "", pool);
+  return short_text("%s%s%s", space_names[context->space], *pool ? " " : "", pool);
 }
 
 void table_site(struct table *table, const struct context *context, size_t callers) {
-  g_autofree char *text = context_trail(context, callers);
+  g_autofree char *text = context_text_with_callers(context, callers);
   table_cell(table, "%s", text);
 }

@@ -47,9 +47,9 @@ static json_t *extras_of(struct page *page, const struct profile *profile,
   json_t *extras = json_object();
   put_text(extras, "pool", context->pool);
   put_text(extras, "variable", context->variable);
-  if (context_home(context) != context_site(context)) {
-    json_object_set_new(extras, "home", frame_index(page, context_home(context)));
-    want_excerpt(page, context_home(context));
+  if (context_variable_frame(context) != context_site(context)) {
+    json_object_set_new(extras, "home", frame_index(page, context_variable_frame(context)));
+    want_excerpt(page, context_variable_frame(context));
   }
   if (context->in_driver)
     put_count(extras, "driver", true);
@@ -111,7 +111,7 @@ static void free_lines(void *lines) {
 static char **source_lines(const struct profile *profile, GHashTable *files, const char *path) {
   if (!g_hash_table_contains(files, path))
     g_hash_table_insert(files, (char *)path,
-                        is_as_it_ran(profile, path) ? read_source_lines(path) : NULL);
+                        is_unchanged_since_run(profile, path) ? read_source_lines(path) : NULL);
   return g_hash_table_lookup(files, path);
 }
 
