@@ -17,15 +17,12 @@ static const struct command *find_command(const char *name) {
   fail("'%s' is not a command; choose one of %s", name, names->str);
 }
 
-// GLib leaves a "--" in place if a word that looks like an option follows it.
-static void drop_separator(char **words, bool only_if_first) {
-  for (; *words; words++) {
-    if (g_str_equal(*words, "--"))
-      memmove(words, words + 1, g_strv_length(words) * sizeof *words);
-    else if (!only_if_first)
-      continue;
-    return;
-  }
+// Removes the first "--", which GLib leaves in if a word that looks like an option follows it.
+static void drop_separator(char **words) {
+  while (*words && !g_str_equal(*words, "--"))
+    words++;
+  if (*words)
+    memmove(words, words + 1, g_strv_length(words) * sizeof *words);
 }
 
 // `words` starts with the command's name.
@@ -46,7 +43,9 @@ static int parse_and_run(const struct command *command, int count, char **words)
     return 0;
   }
   words[count] = NULL;
-  drop_separator(words + 1, command->runs_a_program);
+  // A "--" after the name of a program is that program's own argument.
+  if (!command->runs_a_program || g_strcmp0(words[1], "--") == 0)
+    drop_separator(words + 1);
   return command->run(words + 1);
 }
 

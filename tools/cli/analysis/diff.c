@@ -1,7 +1,7 @@
 // Matches the contexts of two profiles by function, so that lines that moved still match.
 //
 // Contexts whose stacks pass through the same functions form a family. Its members are paired in
-// source order if both profiles have as many. If not, those that allocated just the same are paired
+// source order if both profiles have as many. If not, those with equal totals are paired
 // first, and what then cannot be told apart is summed.
 #include "analysis/diff.h"
 
@@ -21,20 +21,21 @@ static void free_family(void *data) {
 static char *family_key(const struct context *context) {
   GString *key = g_string_new(NULL);
   g_string_printf(key, "%d %d %s", context->space, context->in_driver, context->pool);
-  bool in_user_code = stack_user_frame(&context->stack);
+  bool has_user_frames = stack_user_frame(&context->stack);
   for (size_t i = 0; i < context->stack.depth; i++) {
     const struct frame *frame = context->stack.frames[i];
-    if (!in_user_code || !frame->in_library)
+    if (!has_user_frames || !frame->in_library)
       g_string_append(g_string_append_c(key, '\n'), frame->function->brief);
   }
   return g_string_free(key, false);
 }
 
+// Compares from the outermost frame inwards.
 static int compare_source_order(const void *left, const void *right) {
   const struct stack *a = &(*(struct context *const *)left)->stack;
   const struct stack *b = &(*(struct context *const *)right)->stack;
-  for (size_t i = a->depth, j = b->depth; i && j;) {
-    const struct frame *x = a->frames[--i], *y = b->frames[--j];
+  for (size_t i = 1; i <= MIN(a->depth, b->depth); i++) {
+    const struct frame *x = a->frames[a->depth - i], *y = b->frames[b->depth - i];
     if (x->place == y->place)
       continue;
     if (x->line != y->line)
@@ -79,35 +80,41 @@ static int compare_figures(const void *left, const void *right) {
                                 : COMPARE(a->bytes_allocated, b->bytes_allocated);
 }
 
-// Takes them out of the family.
+// Pairs the contexts whose totals are equal on both sides, and takes them out of the family.
 static void pair_unchanged(GArray *pairs, struct family *family) {
-  GPtrArray **sides = family->sides;
-  size_t next[2] = {0}, kept[2] = {0};
-  g_ptr_array_sort(sides[0], compare_figures);
-  g_ptr_array_sort(sides[1], compare_figures);
-  while (next[0] < sides[0]->len || next[1] < sides[1]->len) {
-    int order = next[0] == sides[0]->len ? 1
-                : next[1] == sides[1]->len
-                    ? -1
-                    : compare_figures(&sides[0]->pdata[next[0]], &sides[1]->pdata[next[1]]);
-    int side = order > 0;
-    if (order == 0)
-      add_pair(pairs, sides[0]->pdata[next[0]++], sides[1]->pdata[next[1]++]);
+  g_autoptr(GPtrArray) before = family->sides[0];
+  g_autoptr(GPtrArray) after = family->sides[1];
+  g_ptr_array_sort(before, compare_figures);
+  g_ptr_array_sort(after, compare_figures);
+  *family = (struct family){{g_ptr_array_new(), g_ptr_array_new()}};
+  size_t i = 0, j = 0;
+  while (i < before->len && j < after->len) {
+    int order = compare_figures(&before->pdata[i], &after->pdata[j]);
+    if (order < 0)
+      g_ptr_array_add(family->sides[0], before->pdata[i++]);
+    else if (order > 0)
+      g_ptr_array_add(family->sides[1], after->pdata[j++]);
     else
-      sides[side]->pdata[kept[side]++] = sides[side]->pdata[next[side]++];
+      add_pair(pairs, before->pdata[i++], after->pdata[j++]);
   }
-  for (int side = 0; side < 2; side++) {
-    g_ptr_array_set_size(sides[side], kept[side]);
-    g_ptr_array_sort(sides[side], compare_source_order);
-  }
+  for (; i < before->len; i++)
+    g_ptr_array_add(family->sides[0], before->pdata[i]);
+  for (; j < after->len; j++)
+    g_ptr_array_add(family->sides[1], after->pdata[j]);
+}
+
+static void sort_in_source_order(struct family *family) {
+  g_ptr_array_sort(family->sides[0], compare_source_order);
+  g_ptr_array_sort(family->sides[1], compare_source_order);
 }
 
 static void add_pairs(GArray *pairs, struct family *family) {
-  GPtrArray *before = family->sides[0], *after = family->sides[1];
-  g_ptr_array_sort(before, compare_source_order);
-  g_ptr_array_sort(after, compare_source_order);
-  if (before->len != after->len)
+  sort_in_source_order(family);
+  if (family->sides[0]->len != family->sides[1]->len) {
     pair_unchanged(pairs, family);
+    sort_in_source_order(family);
+  }
+  const GPtrArray *before = family->sides[0], *after = family->sides[1];
   if (before->len == after->len || !before->len || !after->len) {
     for (size_t i = 0; i < MAX(before->len, after->len); i++)
       add_pair(pairs, before->len ? before->pdata[i] : NULL, after->len ? after->pdata[i] : NULL);

@@ -3,7 +3,7 @@
 
 #include "analysis/measures.h"
 
-// Either side has no stack, and zeros for figures, if that profile has no such context.
+// One context before and after. The side of a profile that lacks it has no stack, and zero figures.
 struct pair {
   struct context sides[2];
 };

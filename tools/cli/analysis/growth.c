@@ -18,13 +18,13 @@ struct point {
 struct trend {
   const struct point *first_high, *last_high;
   size_t highs;
-  size_t longest_gap, second_gap; // Between highs, in steps.
+  size_t longest_gap, second_gap; // The two longest gaps between highs, in steps.
   bool fell;
   uint64_t early_max, late_min; // Over the first and the last third.
 };
 
 static void add_high(struct trend *trend, const struct point *point) {
-  if (trend->highs++) {
+  if (trend->highs) {
     size_t gap = point->step - trend->last_high->step;
     trend->second_gap = MAX(trend->second_gap, MIN(gap, trend->longest_gap));
     trend->longest_gap = MAX(trend->longest_gap, gap);
@@ -32,8 +32,10 @@ static void add_high(struct trend *trend, const struct point *point) {
     trend->first_high = point;
   }
   trend->last_high = point;
+  trend->highs++;
 }
 
+// The trend over the steps after `from`, up to `last`.
 static struct trend trend_of(const GArray *points, enum axis axis, size_t from, size_t last) {
   struct trend trend = {.late_min = UINT64_MAX};
   size_t third = (last - from) / 3;
@@ -42,7 +44,8 @@ static struct trend trend_of(const GArray *points, enum axis axis, size_t from, 
     uint64_t before = value;
     value = point->value[axis];
     if (point->step <= from) {
-      trend.early_max = high = value;
+      trend.early_max = value;
+      high = value;
       continue;
     }
     if (point->step <= from + third)
@@ -71,7 +74,7 @@ static bool grows(const GArray *points, enum axis axis, size_t last, struct tren
          trend->second_gap >= 2 && trend->longest_gap <= 3 * trend->second_gap;
 }
 
-// From high to high, which is exact for growth that comes every so many steps.
+// Measures from the first high to the last, which is exact even if growth comes only every few steps.
 static struct prof_growth rate_of(const GArray *points, const GArray *positions) {
   struct trend trend;
   size_t last = positions->len - 1;
@@ -118,13 +121,13 @@ static void measure_over(struct profile *profile, enum prof_growth_unit unit, si
 }
 
 uint64_t measure_growth(struct profile *profile) {
-  // A program that tidies up at its end has still grown until then.
+  // Leave out the last tenth of a finished run, in which a program that grew may free everything.
   uint64_t duration_ns = profile_duration_ns(profile);
-  uint64_t tidy_ns = profile_is_complete(profile) ? duration_ns - duration_ns / 10 : UINT64_MAX;
+  uint64_t cleanup_ns = profile_is_complete(profile) ? duration_ns - duration_ns / 10 : UINT64_MAX;
   size_t marks = 0, ticks = 0;
   EACH (struct snapshot, snapshot, profile->snapshots) {
     marks += snapshot->mark != 0;
-    ticks += !snapshot->mark && snapshot->time_ns < tidy_ns;
+    ticks += !snapshot->mark && snapshot->time_ns < cleanup_ns;
   }
   if (marks < MIN_GROWTH_MARKS && ticks < MIN_GROWTH_TICKS)
     return 0;
@@ -167,10 +170,10 @@ struct growth find_growth(const struct profile *profile) {
   }
   g_ptr_array_sort_with_data(growing, compare_contexts, &growth.unit);
 
-  GPtrArray *followers = g_ptr_array_new();
+  GPtrArray *pool_backing = g_ptr_array_new();
   EACH_POINTER (struct context, context, growing) {
     if (g_hash_table_contains(growing_pools, context->backs_pool)) {
-      g_ptr_array_add(followers, context);
+      g_ptr_array_add(pool_backing, context);
       continue;
     }
     g_ptr_array_add(growth.contexts, context);
@@ -178,7 +181,7 @@ struct growth find_growth(const struct profile *profile) {
     growth.totals[context->space].blocks += context->summary.growth[growth.unit].blocks;
   }
   growth.leading = growth.contexts->len;
-  g_ptr_array_extend_and_steal(growth.contexts, followers);
+  g_ptr_array_extend_and_steal(growth.contexts, pool_backing);
   for (int space = 0; space < PROF_SPACES; space++)
     growth.spaces[space] = space;
   qsort_r(growth.spaces, PROF_SPACES, sizeof *growth.spaces, compare_spaces, growth.totals);

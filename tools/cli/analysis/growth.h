@@ -12,14 +12,15 @@ uint64_t measure_growth(struct profile *profile);
 struct growth {
   bool measured;
   enum prof_growth_unit unit;
-  GPtrArray *contexts; // Those that grow, fastest first, and then those that only follow.
-  size_t leading;      // How many come before the followers.
-  // Of the leading ones in each space, so that no byte counts twice.
+  // The contexts that grow, fastest first. The `leading` ones come first. The rest hold the memory
+  // of pools whose sub-blocks grow, so their bytes are those of the sub-blocks again.
+  GPtrArray *contexts;
+  size_t leading;
+  // The sum of the leading contexts in each space.
   struct prof_growth totals[PROF_SPACES];
   enum prof_space spaces[PROF_SPACES]; // The fastest first.
 };
 
-// A follower holds the memory of a pool whose sub-blocks grow.
 struct growth find_growth(const struct profile *profile);
 // The leading contexts as a new array of struct site, one for each call, the fastest first.
 GPtrArray *growing_calls(const struct growth *growth);

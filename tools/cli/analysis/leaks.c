@@ -43,10 +43,11 @@ static struct amount sum_up_to(const struct leak_totals *totals, enum prof_leak_
   return sum;
 }
 
-// Lost comes before possibly lost, which comes before reachable.
+// 2 for lost, 1 for possibly lost, and 0 for reachable.
 static int leak_rank(const struct leak *leak) {
-  return (sum_up_to(&leak->own, PROF_INDIRECTLY).blocks != 0) +
-         (sum_up_to(&leak->own, PROF_POSSIBLY).blocks != 0);
+  if (sum_up_to(&leak->own, PROF_INDIRECTLY).blocks)
+    return 2;
+  return sum_up_to(&leak->own, PROF_POSSIBLY).blocks ? 1 : 0;
 }
 
 static int compare_leaks(const void *left, const void *right) {
@@ -63,7 +64,8 @@ static int compare_leaks(const void *left, const void *right) {
                                   : COMPARE(in_b.blocks, in_a.blocks);
 }
 
-// `numbers` finds a leak by the user's frames.
+// Adds a context that has blocks of a kind up to `last`. `numbers` maps the user's frames of a stack
+// to the position of its leak, counted from 1.
 static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *context,
                      enum prof_leak_kind last) {
   struct leak leak = {.context = context,
@@ -90,8 +92,7 @@ struct amount leak_lost(const struct leak *leak) {
   return sum_up_to(&leak->own, PROF_INDIRECTLY);
 }
 
-GArray *find_leaks(const struct profile *profile, bool with_reachable) {
-  enum prof_leak_kind last = with_reachable ? PROF_REACHABLE : PROF_POSSIBLY;
+GArray *find_leaks(const struct profile *profile, enum prof_leak_kind last) {
   GArray *leaks = NEW_ARRAY(struct leak);
   g_autoptr(GHashTable) numbers = g_hash_table_new(user_stack_hash, user_stack_equal);
   EACH_POINTER (struct context, context, profile->contexts)

@@ -3,7 +3,7 @@
 
 #include "analysis/live.h"
 
-// The kinds of prof_leak_kind, and one more.
+// The kinds of prof_leak_kind, and one more for suppressed leaks.
 enum { LEAK_SUPPRESSED = PROF_LEAK_KINDS, LEAK_KINDS };
 extern const char *const leak_kind_keys[LEAK_KINDS];  // "definitely"
 extern const char *const leak_kind_names[LEAK_KINDS]; // "definitely lost"
@@ -27,8 +27,9 @@ struct leak {
   bool in_user_code; // The user's code made the call and did not free what it returned.
 };
 
-// Definitely and indirectly.
+// What it lost definitely or indirectly.
 struct amount leak_lost(const struct leak *leak);
 
-// Returns a new array of struct leak: the user's first, and then the worst first.
-GArray *find_leaks(const struct profile *profile, bool with_reachable);
+// Returns a new array of struct leak, for the calls that left blocks of a kind up to `last`. The
+// user's come first, and within each part the worst.
+GArray *find_leaks(const struct profile *profile, enum prof_leak_kind last);

@@ -16,11 +16,11 @@ struct live_memory {
 
 struct live_memory live_memory_at_snapshot(const struct profile *profile,
                                            const struct snapshot *snapshot);
-// Holds that space's contexts, and the sub-blocks in its buffers.
+// Has only that space's contexts, and the sub-blocks in its buffers.
 struct live_memory live_memory_at_peak(const struct profile *profile, enum prof_space space);
 void live_memory_clear(struct live_memory *memory);
 
-// Moves `live`, which is indexed by context id, on from the previous snapshot to this one.
+// Updates `live`, which is indexed by context id, from the previous snapshot to this one.
 void apply_snapshot(struct amount *live, const struct snapshot *snapshot);
 
 struct pool_use {

@@ -80,6 +80,7 @@ struct context space_total(const struct profile *profile, enum prof_space space)
   EACH_POINTER (struct context, context, profile->contexts)
     if (context->space == space)
       totals_add(&total.totals, &context->totals);
-  total.totals.peak_bytes = total.totals.bytes_at_peak = profile->peaks[space].bytes;
+  total.totals.peak_bytes = profile->peaks[space].bytes;
+  total.totals.bytes_at_peak = profile->peaks[space].bytes;
   return total;
 }

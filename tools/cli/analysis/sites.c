@@ -36,22 +36,20 @@ static int call_equal(const void *left, const void *right) {
 
 // The `level`-th frame of the user's outwards from the site, or NULL.
 static const struct frame *frame_at(const struct context *context, size_t level) {
-  if (!level)
-    return context_site(context)->place;
-  for (size_t i = 0; i < context->stack.depth; i++)
-    if (!context->stack.frames[i]->in_library && level-- == 0)
-      return context->stack.frames[i]->place;
-  return NULL;
+  const struct frame *frame = level ? context_user_frame(context, level) : context_site(context);
+  return frame ? frame->place : NULL;
 }
 
-// The sum stands for its largest member. Only one that is all of one call keeps its variable.
+// The sum takes its id, stack and variable from the largest member. It has no variable if its
+// members come from different calls.
 static void add_member(struct site *site, struct context *context, const struct measure *measure) {
   const struct context *largest = site->members->len ? site->members->pdata[0] : NULL;
   bool is_largest = !largest || measure_value(measure, context) > measure_value(measure, largest);
   site->has_many_calls |= largest && !user_stack_equal(&largest->stack, &context->stack);
   context_add(&site->sum, context, 0);
-  g_ptr_array_add(site->members, is_largest && largest ? (void *)largest : context);
+  g_ptr_array_add(site->members, context);
   if (is_largest) {
+    site->members->pdata[site->members->len - 1] = site->members->pdata[0];
     site->members->pdata[0] = context;
     site->sum.id = context->id;
     site->sum.stack = context->stack;
@@ -67,16 +65,16 @@ static GPtrArray *group(const GPtrArray *contexts, GHashFunc hash, GEqualFunc eq
   GPtrArray *sites = g_ptr_array_new_with_free_func(free_site);
   g_autoptr(GHashTable) known = g_hash_table_new(hash, equal);
   EACH_POINTER (struct context, context, contexts) {
-    struct site like = {.sum = {.space = context->space,
-                                .in_driver = context->in_driver,
-                                .pool = context->pool,
-                                .stack = context->stack},
-                        .frame = frame_at(context, level)};
-    if (!like.frame)
+    struct site key = {.sum = {.space = context->space,
+                               .in_driver = context->in_driver,
+                               .pool = context->pool,
+                               .stack = context->stack},
+                       .frame = frame_at(context, level)};
+    if (!key.frame)
       continue;
-    struct site *site = g_hash_table_lookup(known, &like);
+    struct site *site = g_hash_table_lookup(known, &key);
     if (!site) {
-      site = g_memdup2(&like, sizeof like);
+      site = g_memdup2(&key, sizeof key);
       site->members = g_ptr_array_new();
       g_hash_table_add(known, site);
       g_ptr_array_add(sites, site);

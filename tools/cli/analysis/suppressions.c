@@ -78,26 +78,29 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, GErr
   return lines && suppressions_parse(suppressions, path, lines, error);
 }
 
-// `verdicts` remembers the answer for each interned string.
-static bool matches(const struct suppressions *suppressions, const char *text,
-                    GHashTable *verdicts) {
-  void *verdict = NULL;
-  if (!*text || g_hash_table_lookup_extended(verdicts, text, NULL, &verdict))
-    return verdict;
-  for (size_t i = 0; !verdict && i < suppressions->globs->len; i++)
-    verdict = GINT_TO_POINTER(fnmatch(suppressions->globs->pdata[i], text, 0) == 0);
-  g_hash_table_insert(verdicts, (char *)text, verdict);
-  return verdict;
+static bool matches_any_rule(const struct suppressions *suppressions, const char *text) {
+  EACH_POINTER (const char, glob, suppressions->globs)
+    if (fnmatch(glob, text, 0) == 0)
+      return true;
+  return false;
+}
+
+// `cache` keeps the answer for each interned string.
+static bool matches(const struct suppressions *suppressions, const char *text, GHashTable *cache) {
+  if (!*text)
+    return false;
+  if (!g_hash_table_contains(cache, text))
+    g_hash_table_insert(cache, (char *)text, GINT_TO_POINTER(matches_any_rule(suppressions, text)));
+  return g_hash_table_lookup(cache, text);
 }
 
 void suppressions_apply(const struct suppressions *suppressions, struct profile *profile) {
-  g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) cache = g_hash_table_new(NULL, NULL);
   EACH_POINTER (struct context, context, profile->contexts) {
     for (size_t i = 0; context->leaks && i < context->stack.depth; i++) {
       const struct frame *frame = context->stack.frames[i];
-      if (matches(suppressions, frame->function->full, verdicts) ||
-          matches(suppressions, frame->file, verdicts) ||
-          matches(suppressions, frame->module, verdicts))
+      if (matches(suppressions, frame->function->full, cache) ||
+          matches(suppressions, frame->file, cache) || matches(suppressions, frame->module, cache))
         context->summary.flags |= PROF_SUPPRESSED;
     }
   }

@@ -3,18 +3,18 @@
 
 #include "findings/findings.h"
 
-// What a limit is held against.
+// The measured value that a limit is compared with.
 struct figure {
   const char *missing; // Why it was not measured, or NULL.
   uint64_t value;
-  const struct context *largest_context; // The largest part of it, or NULL.
-  const struct process *process;         // With several, where it is highest, or NULL.
+  const struct context *largest_context; // The context that adds most to it, or NULL.
+  const struct process *process;         // The process in which it is highest, or NULL.
 };
 
 struct budget_key {
   const char *name, *meaning;
   bool in_bytes;
-  // For keys such as peak.device: the i-th word that may follow the dot, or NULL past the last.
+  // For keys such as peak.device: the i-th word that may follow the dot, or NULL after the last.
   const char *(*part_name)(size_t i);
   // `part` is -1 for the key alone.
   struct figure (*measure)(const struct profile *profile, int part);

@@ -15,6 +15,7 @@ static const char *kind_name(size_t i) {
   return i < finding_kind_count ? finding_kinds[i].name : NULL;
 }
 
+// A key with no space leaves pools out, because their blocks lie inside those of other spaces.
 static bool is_in_part(int space, int part) {
   return part < 0 ? space != PROF_POOL : space == part;
 }
@@ -33,7 +34,7 @@ static struct figure sum_of(const struct profile *profile, int part,
   return figure;
 }
 
-static void raise_to(struct figure *figure, const struct process *process, uint64_t value) {
+static void keep_highest(struct figure *figure, const struct process *process, uint64_t value) {
   if (value > figure->value) {
     figure->value = value;
     figure->process = process;
@@ -47,7 +48,7 @@ static struct figure peak(const struct profile *profile, int part) {
     uint64_t bytes = 0;
     for (int space = 0; space < PROF_SPACES; space++)
       bytes += is_in_part(space, part) ? process->figures.peak_bytes[space] : 0;
-    raise_to(&figure, process, bytes);
+    keep_highest(&figure, process, bytes);
   }
   return figure;
 }
@@ -56,7 +57,7 @@ static struct figure rss(const struct profile *profile, int part) {
   (void)part;
   struct figure figure = {0};
   EACH (struct process, process, profile->processes)
-    raise_to(&figure, process, process->figures.peak_rss_bytes);
+    keep_highest(&figure, process, process->figures.peak_rss_bytes);
   figure.missing = figure.value ? NULL : "it was never sampled";
   return figure;
 }
@@ -101,7 +102,8 @@ static struct figure growth_rate(const struct profile *profile, int part) {
     if (part >= 0 && (int)context->space != part)
       continue;
     bytes += context->summary.growth[growth.unit].bytes;
-    figure.largest_context = figure.largest_context ? figure.largest_context : context;
+    if (!figure.largest_context)
+      figure.largest_context = context;
   }
   figure.value = ceil(CLAMP(bytes, 0, 0x1p63));
   growth_clear(&growth);
@@ -112,25 +114,29 @@ static struct figure count_findings(const struct profile *profile, int part,
                                     enum severity mildest) {
   g_autoptr(GArray) all = find_findings(profile);
   struct figure figure = {0};
-  EACH (struct finding, finding, all)
-    if ((part < 0 || finding->kind == &finding_kinds[part]) && finding->kind->severity <= mildest &&
-        !figure.value++)
+  EACH (struct finding, finding, all) {
+    if ((part >= 0 && finding->kind != &finding_kinds[part]) || finding->kind->severity > mildest)
+      continue;
+    if (!figure.largest_context)
       figure.largest_context = finding->context;
+    figure.value++;
+  }
   return figure;
 }
 
 // Why a profile could not have shown a kind of finding, or NULL.
-static const char *blind_spot(const struct profile *profile, const char *kind) {
-  static const char *const of_any_run[] = {"double-free", "churn", NULL};
-  static const char *const of_detail[] = {"invalid-read",  "invalid-write", "use-after-free",
-                                          "overallocated", "uncoalesced",   NULL};
+static const char *why_undetectable(const struct profile *profile, const char *kind) {
+  static const char *const found_in_any_build[] = {"double-free", "churn", NULL};
+  static const char *const need_detail_build[] = {
+      "invalid-read", "invalid-write", "use-after-free", "overallocated", "uncoalesced", NULL};
   if (g_str_equal(kind, "leak"))
     return leaked_blocks(profile, -1).missing;
   if (g_str_equal(kind, "growth"))
     return growth_rate(profile, -1).missing;
-  if (g_strv_contains(of_detail, kind) && !profile_count_measured(profile, PROF_HAS_HOST_DETAIL))
+  if (g_strv_contains(need_detail_build, kind) &&
+      !profile_count_measured(profile, PROF_HAS_HOST_DETAIL))
     return "it needs a build with -fgpu-memprof-detail";
-  if (!g_strv_contains(of_any_run, kind) &&
+  if (!g_strv_contains(found_in_any_build, kind) &&
       !profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     return "it needs a build with -fgpu-memprof";
   return NULL;
@@ -138,7 +144,7 @@ static const char *blind_spot(const struct profile *profile, const char *kind) {
 
 static struct figure findings(const struct profile *profile, int part) {
   struct figure figure = count_findings(profile, part, SEVERITY_NOTE);
-  figure.missing = part < 0 ? NULL : blind_spot(profile, kind_name(part));
+  figure.missing = part < 0 ? NULL : why_undetectable(profile, kind_name(part));
   return figure;
 }
 

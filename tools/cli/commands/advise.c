@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { USUAL_FINDINGS = 20, SHOWN_CALLERS = 2, MAX_LINE_BYTES = 400, TAB_WIDTH = 8 };
+enum { DEFAULT_FINDINGS = 20, SHOWN_CALLERS = 2, MAX_LINE_BYTES = 400, TAB_WIDTH = 8 };
 
 static char *fixes_path;
 
@@ -19,18 +19,24 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-// A new string, or NULL.
+// Returns line `number` of a source file as a new string, or NULL.
 static char *read_line(const struct profile *profile, const char *file, uint32_t number) {
-  FILE *stream = number && is_unchanged_since_run(profile, file) ? fopen(file, "re") : NULL;
-  char *line = NULL;
+  if (!number || !is_unchanged_since_run(profile, file))
+    return NULL;
+  FILE *stream = fopen(file, "re");
+  if (!stream)
+    return NULL;
+  g_autofree char *line = NULL;
   size_t capacity = 0;
-  while (stream && number && getline(&line, &capacity, stream) >= 0)
-    number--;
-  char *copy = stream && !number ? g_strchomp(g_strndup(line, MAX_LINE_BYTES)) : NULL;
-  free(line);
-  if (stream)
-    fclose(stream);
-  return copy;
+  uint32_t lines_read = 0;
+  while (lines_read < number && getline(&line, &capacity, stream) >= 0)
+    lines_read++;
+  fclose(stream);
+  return lines_read == number ? g_strchomp(g_strndup(line, MAX_LINE_BYTES)) : NULL;
+}
+
+static bool is_utf8_continuation(char byte) {
+  return (byte & 0xc0) == 0x80;
 }
 
 // Returns the column of the caret on the screen, or -1 if the line cannot be shown.
@@ -42,11 +48,16 @@ static int print_source_line(const struct profile *profile, const char *file, ui
   g_autoptr(GString) shown = g_string_new(NULL);
   int width = 0, caret = strspn(line, " ");
   for (const char *c = line; *c; c++) {
-    caret = c - line + 1 == column ? width : caret;
-    do {
-      g_string_append_c(shown, *c == '\t' ? ' ' : *c);
-      width += (*c & 0xc0) != 0x80;
-    } while (*c == '\t' && width % TAB_WIDTH);
+    if (c - line + 1 == column)
+      caret = width;
+    if (*c == '\t') {
+      int blanks = TAB_WIDTH - width % TAB_WIDTH;
+      g_string_append_printf(shown, "%*s", blanks, "");
+      width += blanks;
+    } else {
+      g_string_append_c(shown, *c);
+      width += !is_utf8_continuation(*c);
+    }
   }
   print(PLAIN, "%5u | %s\n", number, shown->str);
   print(PLAIN, "      | %*s", caret, "");
@@ -90,10 +101,12 @@ static void print_callers(const struct stack *stack, const struct frame *frame) 
   size_t i = 0, shown = 0;
   while (i < stack->depth && stack->frames[i] != frame)
     i++;
-  while (++i < stack->depth && shown < SHOWN_CALLERS) {
-    g_autofree char *text = stack->frames[i]->in_library ? NULL : frame_text(stack->frames[i]);
-    if (text)
-      print(DIM, "%s%s", shown++ ? " < " : "      = called from ", text);
+  for (i++; i < stack->depth && shown < SHOWN_CALLERS; i++) {
+    if (stack->frames[i]->in_library)
+      continue;
+    g_autofree char *text = frame_text(stack->frames[i]);
+    print(DIM, "%s%s", shown ? " < " : "      = called from ", text);
+    shown++;
   }
   if (shown)
     print(PLAIN, "\n");
@@ -121,9 +134,9 @@ static void print_finding(const struct profile *profile, const struct advice *ad
   if (saving)
     print(GOOD, "      = %s\n", saving);
 
-  struct frame place;
-  if (finding->fault && fault_frame(finding->fault, &place))
-    print_note(profile, &place, "it happened here");
+  struct frame fault_location;
+  if (finding->fault && fault_frame(finding->fault, &fault_location))
+    print_note(profile, &fault_location, "it happened here");
   if (finding->other)
     print_note(profile, advice_frame(advice, finding->other), "that buffer is allocated here");
   if (advice->fixes[index].edit_count)
@@ -159,15 +172,20 @@ struct file_edit {
   struct edit edit;
 };
 
-// At one place, what is inserted comes before what is replaced.
+// At the same offset, an insertion comes before a replacement.
 static int compare_edits(const void *left, const void *right) {
   const struct file_edit *a = left, *b = right;
-  return strcmp(a->file, b->file) ?: COMPARE(a->edit.offset, b->edit.offset) ?:
-         COMPARE(a->edit.length, b->edit.length) ?: strcmp(a->edit.text, b->edit.text);
+  if (a->file != b->file)
+    return strcmp(a->file, b->file);
+  if (a->edit.offset != b->edit.offset)
+    return COMPARE(a->edit.offset, b->edit.offset);
+  if (a->edit.length != b->edit.length)
+    return COMPARE(a->edit.length, b->edit.length);
+  return strcmp(a->edit.text, b->edit.text);
 }
 
-// Edits that touch become one, since clang-apply-replacements takes them for a conflict. An
-// insertion before a statement that is removed with its line goes where that line was.
+// Joins edits that touch, because clang-apply-replacements takes them for a conflict. Text that is
+// inserted inside a removed line ends up where that line was.
 static json_t *replacements_of(GArray *edits) {
   g_array_sort(edits, compare_edits);
   json_t *list = json_array();
@@ -189,7 +207,7 @@ static json_t *replacements_of(GArray *edits) {
   return list;
 }
 
-// JSON is YAML too.
+// clang-apply-replacements reads YAML, of which JSON is a subset.
 static void export_fixes(const struct advice *advice, const bool *chosen) {
   g_autoptr(GArray) edits = NEW_ARRAY(struct file_edit);
   for (size_t i = 0; i < advice->findings->len; i++) {
@@ -212,12 +230,15 @@ static int run_advise(char **paths) {
   struct advice advice = read_advice(profile);
   print_heading(profile);
   g_autofree bool *chosen = g_new(bool, advice.findings->len);
-  size_t count = 0, fix_count = 0, limit = row_limit(USUAL_FINDINGS);
+  size_t count = 0, fix_count = 0, limit = row_limit(DEFAULT_FINDINGS);
   for (size_t i = 0; i < advice.findings->len; i++) {
     chosen[i] = is_selected(g_array_index(advice.findings, struct finding, i).context);
-    fix_count += chosen[i] && advice.fixes[i].edit_count;
-    if (chosen[i] && count++ < limit)
+    if (!chosen[i])
+      continue;
+    if (count < limit)
       print_finding(profile, &advice, i);
+    count++;
+    fix_count += advice.fixes[i].edit_count != 0;
   }
   print_omitted(count, limit, "finding");
   print(BOLD, "\n%s", count ? counted(count, "finding").text : "No findings");

@@ -1,4 +1,4 @@
-// `gpu-memprof check`: holds a profile against a budget, for CI.
+// `gpu-memprof check`: compares a profile with a budget, for CI.
 #include "budget/budget.h"
 #include "commands/command.h"
 #include "commands/input.h"
@@ -19,7 +19,7 @@ static const GOptionEntry options[] = {
 };
 
 static GArray *load_limits(void) {
-  static char *usual[] = {"leaked-blocks=0", "errors=0", NULL};
+  static char *default_limits[] = {"leaked-blocks=0", "errors=0", NULL};
   GArray *limits = NEW_ARRAY(struct limit);
   g_autoptr(GError) error = NULL;
   for (char **path = budget_files; path && *path; path++) {
@@ -27,13 +27,14 @@ static GArray *load_limits(void) {
     if (!lines || !budget_parse(limits, *path, lines, &error))
       fail("%s", error->message);
   }
-  for (char **word = budget_files || limit_words ? limit_words : usual; word && *word; word++)
+  char **words = budget_files || limit_words ? limit_words : default_limits;
+  for (char **word = words; word && *word; word++)
     if (!budget_parse_line(limits, "--limit", *word, &error))
       fail("%s", error->message);
   return limits;
 }
 
-static struct short_text amount_text(const struct limit *limit, uint64_t value) {
+static struct short_text value_text(const struct limit *limit, uint64_t value) {
   return limit->key->in_bytes ? exact_bytes(value) : grouped(value);
 }
 
@@ -46,9 +47,9 @@ static bool check_limit(const struct profile *profile, const struct limit *limit
     return false;
   }
   print(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
-        amount_text(limit, figure.value).text, amount_text(limit, limit->most).text);
+        value_text(limit, figure.value).text, value_text(limit, limit->most).text);
   if (!kept && figure.largest_context) {
-    g_autofree char *site = context_text_with_callers(figure.largest_context, 1);
+    g_autofree char *site = context_text(figure.largest_context, 1);
     print(PLAIN, "      most of all at ");
     print(LOCATION, "%s\n", site);
   }
@@ -72,16 +73,17 @@ static int run_check(char **paths) {
   return kept ? 0 : EXIT_CHECK_FAILED;
 }
 
+static const char *part_placeholder(const struct budget_key *key) {
+  if (!key->part_name)
+    return "";
+  return key->part_name(0) == space_names[PROF_HOST] ? "[.SPACE]" : "[.KIND]";
+}
+
 static char *list_keys(void) {
   GString *list = g_string_new(NULL);
   for (size_t i = 0; i < budget_key_count; i++) {
     const struct budget_key *key = &budget_keys[i];
-    const char *part = key->part_name ? key->part_name(0) : NULL;
-    g_string_append_printf(list, "%s%s\t%s\n", key->name,
-                           !part                            ? ""
-                           : part == space_names[PROF_HOST] ? "[.SPACE]"
-                                                            : "[.KIND]",
-                           key->meaning);
+    g_string_append_printf(list, "%s%s\t%s\n", key->name, part_placeholder(key), key->meaning);
   }
   return g_string_free(list, false);
 }

@@ -20,7 +20,7 @@ struct command {
   void (*add_options)(GArray *entries); // For options that come from a table. May be NULL.
   char *(*more_details)(void);          // Lines of "NAME\tMEANING" from a table. May be NULL.
   struct example examples[4];
-  bool runs_a_program; // Options end at the first operand, and no profile is named.
+  bool runs_a_program; // Its operands are a program and its arguments, not profiles.
   int (*run)(char **operands);
 };
 

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { USUAL_ROWS = 8 };
+enum { DEFAULT_ROWS = 8 };
 
 static char *sort;
 
@@ -45,9 +45,10 @@ static uint64_t sum_over(const struct profile *profile, const struct measure *me
 }
 
 static bool both_measured(struct profile *const *sides, enum measure_id id) {
+  if (id != MEASURE_LOST && id != MEASURE_ACCESSES)
+    return true;
   enum prof_measured needed = id == MEASURE_LOST ? PROF_HAS_LEAKS : PROF_HAS_HOST_ACCESSES;
-  return (id != MEASURE_LOST && id != MEASURE_ACCESSES) ||
-         (profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed));
+  return profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed);
 }
 
 static void print_totals(struct profile *const *sides) {
@@ -68,10 +69,16 @@ static void print_totals(struct profile *const *sides) {
 }
 
 static const struct context *shown_side(const struct pair *pair) {
-  return &pair->sides[pair->sides[1].stack.depth != 0];
+  return pair->sides[1].stack.depth ? &pair->sides[1] : &pair->sides[0];
 }
 
-// 0 if either side was not measured.
+static const char *presence_text(const struct pair *pair) {
+  if (!pair->sides[0].stack.depth)
+    return "new";
+  return pair->sides[1].stack.depth ? "" : "gone";
+}
+
+// How much a figure differs between the two sides; 0 if either was not measured.
 static uint64_t distance(const struct pair *pair, const struct measure *measure) {
   for (int side = 0; side < 2; side++)
     if (measure == &measures[MEASURE_ACCESSES] && !has_accesses(&pair->sides[side]))
@@ -95,12 +102,12 @@ static bool list_changes(const GArray *pairs, const struct measure *measure) {
     return false;
   g_ptr_array_sort_with_data(changed, compare_distances, (void *)measure);
   struct table *table = table_new(">A|>B|>change|>||space|@site");
-  size_t limit = row_limit(USUAL_ROWS);
+  size_t limit = row_limit(DEFAULT_ROWS);
   for (size_t i = 0; i < MIN(changed->len, limit); i++) {
     const struct pair *pair = changed->pdata[i];
     const struct context *before = &pair->sides[0], *after = &pair->sides[1];
     add_change(table, measure->text, measure->of(before), measure->of(after));
-    table_cell(table, "%s", !before->stack.depth ? "new" : !after->stack.depth ? "gone" : "");
+    table_cell(table, "%s", presence_text(pair));
     table_text(table, space_text(shown_side(pair)));
     table_site(table, shown_side(pair), 1);
   }
@@ -111,7 +118,7 @@ static bool list_changes(const GArray *pairs, const struct measure *measure) {
 }
 
 static int run_diff(char **paths) {
-  static const enum measure_id usual[] = {MEASURE_MAX, MEASURE_ALLOCS, MEASURE_LOST};
+  static const enum measure_id default_measures[] = {MEASURE_MAX, MEASURE_ALLOCS, MEASURE_LOST};
   if (g_strv_length(paths) != 2)
     fail("diff takes two profiles; for many ranks, `gpu-memprof merge` each side first");
   const struct measure *chosen = sort ? choose_measure(sort) : NULL;
@@ -127,8 +134,9 @@ static int run_diff(char **paths) {
   print_totals(sides);
   g_autoptr(GArray) pairs = match_contexts(sides[0], sides[1]);
   bool changed = chosen && list_changes(pairs, chosen);
-  for (size_t i = 0; !chosen && i < G_N_ELEMENTS(usual); i++)
-    changed |= both_measured(sides, usual[i]) && list_changes(pairs, &measures[usual[i]]);
+  for (size_t i = 0; !chosen && i < G_N_ELEMENTS(default_measures); i++)
+    changed |= both_measured(sides, default_measures[i]) &&
+               list_changes(pairs, &measures[default_measures[i]]);
   if (!changed)
     print(GOOD, "\nNo call stack changed in %s.\n",
           chosen ? chosen->meaning : "its peak, allocations or lost bytes");

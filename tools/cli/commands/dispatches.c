@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { USUAL_KERNELS = 15, USUAL_LAUNCHES = 10, KERNEL_WIDTH = 70 };
+enum { DEFAULT_KERNELS = 15, DEFAULT_LAUNCHES = 10, KERNEL_WIDTH = 70 };
 
 static char *kernel_filter;
 static gboolean largest_first;
@@ -36,10 +36,12 @@ static int compare_launches(const void *left, const void *right) {
 static bool is_wanted(const struct profile *profile, const struct dispatch *dispatch) {
   if (kernel_filter && !strstr(dispatch->kernel->full, kernel_filter))
     return false;
-  for (size_t i = 0; has_filter() && i < dispatch->buffer_count; i++)
+  if (!has_filter())
+    return true;
+  for (size_t i = 0; i < dispatch->buffer_count; i++)
     if (is_selected(profile_context(profile, dispatch->buffers[i].context)))
       return true;
-  return !has_filter();
+  return false;
 }
 
 static GArray *sum_by_kernel(const GArray *launches) {
@@ -48,7 +50,8 @@ static GArray *sum_by_kernel(const GArray *launches) {
   EACH (struct launches, launch, launches) {
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, launch->first->kernel));
     if (!number) {
-      number = g_array_append_val(kernels, (struct launches){.first = launch->first})->len;
+      g_array_append_val(kernels, (struct launches){.first = launch->first});
+      number = kernels->len;
       g_hash_table_insert(numbers, (void *)launch->first->kernel, GUINT_TO_POINTER(number));
     }
     struct launches *kernel = &g_array_index(kernels, struct launches, number - 1);
@@ -63,7 +66,7 @@ static GArray *sum_by_kernel(const GArray *launches) {
 static void list_kernels(const GArray *launches) {
   g_autoptr(GArray) kernels = sum_by_kernel(launches);
   struct table *table = table_new(">launches|>not measured|>read|>written|kernel");
-  size_t limit = row_limit(USUAL_KERNELS);
+  size_t limit = row_limit(DEFAULT_KERNELS);
   for (size_t i = 0; i < MIN(kernels->len, limit); i++) {
     const struct launches *kernel = &g_array_index(kernels, struct launches, i);
     bool measured = kernel->unmeasured < kernel->count;
@@ -119,7 +122,7 @@ static void print_launch(const struct profile *profile, const struct dispatch *d
 static void list_launches(const struct profile *profile, GArray *launches) {
   if (largest_first)
     g_array_sort(launches, compare_launches);
-  size_t limit = row_limit(USUAL_LAUNCHES);
+  size_t limit = row_limit(DEFAULT_LAUNCHES);
   for (size_t i = 0; i < MIN(launches->len, limit); i++)
     print_launch(profile, g_array_index(launches, struct launches, i).first);
   print_omitted(launches->len, limit, "launch");

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { USUAL_STACKS = 5, USUAL_LATER_STACKS = 2, INDENT = 5 };
+enum { DEFAULT_STACKS = 5, DEFAULT_STACKS_OF_LATER_SPACES = 2, INDENT = 5 };
 
 static void print_rate(const struct prof_growth *rate, const char *noun,
                        enum prof_growth_unit unit) {
@@ -48,18 +48,20 @@ static void print_space(const struct profile *profile, const struct growth *grow
   print(BOLD, "\nGrowth in %s memory: ", space_names[space]);
   print_rate(&total, space_noun(space), growth->unit);
   print(PLAIN, "\n");
-  size_t limit = row_limit(*shown ? USUAL_LATER_STACKS : USUAL_STACKS);
-  for (size_t i = 0; i < MIN(contexts->len, limit); i++)
-    print_growing(profile, contexts->pdata[i], growth->unit, ++*shown);
+  size_t limit = row_limit(*shown ? DEFAULT_STACKS_OF_LATER_SPACES : DEFAULT_STACKS);
+  for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
+    *shown += 1;
+    print_growing(profile, contexts->pdata[i], growth->unit, *shown);
+  }
   print_omitted(contexts->len, limit, "stack");
 }
 
-static void print_followers(const struct growth *growth) {
+static void print_pool_backing(const struct growth *growth) {
   for (size_t i = growth->leading; i < growth->contexts->len; i++) {
     const struct context *context = growth->contexts->pdata[i];
     if (!is_selected(context))
       continue;
-    g_autofree char *site = context_text_with_callers(context, 1);
+    g_autofree char *site = context_text(context, 1);
     if (i == growth->leading)
       print(DIM, "\nThe same bytes, as the pool takes them:\n");
     print(DIM, "  %s per %s of %s memory for pool %s, at %s\n",
@@ -74,7 +76,7 @@ static void print_growth(const struct profile *profile, const struct growth *gro
     print_space(profile, growth, growth->spaces[i], &shown);
   if (!shown && growth->leading == growth->contexts->len)
     print(GOOD, "\nNothing grows steadily.\n");
-  print_followers(growth);
+  print_pool_backing(growth);
   if (growth->unit == PROF_PER_SECOND)
     print(DIM, "\nFor figures per iteration, call gpu_memprof_mark at the end of each.\n");
 }

@@ -9,10 +9,9 @@ static const char about[] =
     "Tells which lines allocate host and GPU memory, and how that memory is used. Build with "
     "`gpu-memprof-clang -g -fgpu-memprof` and run the program, or use `gpu-memprof run` on one "
     "that was not rebuilt; then pass the profile to a command. Several profiles, such as those of "
-    "MPI "
-    "ranks, are summed.";
+    "MPI ranks, are summed.";
 
-// Prints words from `column` on, going on at `indent` on further lines.
+// Wraps `text`. The cursor is at `column`, and further lines start at `indent`.
 static void print_wrapped(FILE *out, const char *text, size_t column, size_t indent) {
   g_auto(GStrv) words = g_strsplit(text, " ", -1);
   for (char **word = words; *word; word++) {
@@ -26,29 +25,31 @@ static void print_wrapped(FILE *out, const char *text, size_t column, size_t ind
 }
 
 static void print_term(const char *term, const char *meaning) {
-  print_wrapped(stdout, meaning, printf("  %-*s ", OPTION_WIDTH - 3, term), OPTION_WIDTH);
+  int column = printf("  %-*s ", OPTION_WIDTH - 3, term);
+  print_wrapped(stdout, meaning, column, OPTION_WIDTH);
 }
 
-static void print_options(const struct command *command,
-                          void (*print)(const char *term, const char *meaning)) {
+// Prints one term and its meaning, for a terminal or for the man page.
+typedef void term_printer(const char *term, const char *meaning);
+
+static void print_options(const struct command *command, term_printer *print_item) {
   g_autoptr(GArray) entries = command_options(command);
   EACH (GOptionEntry, entry, entries) {
-    const char *argument = entry->arg_description;
-    struct short_text letter =
-        entry->short_name ? short_text("-%c, ", entry->short_name) : short_text("%s", "");
-    print(short_text("%s--%s%s%s", letter.text, entry->long_name, argument ? " " : "",
-                     argument ? argument : "")
-              .text,
-          entry->description);
+    g_autoptr(GString) term = g_string_new(NULL);
+    if (entry->short_name)
+      g_string_append_printf(term, "-%c, ", entry->short_name);
+    g_string_append_printf(term, "--%s", entry->long_name);
+    if (entry->arg_description)
+      g_string_append_printf(term, " %s", entry->arg_description);
+    print_item(term->str, entry->description);
   }
 }
 
-static void print_more_details(const struct command *command,
-                               void (*print)(const char *term, const char *meaning)) {
+static void print_more_details(const struct command *command, term_printer *print_item) {
   g_autofree char *text = command->more_details();
   g_auto(GStrv) cells = g_strsplit_set(text, "\t\n", -1);
   for (char **cell = cells; cell[0] && cell[1]; cell += 2)
-    print(cell[0], cell[1]);
+    print_item(cell[0], cell[1]);
 }
 
 void print_usage(FILE *out) {

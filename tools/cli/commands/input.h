@@ -8,7 +8,8 @@ extern const GOptionEntry input_options[];
 // Returns the sum of the profiles in `paths`, which ends with NULL. Fails if one cannot be read.
 struct profile *load_profiles(char **paths);
 
-// Reads one, quickly: frames in system libraries may have no names. Returns NULL with `error` set.
+// Reads one profile without symbolising system libraries, which is faster. On failure it returns
+// NULL and sets `error`.
 struct profile *load_for_summary(char *path, GError **error);
 
 // Fails if writing to `output`, which may be NULL, would destroy one of the inputs.

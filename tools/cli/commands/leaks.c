@@ -5,7 +5,7 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
-enum { USUAL_LEAKS = 5, INDENT = 5 };
+enum { DEFAULT_LEAKS = 5, INDENT = 5 };
 
 static gboolean libraries, reachable;
 
@@ -17,7 +17,8 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-// The whole comes first: a stale pointer often keeps the last of many lost blocks reachable.
+// Prints the total of all kinds first, because a stale pointer often keeps the last of many lost
+// blocks reachable.
 static void print_amounts(const struct leak *leak) {
   const struct context *context = leak->context;
   struct amount all = {0};
@@ -32,7 +33,8 @@ static void print_amounts(const struct leak *leak) {
       print(PLAIN, " %s", leak_kind_names[kind]);
     else if (blocks)
       print(PLAIN, "%s %s %s", separator, grouped(blocks).text, leak_kind_names[kind]);
-    separator = blocks ? "," : separator;
+    if (blocks)
+      separator = ",";
   }
   print(PLAIN, " (%s%s)\n", space_text(context).text,
         context->in_driver ? ", inside the driver" : "");
@@ -52,14 +54,15 @@ static void print_leak(const struct profile *profile, const struct leak *leak, s
 }
 
 static void list_leaks(const struct profile *profile) {
-  g_autoptr(GArray) leaks = find_leaks(profile, reachable);
-  size_t count = 0, folded = 0, limit = row_limit(USUAL_LEAKS);
+  g_autoptr(GArray) leaks = find_leaks(profile, reachable ? PROF_REACHABLE : PROF_POSSIBLY);
+  size_t count = 0, folded = 0, limit = row_limit(DEFAULT_LEAKS);
   uint64_t folded_bytes = 0;
   EACH (struct leak, leak, leaks) {
     if (!is_selected(leak->context))
       continue;
     if (leak->in_user_code || libraries) {
-      if (++count <= limit)
+      count++;
+      if (count <= limit)
         print_leak(profile, leak, count);
       continue;
     }

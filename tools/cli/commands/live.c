@@ -6,7 +6,7 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
-enum { USUAL_BUFFERS = 30, USUAL_STACKS = 8 };
+enum { DEFAULT_BUFFERS = 30, DEFAULT_STACKS = 8 };
 
 static char *mark;
 
@@ -25,7 +25,8 @@ static const struct snapshot *find_mark(const struct profile *profile) {
       continue;
     if (snapshot->mark == number)
       return snapshot;
-    labelled = !labelled && g_str_equal(snapshot->label, mark) ? snapshot : labelled;
+    if (!labelled && g_str_equal(snapshot->label, mark))
+      labelled = snapshot;
     last = snapshot;
   }
   if (!last)
@@ -79,18 +80,23 @@ static void list_buffers(const struct profile *profile, const struct live_memory
     if (buffer->parent)
       g_hash_table_insert(children, GSIZE_TO_POINTER(buffer->parent), buffer);
   struct table *table = table_new("address|>bytes|space|state|@call site");
-  size_t count = 0, limit = row_limit(USUAL_BUFFERS);
+  size_t count = 0, limit = row_limit(DEFAULT_BUFFERS);
   EACH (struct prof_buffer, buffer, memory->buffers) {
     const struct context *owner = profile_context(profile, buffer->context), *user = owner;
     struct prof_buffer *child = g_hash_table_lookup(children, GSIZE_TO_POINTER(buffer->serial));
-    const char *state = child ? "carved up" : owner->backs_pool ? "cached" : "in use";
+    const char *state = "in use";
     if (child && child->bytes == buffer->bytes) {
       g_hash_table_add(folded, child);
       user = profile_context(profile, child->context);
-      state = "in use";
+    } else if (child) {
+      state = "carved up";
+    } else if (owner->backs_pool) {
+      state = "cached";
     }
-    if (!g_hash_table_contains(folded, buffer) && (is_selected(owner) || is_selected(user)) &&
-        ++count <= limit)
+    if (g_hash_table_contains(folded, buffer) || !(is_selected(owner) || is_selected(user)))
+      continue;
+    count++;
+    if (count <= limit)
       add_buffer(table, buffer, owner, user, state);
   }
   if (count)
@@ -112,7 +118,7 @@ static void list_stacks(const struct profile *profile, const struct live_memory 
       g_ptr_array_add(contexts, context);
   g_ptr_array_sort_with_data(contexts, compare_live, memory->live);
   struct table *table = table_new(">|>||@");
-  size_t limit = row_limit(USUAL_STACKS);
+  size_t limit = row_limit(DEFAULT_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
     const struct context *context = contexts->pdata[i];
     table_text(table, human_bytes(memory->live[context->id].bytes));

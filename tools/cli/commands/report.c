@@ -7,7 +7,7 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
-enum { USUAL_SITES = 20, USUAL_STACKS = 10, INDENT = 5 };
+enum { DEFAULT_SITES = 20, DEFAULT_STACKS = 10, INDENT = 5 };
 
 static char *sort;
 static gboolean stacks;
@@ -23,13 +23,13 @@ static const GOptionEntry options[] = {
 // The figure that the list is sorted by comes first. A site has no peak of its own, since its
 // stacks need not peak together.
 static GPtrArray *columns_for(const struct measure *first) {
-  static const enum measure_id usual[] = {MEASURE_PEAK, MEASURE_ALLOCS, MEASURE_BYTES,
-                                          MEASURE_ACCESSES, MEASURE_LOST};
+  static const enum measure_id default_columns[] = {MEASURE_PEAK, MEASURE_ALLOCS, MEASURE_BYTES,
+                                                    MEASURE_ACCESSES, MEASURE_LOST};
   GPtrArray *columns = g_ptr_array_new();
   g_ptr_array_add(columns, (void *)first);
-  for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-    if (&measures[usual[i]] != first)
-      g_ptr_array_add(columns, (void *)&measures[usual[i]]);
+  for (size_t i = 0; i < G_N_ELEMENTS(default_columns); i++)
+    if (&measures[default_columns[i]] != first)
+      g_ptr_array_add(columns, (void *)&measures[default_columns[i]]);
   return columns;
 }
 
@@ -40,14 +40,14 @@ static void list_sites(const GPtrArray *contexts, const struct measure *measure)
   EACH_POINTER (const struct measure, column, columns)
     g_string_append_printf(header, ">%s|", column->heading);
   struct table *table = table_new(g_string_append(header, ">stacks|space|@site")->str);
-  size_t limit = row_limit(USUAL_SITES);
+  size_t limit = row_limit(DEFAULT_SITES);
   for (size_t i = 0; i < MIN(sites->len, limit); i++) {
     const struct site *site = sites->pdata[i];
     EACH_POINTER (const struct measure, column, columns)
       table_text(table, measure_text(column, &site->sum));
     table_text(table, grouped(site->members->len));
     table_text(table, space_text(&site->sum));
-    table_site(table, &site->sum, !site->has_many_calls);
+    table_site(table, &site->sum, site->has_many_calls ? 0 : 1);
   }
   print(BOLD, "\nCall sites by %s\n", measure->meaning);
   table_print(table);
@@ -72,7 +72,7 @@ static void print_context(const struct profile *profile, const struct context *c
 static void list_stacks(const struct profile *profile, GPtrArray *contexts,
                         const struct measure *measure) {
   sort_contexts(contexts, measure);
-  size_t limit = row_limit(USUAL_STACKS);
+  size_t limit = row_limit(DEFAULT_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
     const struct context *context = contexts->pdata[i];
     struct short_text value = measure_text(measure, context);

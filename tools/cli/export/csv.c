@@ -22,11 +22,14 @@ static void write_text(FILE *out, const char *text) {
   fprintf(out, ",\"%s\"", cell->str);
 }
 
-// A figure that was not measured is an empty cell.
-static void write_count(FILE *out, bool is_known, uint64_t count) {
-  fputc(',', out);
-  if (is_known)
-    fprintf(out, "%" PRIu64, count);
+static void write_count(FILE *out, uint64_t count) {
+  fprintf(out, ",%" PRIu64, count);
+}
+
+// Figures that were not measured are empty cells.
+static void write_empty(FILE *out, int cells) {
+  for (int i = 0; i < cells; i++)
+    fputc(',', out);
 }
 
 static void write_launch(FILE *out, const struct dispatch *dispatch, const char *mark) {
@@ -34,47 +37,71 @@ static void write_launch(FILE *out, const struct dispatch *dispatch, const char 
   uint64_t workgroup = launch->workgroup[0] * launch->workgroup[1] * launch->workgroup[2];
   fprintf(out, "%" PRIu64, launch->id);
   write_text(out, dispatch->kernel->full);
-  write_count(out, true, launch->device);
-  write_count(out, true, launch->grid[0] * launch->grid[1] * launch->grid[2]);
-  write_count(out, workgroup, workgroup);
-  write_count(out, launch->wave_size, launch->lds_bytes);
-  write_count(out, launch->wave_size, launch->wave_size);
-  write_count(out, true, launch->time_ns);
+  write_count(out, launch->device);
+  write_count(out, launch->grid[0] * launch->grid[1] * launch->grid[2]);
+  if (workgroup)
+    write_count(out, workgroup);
+  else
+    write_empty(out, 1);
+  if (launch->wave_size) {
+    write_count(out, launch->lds_bytes);
+    write_count(out, launch->wave_size);
+  } else {
+    write_empty(out, 2);
+  }
+  write_count(out, launch->time_ns);
   write_text(out, mark);
   write_text(out, dispatch_state_text(dispatch));
 }
 
-static void write_traffic(FILE *out, const struct prof_dispatch_buffer *buffer, bool is_known) {
-  write_count(out, is_known, buffer->accesses);
-  write_count(out, is_known, buffer->traffic.reads);
-  write_count(out, is_known, buffer->traffic.writes);
-  write_count(out, is_known, buffer->traffic.bytes_read);
-  write_count(out, is_known, buffer->traffic.bytes_written);
-  write_count(out, buffer->segments, buffer->segments);
-  write_count(out, buffer->segments, buffer->ideal_segments);
+static void write_traffic(FILE *out, const struct prof_dispatch_buffer *buffer) {
+  write_count(out, buffer->accesses);
+  write_count(out, buffer->traffic.reads);
+  write_count(out, buffer->traffic.writes);
+  write_count(out, buffer->traffic.bytes_read);
+  write_count(out, buffer->traffic.bytes_written);
+}
+
+static void write_segments(FILE *out, const struct prof_dispatch_buffer *buffer) {
+  if (buffer->segments) {
+    write_count(out, buffer->segments);
+    write_count(out, buffer->ideal_segments);
+  } else {
+    write_empty(out, 2);
+  }
+}
+
+static void write_buffer_rows(FILE *out, const struct profile *profile,
+                              const struct dispatch *dispatch, const char *mark) {
+  for (size_t i = 0; i < dispatch->buffer_count; i++) {
+    const struct context *context = profile_context(profile, dispatch->buffers[i].context);
+    g_autofree char *site = context_text(context, 1);
+    write_launch(out, dispatch, mark);
+    write_count(out, context->id);
+    write_text(out, space_names[context->space]);
+    write_text(out, site);
+    write_traffic(out, &dispatch->buffers[i]);
+    write_segments(out, &dispatch->buffers[i]);
+    fputc('\n', out);
+  }
+}
+
+static void write_total_row(FILE *out, const struct profile *profile,
+                            const struct dispatch *dispatch, const char *mark) {
+  struct prof_dispatch_buffer total = dispatch_total(profile, dispatch);
+  write_launch(out, dispatch, mark);
+  if (per_buffer)
+    write_empty(out, 3);
+  if (dispatch->launch.state == PROF_MEASURED)
+    write_traffic(out, &total);
+  else
+    write_empty(out, 5);
+  write_segments(out, &total);
   fputc('\n', out);
 }
 
-static void write_dispatch(FILE *out, const struct profile *profile,
-                           const struct dispatch *dispatch, const char *mark) {
-  for (size_t i = 0; per_buffer && i < dispatch->buffer_count; i++) {
-    const struct context *context = profile_context(profile, dispatch->buffers[i].context);
-    g_autofree char *site = context_text_with_callers(context, 1);
-    write_launch(out, dispatch, mark);
-    write_count(out, true, context->id);
-    write_text(out, space_names[context->space]);
-    write_text(out, site);
-    write_traffic(out, &dispatch->buffers[i], true);
-  }
-  if (per_buffer && dispatch->buffer_count)
-    return;
-  struct prof_dispatch_buffer total = dispatch_total(profile, dispatch);
-  write_launch(out, dispatch, mark);
-  fputs(per_buffer ? ",,," : "", out);
-  write_traffic(out, &total, dispatch->launch.state == PROF_MEASURED);
-}
-
-// The label of the mark that ends the iteration in which `time_ns` lies. `next` only moves on.
+// The label of the mark that ends the iteration in which `time_ns` lies. The search starts at snapshot
+// `next`, and leaves it there for the next launch.
 static const char *closing_mark(const GArray *snapshots, size_t *next, uint64_t time_ns) {
   for (; *next < snapshots->len; ++*next) {
     const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, *next);
@@ -91,9 +118,13 @@ static void write_csv(const struct profile *profile, FILE *out) {
           "Ideal_Segments\n",
           per_buffer ? "Buffer_ID,Space,Allocation_Site," : "");
   size_t next = 0;
-  EACH (struct dispatch, dispatch, profile->dispatches)
-    write_dispatch(out, profile, dispatch,
-                   closing_mark(profile->snapshots, &next, dispatch->launch.time_ns));
+  EACH (struct dispatch, dispatch, profile->dispatches) {
+    const char *mark = closing_mark(profile->snapshots, &next, dispatch->launch.time_ns);
+    if (per_buffer && dispatch->buffer_count)
+      write_buffer_rows(out, profile, dispatch, mark);
+    else
+      write_total_row(out, profile, dispatch, mark);
+  }
 }
 
 const struct exporter csv_exporter = {.name = "csv",

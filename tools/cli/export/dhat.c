@@ -12,6 +12,7 @@ struct frame_table {
   json_t *texts;
 };
 
+// Without a frame, `key` is the interned text to show.
 static void add_frame(json_t *stack, struct frame_table *table, const void *key,
                       const struct frame *frame) {
   unsigned number = number_of(&table->numbers, key);
@@ -22,7 +23,7 @@ static void add_frame(json_t *stack, struct frame_table *table, const void *key,
   json_array_append_new(stack, json_integer(number));
 }
 
-// The viewer refuses two points with the same frames, so frame 0 says all that tells them apart.
+// The viewer rejects two entries with the same frames, so frame 0 also names the pool and the driver.
 static json_t *stack_of(const struct context *context, struct frame_table *table) {
   json_t *stack = json_array();
   g_autofree char *api =
@@ -40,7 +41,16 @@ static bool has_bytes(const struct context *context) {
                                    (has_device_traffic(context) && !context->totals.host_accesses));
 }
 
-static json_t *point_of(const struct context *context, struct frame_table *table, bool with_bytes) {
+static void put_bytes_accessed(json_t *point, const struct context *context) {
+  struct prof_traffic traffic = context->totals.device;
+  if (context->host_detail)
+    traffic_add(&traffic, &context->host_detail->traffic);
+  put_count(point, "rb", traffic.bytes_read);
+  put_count(point, "wb", traffic.bytes_written);
+}
+
+// What DHAT calls a program point, without its stack.
+static json_t *point_of(const struct context *context) {
   const struct prof_totals *totals = &context->totals;
   json_t *point = json_object();
   // DHAT counts a block of no bytes as one of 1.
@@ -56,14 +66,6 @@ static json_t *point_of(const struct context *context, struct frame_table *table
   put_count(point, "gbk", totals->blocks_at_peak);
   put_count(point, "eb", totals->live_bytes);
   put_count(point, "ebk", totals->live_blocks);
-  if (with_bytes) {
-    struct prof_traffic traffic = totals->device;
-    if (context->host_detail)
-      traffic_add(&traffic, &context->host_detail->traffic);
-    put_count(point, "rb", traffic.bytes_read);
-    put_count(point, "wb", traffic.bytes_written);
-  }
-  json_object_set_new(point, "fs", stack_of(context, table));
   return point;
 }
 
@@ -93,9 +95,15 @@ static void write_dhat(const struct profile *profile, FILE *out) {
   struct frame_table table = {numbering_new(), json_pack("[s]", "[root]")};
   write_header(stream, profile, space, with_bytes);
   stream_begin_array(stream, "pps");
-  EACH_POINTER (struct context, context, profile->contexts)
-    if (context->space == space && context->totals.allocs)
-      stream_element(stream, point_of(context, &table, with_bytes));
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (context->space != space || !context->totals.allocs)
+      continue;
+    json_t *point = point_of(context);
+    if (with_bytes)
+      put_bytes_accessed(point, context);
+    json_object_set_new(point, "fs", stack_of(context, &table));
+    stream_element(stream, point);
+  }
   stream_end_array(stream);
   stream_member(stream, "ftbl", table.texts);
   stream_end(stream);

@@ -22,6 +22,6 @@ const GOptionEntry export_space_options[] = {
     {0},
 };
 
-enum prof_space export_space(enum prof_space usual) {
-  return space ? choose("--space", space, space_names, PROF_SPACES) : usual;
+enum prof_space export_space(enum prof_space default_space) {
+  return space ? choose("--space", space, space_names, PROF_SPACES) : default_space;
 }

@@ -248,7 +248,7 @@ json_t *json_of_finding(const struct finding *finding) {
     json_object_set_new(object, "offset", json_integer((int64_t)fault->figures.offset));
     put_count(object, "access_bytes", fault->figures.access_bytes);
   }
-  put_text(object, "place", fault->place);
+  put_text(object, "place", fault->device_location);
   if (fault->stack.depth)
     json_object_set_new(object, "stack", json_of_stack(&fault->stack));
   return object;

@@ -5,22 +5,24 @@
 
 enum { MAX_SAMPLES = 200, MAX_TREES = 20, NS_PER_MS = 1000000, THRESHOLD_PERCENT = 1 };
 
-// A point in the export: a sample, or with a tree a snapshot or the peak.
+// One of massif's snapshots. It has a call tree if it is one of our snapshots or the peak, and none
+// if it is a sample of the timeline.
 struct point {
   uint64_t time_ns, bytes;
   const struct snapshot *snapshot;
   bool is_peak;
 };
 
-struct share {
+// The bytes that one stack holds.
+struct holding {
   const struct stack *stack;
   uint64_t bytes;
 };
 
-// The shares whose stacks agree up to and including `frame`.
+// The holdings whose stacks agree up to and including `frame`.
 struct branch {
   const struct frame *frame;
-  GArray *shares;
+  GArray *holdings;
   uint64_t bytes;
 };
 
@@ -35,34 +37,36 @@ static int compare_branches(const void *a, const void *b) {
 }
 
 // As in massif, stacks end at main.
-static GArray *split(const GArray *shares, size_t depth) {
+static GArray *split_by_frame(const GArray *holdings, size_t depth) {
   GArray *branches = NEW_ARRAY(struct branch);
-  struct numbering places = numbering_new();
-  EACH (struct share, share, shares) {
-    if (depth >= share->stack->depth ||
-        g_str_equal(share->stack->frames[depth - 1]->function->linkage, "main"))
+  struct numbering locations = numbering_new();
+  EACH (struct holding, holding, holdings) {
+    if (depth >= holding->stack->depth ||
+        g_str_equal(holding->stack->frames[depth - 1]->function->linkage, "main"))
       continue;
-    const struct frame *place = share->stack->frames[depth]->place;
-    unsigned number = number_of(&places, place);
+    const struct frame *location = holding->stack->frames[depth]->place;
+    unsigned number = number_of(&locations, location);
     if (number > branches->len)
-      g_array_append_vals(branches, &(struct branch){place, NEW_ARRAY(struct share), 0}, 1);
+      g_array_append_vals(branches, &(struct branch){location, NEW_ARRAY(struct holding), 0}, 1);
     struct branch *branch = &g_array_index(branches, struct branch, number - 1);
-    g_array_append_val(branch->shares, *share);
-    branch->bytes += share->bytes;
+    g_array_append_val(branch->holdings, *holding);
+    branch->bytes += holding->bytes;
   }
-  numbering_clear(&places);
+  numbering_clear(&locations);
   g_array_sort(branches, compare_branches);
   return branches;
 }
 
 // Frame 0, the allocating function, is the root.
 static void write_node(FILE *out, const struct branch *node, int depth, uint64_t least_bytes) {
-  g_autoptr(GArray) branches = split(node->shares, depth + 1);
+  g_autoptr(GArray) branches = split_by_frame(node->holdings, depth + 1);
   size_t small = 0;
   uint64_t small_bytes = 0;
   EACH (struct branch, branch, branches) {
-    small += branch->bytes < least_bytes;
-    small_bytes += branch->bytes < least_bytes ? branch->bytes : 0;
+    if (branch->bytes < least_bytes) {
+      small++;
+      small_bytes += branch->bytes;
+    }
   }
   g_autofree char *text = node->frame ? frame_valgrind_text(node->frame) : NULL;
   fprintf(out, "%*sn%zu: %" PRIu64 " ", depth, "", branches->len - small + (small != 0),
@@ -71,7 +75,7 @@ static void write_node(FILE *out, const struct branch *node, int depth, uint64_t
   EACH (struct branch, branch, branches) {
     if (branch->bytes >= least_bytes)
       write_node(out, branch, depth + 1, least_bytes);
-    g_array_unref(branch->shares);
+    g_array_unref(branch->holdings);
   }
   if (small)
     fprintf(out, "%*sn0: %" PRIu64 " in %zu place%s below massif's threshold (%d.00%%)\n",
@@ -82,12 +86,12 @@ static struct branch root_at(const struct profile *profile, enum prof_space spac
                              const struct point *point) {
   struct live_memory memory = point->is_peak ? live_memory_at_peak(profile, space)
                                              : live_memory_at_snapshot(profile, point->snapshot);
-  struct branch root = {.shares = NEW_ARRAY(struct share)};
+  struct branch root = {.holdings = NEW_ARRAY(struct holding)};
   EACH_POINTER (struct context, context, profile->contexts) {
-    struct share share = {&context->stack, memory.live[context->id].bytes};
-    if (context->space == space && share.bytes) {
-      g_array_append_val(root.shares, share);
-      root.bytes += share.bytes;
+    struct holding holding = {&context->stack, memory.live[context->id].bytes};
+    if (context->space == space && holding.bytes) {
+      g_array_append_val(root.holdings, holding);
+      root.bytes += holding.bytes;
     }
   }
   root.bytes = MAX(root.bytes, point->bytes);
@@ -123,6 +127,12 @@ static GArray *choose_points(const struct profile *profile, enum prof_space spac
   return points;
 }
 
+static const char *tree_kind(const struct point *point) {
+  if (point->is_peak)
+    return "peak";
+  return point->snapshot ? "detailed" : "empty";
+}
+
 static void write_massif(const struct profile *profile, FILE *out) {
   enum prof_space space = export_space(profile_largest_space(profile));
   fprintf(out, "desc: gpu-memprof, %s memory\ncmd: ", space_names[space]);
@@ -137,13 +147,10 @@ static void write_massif(const struct profile *profile, FILE *out) {
     fprintf(out,
             "#-----------\nsnapshot=%zu\n#-----------\ntime=%" PRIu64 "\nmem_heap_B=%" PRIu64
             "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=%s\n",
-            number++, point->time_ns / NS_PER_MS, root.bytes,
-            point->is_peak ? "peak"
-            : has_tree     ? "detailed"
-                           : "empty");
+            number++, point->time_ns / NS_PER_MS, root.bytes, tree_kind(point));
     if (has_tree) {
       write_node(out, &root, 0, root.bytes / 100 * THRESHOLD_PERCENT);
-      g_array_unref(root.shares);
+      g_array_unref(root.holdings);
     }
   }
 }

@@ -15,7 +15,7 @@ static json_t *event(const char *phase, const char *name, uint64_t time_ns, int 
   return object;
 }
 
-static json_t *naming(const char *what, int track, const char *name) {
+static json_t *name_event(const char *what, int track, const char *name) {
   return event("M", what, 0, track, json_pack("{ss}", "name", name));
 }
 
@@ -45,7 +45,7 @@ static json_t *launch_arguments(const struct profile *profile, const struct disp
   json_object_set_new(arguments, "workgroup", json_counts(dispatch->launch.workgroup, 3));
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
-    g_autofree char *site = context_text_with_callers(profile_context(profile, buffer->context), 1);
+    g_autofree char *site = context_text(profile_context(profile, buffer->context), 1);
     json_array_append_new(buffers,
                           json_pack("{ss so so}", "site", site, "bytes_read",
                                     json_count(buffer->traffic.bytes_read), "bytes_written",
@@ -61,8 +61,8 @@ static void write_launches(struct json_stream *stream, const struct profile *pro
   EACH (struct dispatch, dispatch, profile->dispatches) {
     int device = dispatch->launch.device % MAX_DEVICE_TRACKS, track = FIRST_DEVICE_TRACK + device;
     if (!is_named[device])
-      stream_element(
-          stream, naming("thread_name", track, short_text("launches on device %d", device).text));
+      stream_element(stream, name_event("thread_name", track,
+                                        short_text("launches on device %d", device).text));
     is_named[device] = true;
     stream_element(stream, event("i", dispatch->kernel->brief, dispatch->launch.time_ns, track,
                                  launch_arguments(profile, dispatch)));
@@ -72,8 +72,9 @@ static void write_launches(struct json_stream *stream, const struct profile *pro
 static void write_perfetto(const struct profile *profile, FILE *out) {
   struct json_stream *stream = &(struct json_stream){.out = out};
   stream_begin_array(stream, "traceEvents");
-  stream_element(stream, naming("process_name", MARK_TRACK, profile_process(profile, 0)->command));
-  stream_element(stream, naming("thread_name", MARK_TRACK, "marks"));
+  stream_element(stream,
+                 name_event("process_name", MARK_TRACK, profile_process(profile, 0)->command));
+  stream_element(stream, name_event("thread_name", MARK_TRACK, "marks"));
   for (int space = 0; space < PROF_SPACES; space++)
     if (profile->peaks[space].bytes)
       write_space(stream, profile, space);

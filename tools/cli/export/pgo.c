@@ -26,7 +26,7 @@ struct hints {
   GPtrArray *records, *frames;
   uint64_t contexts, bytes, cold_contexts, cold_bytes;
   uint64_t without_lines;
-  double longest_sparse_ms; // The best mean lifetime of those that are used little enough; or -1.
+  double longest_sparse_ms; // The longest mean lifetime among the rarely accessed contexts, or -1.
 };
 
 uint64_t hint_stack_id(struct hint_stack stack) {
@@ -59,7 +59,8 @@ GList *hint_calls(const struct hint_record *record) {
   return g_list_sort(g_hash_table_get_keys(record->calls), compare_calls);
 }
 
-// The optimiser's clones, such as f.cold.1 and f.llvm.123, did not exist when hints are matched.
+// Drops the suffixes of the optimiser's clones, such as f.cold.1 and f.llvm.123: the compiler matches
+// hints before it makes those. A function's GUID is the first half of its name's MD5 sum.
 static struct hint_frame hint_frame_of(const struct frame *frame) {
   g_autofree char *name = g_strdup(frame->function->linkage);
   char *suffix = strchr(name, '.');
@@ -98,8 +99,10 @@ static void free_record(void *data) {
 // call in any of these functions, so each one's record gets it.
 static void add_site(struct hints *hints, struct hint_site site) {
   const struct hint_frame *end = site.stack.frames + site.stack.depth;
-  for (const struct hint_frame *first = site.stack.frames, *last; first < end; first = last + 1) {
-    for (last = first; last->inlined && last + 1 < end;)
+  const struct hint_frame *first = site.stack.frames;
+  while (first < end) {
+    const struct hint_frame *last = first;
+    while (last->inlined && last + 1 < end)
       last++;
     struct hint_stack call = {first, last - first + 1};
     for (const struct hint_frame *frame = first; frame <= last; frame++) {
@@ -109,13 +112,14 @@ static void add_site(struct hints *hints, struct hint_site site) {
       else if (!g_hash_table_contains(record->calls, &call))
         g_hash_table_add(record->calls, g_memdup2(&call, sizeof call));
     }
+    first = last + 1;
   }
 }
 
-// The verdict is ours, and clang works it out again from the figures. Where its thresholds would
-// disagree, the figures move just across them, so that the build needs no option.
+// We decide what is cold, but clang decides again from the figures, with its own thresholds. Where
+// it would disagree, move the figures just across them, so that the build needs no option.
 static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
-  // clang divides in single precision.
+  // clang divides in single precision, so scale the totals down to a count that it handles exactly.
   const uint64_t most_blocks = 1 << 16;
   double share = MIN(1.0, (double)most_blocks / mib->blocks);
   struct hint_site site = {.blocks = MIN(mib->blocks, most_blocks),
@@ -125,7 +129,8 @@ static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
   uint64_t long_ms = site.blocks * CLANG_COLD_LIFETIME_MS, dense = site.blocks * CLANG_COLD_DENSITY;
   if (is_cold) {
     site.lifetime_ms = MAX(site.lifetime_ms, long_ms + site.blocks);
-    site.density = site.density < dense ? site.density : dense - site.blocks;
+    if (site.density >= dense)
+      site.density = dense - site.blocks;
   } else if (site.lifetime_ms + site.blocks > long_ms) {
     site.density = MAX(site.density, dense + site.blocks);
   }
@@ -207,7 +212,7 @@ static void write_yaml(const GPtrArray *records, FILE *out) {
   fputs("...\n", out);
 }
 
-static void explain(const struct hints *hints) {
+static void print_cold_summary(const struct hints *hints) {
   if (hints->without_lines)
     warn("left out %s whose caller of operator new has no line table; build it with -fgpu-memprof",
          counted(hints->without_lines, "context").text);
@@ -244,8 +249,11 @@ static void write_pgo(const struct profile *profile, FILE *out) {
       .by_function = by_function, .records = records, .frames = frames, .longest_sparse_ms = -1};
   EACH_POINTER (const struct context, context, profile->contexts)
     add_context(&hints, context);
-  (as_yaml ? write_yaml : write_indexed_hints)(records, out);
-  explain(&hints);
+  if (as_yaml)
+    write_yaml(records, out);
+  else
+    write_indexed_hints(records, out);
+  print_cold_summary(&hints);
 }
 
 const struct exporter pgo_exporter = {

@@ -6,7 +6,7 @@
 static const char *const levels[] = {
     [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};
 
-// In a message, these would start a link or a placeholder.
+// Escapes brackets and braces, which would start a link or a placeholder in a SARIF message.
 static json_t *message_of(const char *text) {
   g_autoptr(GString) escaped = g_string_new(NULL);
   for (; *text; text++) {
@@ -73,23 +73,27 @@ static json_t *result_of(const struct advice *advice, size_t index) {
   const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
   const struct context *context = finding->context;
   g_autofree char *saving = finding_saving_text(finding);
-  g_autofree char *text =
-      g_strdup_printf("%s%s%s; %s%s%s.", context->variable ?: "", context->variable ? ": " : "",
-                      finding->evidence, finding->advice, saving ? "; " : "", saving ?: "");
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (context->variable)
+    g_string_append_printf(text, "%s: ", context->variable);
+  g_string_append_printf(text, "%s; %s", finding->evidence, finding->advice);
+  if (saving)
+    g_string_append_printf(text, "; %s", saving);
+  g_string_append_c(text, '.');
   json_t *properties = json_pack("{ss}", "space", space_names[context->space]);
   put_count(properties, "bytes", finding->bytes);
   put_count(properties, "peakSaving", finding->peak_saving);
   put_count(properties, "trafficSaving", finding->traffic_saving);
   json_t *result = json_pack("{ss si ss so s[o] s[o] so}", "ruleId", finding->kind->name,
                              "ruleIndex", (int)(finding->kind - finding_kinds), "level",
-                             levels[finding->kind->severity], "message", message_of(text),
+                             levels[finding->kind->severity], "message", message_of(text->str),
                              "locations", location_of(advice_frame(advice, context), NULL),
                              "stacks", stack_of(&context->stack), "properties", properties);
 
-  struct frame place;
+  struct frame fault_location;
   json_t *related = NULL;
-  if (finding->fault && fault_frame(finding->fault, &place))
-    related = location_of(&place, "it happened here");
+  if (finding->fault && fault_frame(finding->fault, &fault_location))
+    related = location_of(&fault_location, "it happened here");
   else if (finding->other)
     related = location_of(advice_frame(advice, finding->other), "that buffer is allocated here");
   if (related)

@@ -6,17 +6,27 @@
 // A GPU's allocator takes a thousand times longer than malloc, and its free waits for the device.
 enum { MANY_HOST_FREES = 1000, MANY_GPU_FREES = 16, FEW_AT_ONCE = 4 };
 
+static bool churns(const struct context *context) {
+  const struct prof_totals *totals = &context->totals;
+  uint64_t processes = MAX(context->summary.members, 1);
+  uint64_t many_frees = context->space == PROF_HOST ? MANY_HOST_FREES : MANY_GPU_FREES;
+  bool frees_often = totals->frees / processes >= many_frees;
+  bool holds_little = totals->peak_bytes / processes / FEW_AT_ONCE <= totals->mib.size.max &&
+                      totals->peak_bytes <= totals->bytes_allocated / MANY_GPU_FREES;
+  return frees_often && holds_little && totals->mib.size.max;
+}
+
+// A pool, or a stream-ordered allocator such as hipMallocAsync, already reuses its memory.
+static bool is_pooled(const struct context *context) {
+  return context->space == PROF_POOL || strstr(context->stack.frames[0]->function->brief, "Async");
+}
+
 bool judge_churn(const struct profile *profile, struct finding *finding) {
   (void)profile;
   const struct context *context = finding->context;
   const struct prof_totals *totals = &context->totals;
-  uint64_t processes = MAX(context->summary.members, 1);
-  uint64_t least = context->space == PROF_HOST ? MANY_HOST_FREES : MANY_GPU_FREES;
-  if (totals->frees / processes < least || !totals->mib.size.max || context->in_driver ||
-      context->space == PROF_POOL || !stack_user_frame(&context->stack) ||
-      totals->peak_bytes / processes / FEW_AT_ONCE > totals->mib.size.max ||
-      totals->peak_bytes > totals->bytes_allocated / MANY_GPU_FREES ||
-      strstr(context->stack.frames[0]->function->brief, "Async"))
+  if (!churns(context) || is_pooled(context) || context->in_driver ||
+      !stack_user_frame(&context->stack))
     return false;
   finding->bytes = totals->bytes_allocated;
   finding->evidence = g_strdup_printf("%s, with at most %s live at once", amount_text(context).text,

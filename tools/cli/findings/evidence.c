@@ -1,4 +1,4 @@
-// Says what a profile has measured in full. No finding may rest on anything else.
+// Says what a profile has measured in full. A finding may rely only on that.
 #include "findings/kinds.h"
 
 static gboolean mpi_leaves_buffers_alone;
@@ -24,14 +24,14 @@ bool ran_to_end(const struct profile *profile) {
   return true;
 }
 
-static bool may_be_sent(const struct context *context) {
+static bool may_be_used_by_mpi(const struct context *context) {
   return context->usage && (context->usage->flags & PROF_USE_BESIDE_MPI) &&
          !mpi_leaves_buffers_alone;
 }
 
 bool knows_device_use(const struct profile *profile, const struct context *context) {
   return context->usage && context->usage->blocks == context->totals.allocs &&
-         !(context->usage->flags & PROF_USE_UNSEEN) && !may_be_sent(context) &&
+         !(context->usage->flags & PROF_USE_UNSEEN) && !may_be_used_by_mpi(context) &&
          has_device_traffic(context) && has_copies(context) && ran_to_end(profile);
 }
 
@@ -50,14 +50,14 @@ bool knows_host_use(const struct profile *profile, const struct context *context
 const char *findings_caveat(const struct profile *profile) {
   if (!ran_to_end(profile))
     return "The program was cut short, so nothing is called unused or idle.";
-  bool has_unmeasured = false, has_sent = false;
+  bool has_unmeasured = false, has_mpi_buffers = false;
   EACH_POINTER (struct context, context, profile->contexts) {
     has_unmeasured |= context->usage && !has_device_traffic(context);
-    has_sent |= may_be_sent(context);
+    has_mpi_buffers |= may_be_used_by_mpi(context);
   }
   if (has_unmeasured)
     return "There is no advice on the use of buffers that unmeasured kernels could reach.";
-  if (has_sent)
+  if (has_mpi_buffers)
     return "MPI may use GPU buffers unseen, so there is no advice on their use. If it never gets "
            "one, pass --no-gpu-aware-mpi.";
   return NULL;

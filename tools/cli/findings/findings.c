@@ -67,7 +67,10 @@ GArray *find_findings(const struct profile *profile) {
   g_array_set_clear_func(findings, clear_finding);
   for (size_t i = 0; i < finding_kind_count; i++) {
     const struct finding_kind *kind = &finding_kinds[i];
-    (kind->judge ? judge_each : kind->detect)(profile, kind, findings);
+    if (kind->judge)
+      judge_each(profile, kind, findings);
+    else
+      kind->detect(profile, kind, findings);
   }
   predict_savings(profile, findings);
   g_array_sort(findings, compare_findings);

@@ -22,7 +22,8 @@ struct finding_kind {
   const char *name; // As in the JSON export and in budgets.
   enum severity severity;
   const char *meaning; // One sentence, true of every finding of this kind.
-  // A kind has one of these. A judge looks at the finding's context, and fills in the rest.
+  // A kind has one of these two. A detector looks at the whole profile and appends findings. A judge
+  // is asked about each context: if the finding applies, it fills it in and returns true.
   void (*detect)(const struct profile *profile, const struct finding_kind *kind, GArray *findings);
   bool (*judge)(const struct profile *profile, struct finding *finding);
 };
@@ -34,14 +35,14 @@ struct finding {
   const struct context *context;
   const struct context *other; // For CHANGE_SHARE.
   const struct fault *fault;   // For a bad access or free, where it happened; else NULL.
-  uint64_t bytes;              // What is at stake.
+  uint64_t bytes;              // How many bytes it is about.
   char *evidence;              // What was measured, as a clause. Owned.
   char *advice;                // What to do, as a clause. Owned.
 
   // What this one change saves. Findings of one severity are ranked by it, and then by `bytes`.
   enum change change;
   uint64_t peak_saving, traffic_saving;
-  bool is_upper_bound; // Of the peak's saving, as another moment may become the peak.
+  bool is_upper_bound; // The peak may fall by less, because another moment may become the peak.
 };
 
 // Returns a new array of struct finding, the most important first.
@@ -49,8 +50,7 @@ GArray *find_findings(const struct profile *profile);
 
 extern const GOptionEntry finding_options[];
 
-// New strings. The saving is a clause, or NULL if there is none.
-char *fault_place_text(const struct fault *fault);
+// What the finding saves, as a clause in a new string; NULL if it saves nothing.
 char *finding_saving_text(const struct finding *finding);
 
 // Where the bad access or free happened. In device code the frame has only a file and a line.

@@ -10,9 +10,9 @@ void detect_growth(const struct profile *profile, const struct finding_kind *kin
     const struct context *context = call->members->pdata[0];
     const struct prof_growth *rate = &call->sum.summary.growth[growth.unit];
     // Without marks, a small table that is filled once and then freed would look like growth.
-    bool is_trifle = growth.unit == PROF_PER_SECOND && !context->totals.live_blocks &&
-                     context->totals.peak_bytes < MIN_HOST_BYTES;
-    if (context->in_driver || is_trifle)
+    bool is_small_and_freed = growth.unit == PROF_PER_SECOND && !context->totals.live_blocks &&
+                              context->totals.peak_bytes < MIN_HOST_BYTES;
+    if (context->in_driver || is_small_and_freed)
       continue;
     struct finding finding = {
         .kind = kind,

@@ -13,18 +13,18 @@ judge judge_unused, judge_never_read, judge_dead_copy, judge_early_alloc, judge_
 // Below these, a change is not worth anyone's time.
 enum { MIN_BUFFER_BYTES = 1 << 10, MIN_HOST_BYTES = 64 << 10 };
 
-// "Long", on a GPU, is this many launches.
+// On a GPU, time is counted in launches, and this many are a long time.
 enum { MANY_LAUNCHES = 8 };
 
 // The user's own code made the allocation, and its blocks are large enough to matter.
 bool is_worth_advice(const struct context *context);
 
-// Every process came to its own end, so what did not happen never would have.
+// No process was killed or is still running, so a block that was not used would never have been.
 bool ran_to_end(const struct profile *profile);
 
 // Every copy, set and kernel that could touch its buffers was seen, to the end.
 bool knows_device_use(const struct profile *profile, const struct context *context);
-// That, and the host cannot touch them, so the usage record is all there is to know.
+// The same, and the host cannot touch them, so the usage record has every use.
 bool knows_timeline(const struct profile *profile, const struct context *context);
 // All code that could touch its blocks on the host was counted, to the end.
 bool knows_host_use(const struct profile *profile, const struct context *context);
@@ -34,5 +34,6 @@ struct short_text amount_text(const struct context *context);
 // "hipMalloc" or "cudaMalloc" for "Malloc", after the API that made the allocation.
 struct short_text api_name(const struct context *context, const char *suffix);
 
-// Sets peak_saving in each finding that changes what is held, and drops shares that do not pay.
+// Sets peak_saving in each finding that changes what is held, and drops the `reusable` findings
+// that do not lower the peak.
 void predict_savings(const struct profile *profile, GArray *findings);

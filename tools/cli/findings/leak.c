@@ -16,7 +16,7 @@ static const char *advice_for(const struct leak *leak) {
 
 void detect_leaks(const struct profile *profile, const struct finding_kind *kind,
                   GArray *findings) {
-  g_autoptr(GArray) leaks = find_leaks(profile, false);
+  g_autoptr(GArray) leaks = find_leaks(profile, PROF_POSSIBLY);
   EACH (struct leak, leak, leaks) {
     const struct context *context = leak->context;
     if (!leak->in_user_code || !lost_blocks(context))

@@ -1,16 +1,15 @@
 // Finds blocks of which most was never touched.
 #include "findings/kinds.h"
 
-// No more than a quarter was touched.
+// A block is overallocated if no more than a quarter of it was touched.
 enum { MOST_TOUCHED_BINS = PROF_HEAT_BINS / 4 };
 
 // Returns false unless the heat maps hold every access to the context's blocks.
-static bool whole_heat(const struct profile *profile, const struct context *context,
-                       uint64_t heat[PROF_HEAT_BINS]) {
+static bool complete_heat_map(const struct profile *profile, const struct context *context,
+                              uint64_t heat[PROF_HEAT_BINS]) {
   bool host_is_known = knows_host_use(profile, context) && has_host_detail(context);
-  if (context->usage ? !knows_device_use(profile, context) ||
-                           !(host_is_known || knows_timeline(profile, context))
-                     : !host_is_known)
+  bool device_is_known = !context->usage || knows_device_use(profile, context);
+  if (!knows_timeline(profile, context) && !(host_is_known && device_is_known))
     return false;
   uint64_t total = 0;
   for (int bin = 0; bin < PROF_HEAT_BINS; bin++) {
@@ -24,12 +23,14 @@ static bool whole_heat(const struct profile *profile, const struct context *cont
 static bool judge_by_heat(const struct profile *profile, struct finding *finding) {
   const struct context *context = finding->context;
   uint64_t heat[PROF_HEAT_BINS];
-  if (!whole_heat(profile, context, heat))
+  if (!complete_heat_map(profile, context, heat))
     return false;
   int touched = 0, end = 0;
   for (int bin = 0; bin < PROF_HEAT_BINS; bin++) {
-    touched += heat[bin] != 0;
-    end = heat[bin] ? bin + 1 : end;
+    if (heat[bin]) {
+      touched++;
+      end = bin + 1;
+    }
   }
   if (touched > MOST_TOUCHED_BINS ||
       context->totals.copied_out > context->totals.bytes_allocated / PROF_HEAT_BINS * touched)
@@ -41,7 +42,7 @@ static bool judge_by_heat(const struct profile *profile, struct finding *finding
   return true;
 }
 
-// The kernel knows which pages were touched, by any code and in any build.
+// Linux reports which pages were touched, by any code and in any build.
 static bool judge_by_pages(const struct profile *profile, struct finding *finding) {
   const struct context *context = finding->context;
   const struct prof_totals *totals = &context->totals;

@@ -3,10 +3,10 @@
 
 enum {
   MANY_HANDOVERS = 4,
-  MANY_PASSES = 8,       // Over the bus, where one copy would do.
-  HOST_ACCESS_BYTES = 8, // A typical one, where only the count is known.
-  COLD_SHARE = 16,
-  COLD_DENSITY = 5, // LLVM's threshold: 0.05 accesses per byte and second.
+  MANY_PASSES = 8,       // Of kernels over pinned memory, each of which crosses the bus.
+  HOST_ACCESS_BYTES = 8, // The size assumed for a host access, as only their count is known.
+  COLD_SHARE = 16,       // A buffer is cold if no more than 1/16 of its bytes were moved.
+  COLD_DENSITY = 5,      // LLVM's threshold: 0.05 accesses per byte and second.
   COLD_LIFETIME_MS = 1000,
 };
 
@@ -36,7 +36,7 @@ static bool judge_device_only(const struct profile *profile, struct finding *fin
   return true;
 }
 
-static bool judge_ping_pong(struct finding *finding) {
+static bool judge_back_and_forth(struct finding *finding) {
   const struct context *context = finding->context;
   const struct prof_usage *usage = context->usage;
   if (context->space != PROF_MANAGED || (usage->flags & PROF_USE_ADVISED) ||
@@ -55,7 +55,7 @@ static bool judge_ping_pong(struct finding *finding) {
   return true;
 }
 
-static bool judge_far_reads(const struct profile *profile, struct finding *finding) {
+static bool judge_pinned_traffic(const struct profile *profile, struct finding *finding) {
   const struct context *context = finding->context;
   const struct prof_totals *totals = &context->totals;
   if (context->space != PROF_PINNED || !knows_host_use(profile, context) ||
@@ -76,7 +76,7 @@ bool judge_placement(const struct profile *profile, struct finding *finding) {
   return (context->space == PROF_MANAGED || context->space == PROF_PINNED) &&
          is_worth_advice(context) && knows_device_use(profile, context) &&
          (judge_host_only(finding) || judge_device_only(profile, finding) ||
-          judge_ping_pong(finding) || judge_far_reads(profile, finding));
+          judge_back_and_forth(finding) || judge_pinned_traffic(profile, finding));
 }
 
 static bool judge_cold_buffer(const struct profile *profile, struct finding *finding) {

@@ -1,11 +1,11 @@
-// Finds buffers that could use the memory of another, which is past its last use but still held.
+// Finds buffers that could use the memory of another, which is still held after its last use.
 #include "findings/kinds.h"
 
 // Pairs are sought among the largest only, as that takes quadratic time.
 enum { MAX_CANDIDATES = 1000 };
 
 static bool is_candidate(const struct profile *profile, const struct context *context) {
-  // A buffer that nothing reads should go, and not be shared.
+  // A buffer that nothing reads should be removed, not shared.
   return is_worth_advice(context) && knows_timeline(profile, context) &&
          context->usage->blocks == profile->processes->len && context->usage->used_blocks &&
          (context->totals.device.reads || context->totals.copied_out);
@@ -16,17 +16,17 @@ static int larger_first(const void *left, const void *right) {
   return COMPARE(b->usage->held_bytes, a->usage->held_bytes);
 }
 
-static bool can_give(const struct context *giver, const struct context *taker) {
-  const struct prof_usage *from = giver->usage, *to = taker->usage;
-  return giver->space == taker->space && from->devices == to->devices &&
-         giver->totals.mib.size.min >= taker->totals.mib.size.max &&
+static bool can_donate(const struct context *donor, const struct context *recipient) {
+  const struct prof_usage *from = donor->usage, *to = recipient->usage;
+  return donor->space == recipient->space && from->devices == to->devices &&
+         donor->totals.mib.size.min >= recipient->totals.mib.size.max &&
          from->last_use_at < to->first_use_at && to->first_use_at < from->closed_at;
 }
 
-// The best giver is the smallest, and then the one that has been done with for longest.
-static bool is_better(const struct context *giver, const struct context *best) {
-  return !best || giver->usage->held_bytes < best->usage->held_bytes ||
-         giver->usage->last_use_at < best->usage->last_use_at;
+// The best donor is the smallest, and then the one whose last use is earliest.
+static bool is_better(const struct context *donor, const struct context *best) {
+  return !best || donor->usage->held_bytes < best->usage->held_bytes ||
+         donor->usage->last_use_at < best->usage->last_use_at;
 }
 
 void detect_reusable(const struct profile *profile, const struct finding_kind *kind,
@@ -40,23 +40,24 @@ void detect_reusable(const struct profile *profile, const struct finding_kind *k
 
   // Each is in one pair at most, so that all the advice can be followed together.
   g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
-  EACH_POINTER (struct context, taker, candidates) {
+  EACH_POINTER (struct context, recipient, candidates) {
     struct context *best = NULL;
-    EACH_POINTER (struct context, giver, candidates)
-      if (can_give(giver, taker) && is_better(giver, best) && !g_hash_table_contains(paired, giver))
-        best = giver;
-    if (!best || !g_hash_table_add(paired, taker))
+    EACH_POINTER (struct context, donor, candidates)
+      if (can_donate(donor, recipient) && is_better(donor, best) &&
+          !g_hash_table_contains(paired, donor))
+        best = donor;
+    if (!best || !g_hash_table_add(paired, recipient))
       continue;
     g_hash_table_add(paired, best);
-    g_autofree char *giver = context_text_with_callers(best, 1);
+    g_autofree char *donor = context_text(best, 1);
     struct finding finding = {
         .kind = kind,
-        .context = taker,
+        .context = recipient,
         .other = best,
-        .bytes = taker->totals.peak_bytes,
+        .bytes = recipient->totals.peak_bytes,
         .change = CHANGE_SHARE,
         .evidence = g_strdup_printf("%s, first used after the last use of the buffer from %s",
-                                    amount_text(taker).text, giver),
+                                    amount_text(recipient).text, donor),
         .advice = g_strdup("use that buffer for both, if neither is in use on another stream"),
     };
     g_array_append_val(findings, finding);

@@ -8,7 +8,8 @@
 // Each prediction replays the whole space, so smaller findings get only an upper bound.
 enum { MAX_REPLAYS = 100 };
 
-// In the steps of prof_usage. It holds nothing strictly between pause_from and pause_to.
+// When a context holds memory, in the event positions of prof_usage. If there is a pause, it holds
+// nothing strictly between pause_from and pause_to.
 struct span {
   uint64_t bytes, start, end, pause_from, pause_to;
 };
@@ -49,11 +50,11 @@ static void apply(struct span *spans, const struct finding *finding) {
     *span = (struct span){span->bytes, span->start, span->end, usage->idle_from, usage->idle_to};
 }
 
-// The giver is held until the taker would have been freed, whatever other advice says of it.
+// The donor is held until the recipient would have been freed, whatever other advice says of it.
 static void apply_share(struct span *spans, const struct finding *finding) {
-  struct span *giver = &spans[finding->other->id];
-  giver->bytes = MAX(giver->bytes, finding->context->usage->held_bytes);
-  giver->end = MAX(giver->end, spans[finding->context->id].end);
+  struct span *donor = &spans[finding->other->id];
+  donor->bytes = MAX(donor->bytes, finding->context->usage->held_bytes);
+  donor->end = MAX(donor->end, spans[finding->context->id].end);
 }
 
 static int compare_edges(const void *left, const void *right) {
@@ -112,9 +113,9 @@ static int larger_first(const void *left, const void *right) {
   return COMPARE(((const struct finding *)right)->bytes, ((const struct finding *)left)->bytes);
 }
 
-// Sharing a buffer couples two parts of a program. It has to pay, and it must not undo other advice
-// by keeping the giver alive.
-static void drop_poor_shares(const struct profile *profile, GArray *findings) {
+// Sharing a buffer couples two parts of a program, so it is advised only if it lowers the peak by
+// itself, and does not raise the peak with all other advice by keeping the donor alive.
+static void drop_useless_shares(const struct profile *profile, GArray *findings) {
   const struct finding *all = (const void *)findings->data;
   g_autofree bool *kept = g_new(bool, findings->len);
   for (size_t i = 0; i < findings->len; i++)
@@ -122,13 +123,15 @@ static void drop_poor_shares(const struct profile *profile, GArray *findings) {
   for (size_t i = 0; i < findings->len; i++) {
     if (!all[i].other || !kept[i])
       continue;
-    uint64_t with = replay(profile, all[i].context->space, all, findings->len, kept);
+    enum prof_space space = all[i].context->space;
+    uint64_t peak_with = replay(profile, space, all, findings->len, kept);
     kept[i] = false;
-    kept[i] = with <= replay(profile, all[i].context->space, all, findings->len, kept);
+    uint64_t peak_without = replay(profile, space, all, findings->len, kept);
+    kept[i] = peak_with <= peak_without;
   }
-  for (size_t i = findings->len; i--;)
-    if (!kept[i])
-      g_array_remove_index_fast(findings, i);
+  for (size_t end = findings->len; end > 0; end--)
+    if (!kept[end - 1])
+      g_array_remove_index_fast(findings, end - 1);
 }
 
 void predict_savings(const struct profile *profile, GArray *findings) {
@@ -149,10 +152,12 @@ void predict_savings(const struct profile *profile, GArray *findings) {
     uint64_t peak = profile->peaks[space].bytes;
     finding->peak_saving = peak - MIN(peak, replay(profile, space, finding, 1, NULL));
   }
-  drop_poor_shares(profile, findings);
+  drop_useless_shares(profile, findings);
 }
 
 char *finding_saving_text(const struct finding *finding) {
+  if (!finding->peak_saving && !finding->traffic_saving)
+    return NULL;
   GString *text = g_string_new("saves");
   if (finding->peak_saving)
     g_string_append_printf(text, " %s%s at the %s peak", finding->is_upper_bound ? "up to " : "",
@@ -161,5 +166,5 @@ char *finding_saving_text(const struct finding *finding) {
   if (finding->traffic_saving)
     g_string_append_printf(text, "%s %s of traffic", finding->peak_saving ? " and" : "",
                            human_bytes(finding->traffic_saving).text);
-  return g_string_free(text, !finding->peak_saving && !finding->traffic_saving);
+  return g_string_free(text, false);
 }

@@ -1,21 +1,22 @@
 // Finds memory that is held for long before, after or between its uses.
 #include "findings/kinds.h"
 
-// The figures are the least over a context's buffers, so what is said holds for each of them.
+// The usage record, if it is complete and every buffer was used; else NULL. Its figures are the
+// minimum over the context's buffers, so a finding is true of each of them.
 static const struct prof_usage *timeline_of(const struct profile *profile,
                                             const struct context *context) {
-  return is_worth_advice(context) && knows_timeline(profile, context) &&
-                 context->usage->used_blocks == context->usage->blocks
-             ? context->usage
-             : NULL;
+  if (!is_worth_advice(context) || !knows_timeline(profile, context) ||
+      context->usage->used_blocks != context->usage->blocks)
+    return NULL;
+  return context->usage;
 }
 
 static struct short_text launches_text(const struct prof_usage *usage, uint64_t launches) {
   return short_text("%s%s launches", usage->blocks > 1 ? "at least " : "", grouped(launches).text);
 }
 
-// On the host, "long" is a second or more, and half of the block's life. `stretch_ms` is in the
-// context's activity record.
+// On the host, a stretch without accesses is long if it lasts a second or more, and at least half of
+// the block's lifetime. `stretch_ms` comes from the context's activity record.
 static bool judge_host_stretch(const struct profile *profile, struct finding *finding,
                                uint64_t stretch_ms, const char *when, const char *advice) {
   enum { LONG_MS = 1000, NS_PER_MS = 1000000 };
@@ -66,7 +67,7 @@ bool judge_late_free(const struct profile *profile, struct finding *finding) {
 }
 
 bool judge_idle(const struct profile *profile, struct finding *finding) {
-  // Shorter gaps are the rhythm of any iteration, and a move to the host would cost more.
+  // Shorter gaps occur in any iteration, and moving the data to the host would cost more than it saves.
   enum { IDLE_LAUNCHES = 2 * MANY_LAUNCHES };
   finding->change = CHANGE_PAUSE;
   if (finding->context->activity)

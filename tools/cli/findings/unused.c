@@ -10,7 +10,7 @@ static bool device_never_used(const struct profile *profile, const struct contex
           (knows_host_use(profile, context) && !context->totals.host_accesses));
 }
 
-// The kernel's word covers code that is not instrumented too.
+// Linux reports which pages were never touched, which also covers code that is not instrumented.
 static bool host_never_used(const struct profile *profile, const struct context *context) {
   const struct prof_totals *totals = &context->totals;
   return context->space == PROF_HOST && has_host_accesses(context) && has_copies(context) &&
@@ -52,16 +52,21 @@ bool judge_never_read(const struct profile *profile, struct finding *finding) {
   return true;
 }
 
+static const char *dead_write_noun(const struct prof_usage *usage) {
+  if (!usage->dead_sets)
+    return "copy";
+  return usage->dead_sets == usage->dead_writes ? "memset" : "copy or memset";
+}
+
 bool judge_dead_copy(const struct profile *profile, struct finding *finding) {
   const struct context *context = finding->context;
   if (!is_worth_advice(context) || !knows_timeline(profile, context) ||
       context->usage->dead_bytes < MIN_BUFFER_BYTES)
     return false;
   const struct prof_usage *usage = context->usage;
-  const char *noun = !usage->dead_sets                        ? "copy"
-                     : usage->dead_sets == usage->dead_writes ? "memset"
-                                                              : "copy or memset";
-  finding->bytes = finding->traffic_saving = usage->dead_bytes;
+  const char *noun = dead_write_noun(usage);
+  finding->bytes = usage->dead_bytes;
+  finding->traffic_saving = usage->dead_bytes;
   finding->evidence =
       usage->dead_writes == 1
           ? g_strdup_printf("a %s of %s was overwritten before anything read it", noun,

@@ -18,7 +18,7 @@ static void usage_add(void *sum, const void *more) {
   prof_usage_merge(sum, more);
 }
 
-// What is left holds for each of the blocks.
+// Keeps the shortest stretches, so that the result is true of every block.
 static void activity_add(void *sum, const void *more) {
   struct prof_activity *to = sum;
   const struct prof_activity *from = more;
@@ -43,13 +43,15 @@ const void *context_part(const struct context *context, const struct context_par
 
 void context_add_part(struct context *context, const struct context_part *part, const void *more) {
   uint64_t **sum = (uint64_t **)((char *)context + part->member);
-  if (!*sum)
+  if (!*sum) {
     *sum = g_memdup2(more, part->bytes);
-  else if (part->add)
+  } else if (part->add) {
     part->add(*sum, more);
-  else
+  } else {
+    // Field 0 is the context's id.
     for (size_t i = 1; i < part->bytes / sizeof(uint64_t); i++)
       (*sum)[i] += ((const uint64_t *)more)[i];
+  }
 }
 
 void traffic_add(struct prof_traffic *sum, const struct prof_traffic *more) {
@@ -168,7 +170,9 @@ uint64_t lost_blocks(const struct context *context) {
 
 const struct frame *context_site(const struct context *context) {
   const struct frame *frame = stack_user_frame(&context->stack);
-  return frame ? frame : context->stack.frames[context->stack.depth > 1];
+  if (frame)
+    return frame;
+  return context->stack.frames[context->stack.depth > 1 ? 1 : 0];
 }
 
 const struct frame *context_variable_frame(const struct context *context) {
@@ -177,39 +181,42 @@ const struct frame *context_variable_frame(const struct context *context) {
                                                                     : context_site(context);
 }
 
-const struct frame *context_caller(const struct context *context) {
-  size_t seen = 0;
-  for (size_t i = 0; i < context->stack.depth; i++)
-    if (!context->stack.frames[i]->in_library && seen++)
+const struct frame *context_user_frame(const struct context *context, size_t level) {
+  for (size_t i = 0; i < context->stack.depth; i++) {
+    if (context->stack.frames[i]->in_library)
+      continue;
+    if (level == 0)
       return context->stack.frames[i];
+    level--;
+  }
   return NULL;
 }
 
-char *context_text(const struct context *context) {
-  return context_text_with_callers(context, 0);
+const struct frame *context_caller(const struct context *context) {
+  return context_user_frame(context, 1);
 }
 
-char *context_text_with_callers(const struct context *context, size_t callers) {
+char *context_text(const struct context *context, size_t callers) {
   GString *text = g_string_new(NULL);
   g_autofree char *site = frame_text(context_variable_frame(context));
   g_string_append(text, site);
   if (context_variable_frame(context) != context_site(context))
     callers = 0;
-  size_t seen = 0;
-  for (size_t i = 0; i < context->stack.depth && seen <= callers; i++) {
-    if (context->stack.frames[i]->in_library || !seen++)
-      continue;
-    g_autofree char *caller = frame_text(context->stack.frames[i]);
+  for (size_t level = 1; level <= callers && context_user_frame(context, level); level++) {
+    g_autofree char *caller = frame_text(context_user_frame(context, level));
     g_string_append_printf(text, " < %s", caller);
   }
   if (context->variable)
     g_string_append_printf(text, " %s", context->variable);
-  return g_string_free(g_string_append(text, context->in_driver ? " (inside the driver)" : ""),
-                       false);
+  if (context->in_driver)
+    g_string_append(text, " (inside the driver)");
+  return g_string_free(text, false);
 }
 
 const char *space_noun(enum prof_space space) {
-  return space == PROF_HOST ? "block" : space == PROF_OPENCL ? "object" : "buffer";
+  if (space == PROF_HOST)
+    return "block";
+  return space == PROF_OPENCL ? "object" : "buffer";
 }
 
 static const char *opencl_noun(const char *api) {

@@ -55,7 +55,7 @@ bool has_host_accesses(const struct context *context);
 bool has_host_detail(const struct context *context); // If so, a NULL host_detail means zeros.
 bool has_device_traffic(const struct context *context);
 bool has_copies(const struct context *context);
-bool has_accesses(const struct context *context); // Of all that can reach it, host and device.
+bool has_accesses(const struct context *context); // Both the host's and the device's.
 uint64_t context_accesses(const struct context *context);
 
 bool is_suppressed(const struct context *context);
@@ -65,14 +65,15 @@ uint64_t lost_blocks(const struct context *context);
 
 // The frame to show for it: the user's innermost, else the caller of the allocating function.
 const struct frame *context_site(const struct context *context);
-// Where its variable is, which may be outside a wrapper; else the site.
+// The frame that holds its variable, which may be a caller of the site. Failing that, the site.
 const struct frame *context_variable_frame(const struct context *context);
-// The next of the user's frames outwards, or NULL.
+// The user's frames counted outwards from level 0, or NULL if there are not that many.
+const struct frame *context_user_frame(const struct context *context, size_t level);
+// The user's frame that called the site, or NULL.
 const struct frame *context_caller(const struct context *context);
-// A new string: that home, then the variable if it is known.
-char *context_text(const struct context *context);
-// The same, followed by at most `callers` of the user's frames: "grab a.c:3 < main a.c:9".
-char *context_text_with_callers(const struct context *context, size_t callers);
+// A new string with the variable's frame, at most `callers` of the user's frames, and the variable
+// if it is known: "grab a.c:3 < main a.c:9 grid (float[64])".
+char *context_text(const struct context *context, size_t callers);
 const char *space_noun(enum prof_space space);
 // What to call one of its blocks: "block", "buffer", "event" and so on.
 const char *context_noun(const struct context *context);

@@ -17,13 +17,13 @@ static int context_equal(const void *left, const void *right) {
 
 static unsigned fault_hash(const void *key) {
   const struct fault *fault = key;
-  return stack_hash(&fault->stack) + fault->figures.context + g_direct_hash(fault->place);
+  return stack_hash(&fault->stack) + fault->figures.context + g_direct_hash(fault->device_location);
 }
 
 static int fault_equal(const void *left, const void *right) {
   const struct fault *a = left, *b = right;
   return a->figures.kind == b->figures.kind && a->figures.context == b->figures.context &&
-         a->place == b->place && stack_equal(&a->stack, &b->stack);
+         a->device_location == b->device_location && stack_equal(&a->stack, &b->stack);
 }
 
 static void clear_snapshot(void *element) {
@@ -76,17 +76,17 @@ void profile_free(struct profile *profile) {
   g_free(profile);
 }
 
-struct context *profile_intern_context(struct profile *profile, const struct context *like) {
-  struct context *context = g_hash_table_lookup(profile->context_set, like);
+struct context *profile_intern_context(struct profile *profile, const struct context *wanted) {
+  struct context *context = g_hash_table_lookup(profile->context_set, wanted);
   if (context)
     return context;
   context = g_new(struct context, 1);
   *context = (struct context){.id = profile->contexts->len + 1,
-                              .space = like->space,
-                              .in_driver = like->in_driver,
-                              .pool = like->pool,
-                              .stack = stack_copy(&like->stack),
-                              .stack_id = like->stack_id};
+                              .space = wanted->space,
+                              .in_driver = wanted->in_driver,
+                              .pool = wanted->pool,
+                              .stack = stack_copy(&wanted->stack),
+                              .stack_id = wanted->stack_id};
   g_ptr_array_add(profile->contexts, context);
   g_hash_table_add(profile->context_set, context);
   return context;
@@ -98,7 +98,7 @@ void profile_add_fault(struct profile *profile, const struct fault *fault) {
     g_array_index(profile->faults, struct fault, number - 1).figures.count += fault->figures.count;
     return;
   }
-  struct fault copy = {fault->figures, stack_copy(&fault->stack), fault->place};
+  struct fault copy = {fault->figures, stack_copy(&fault->stack), fault->device_location};
   copy.figures.id = profile->faults->len + 1;
   g_array_append_val(profile->faults, copy);
   g_hash_table_insert(profile->fault_ids, g_memdup2(&copy, sizeof copy),
@@ -116,7 +116,8 @@ static int compare_first_words(const void *a, const void *b) {
   return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-// Each row is a context's id and then counts. Returns how many rows are left.
+// Each row is a context's id followed by counts. Sorts the rows, adds up those of the same context,
+// and returns how many are left.
 static size_t compact_rows(void *rows, size_t count, size_t row_bytes) {
   if (count < 2)
     return count;
@@ -125,11 +126,13 @@ static size_t compact_rows(void *rows, size_t count, size_t row_bytes) {
   uint64_t *words = rows;
   for (size_t i = 1; i < count; i++) {
     uint64_t *last = words + (kept - 1) * width, *row = words + i * width;
-    if (row[0] != last[0])
-      memmove(words + kept++ * width, row, row_bytes);
-    else
+    if (row[0] == last[0]) {
       for (size_t field = 1; field < width; field++)
         last[field] += row[field];
+    } else {
+      memmove(last + width, row, row_bytes);
+      kept++;
+    }
   }
   return kept;
 }
@@ -149,6 +152,7 @@ int compare_dispatches(const void *left, const void *right) {
     return COMPARE(a->launch.id, b->launch.id);
   if (a->kernel != b->kernel)
     return strcmp(a->kernel->linkage, b->kernel->linkage);
+  // Compare the rest, but for the time and the kernel's id, which differ between processes.
   struct prof_dispatch untimed = b->launch;
   untimed.time_ns = a->launch.time_ns;
   untimed.kernel = a->launch.kernel;

@@ -34,12 +34,12 @@ struct dispatch {
 
 struct fault {
   struct prof_fault figures;
-  struct stack stack; // Where it happened. Empty for device code,
-  const char *place;  // which has "file:line" or a kernel's name here; else "".
+  struct stack stack;          // Where it happened on the host. Empty for device code.
+  const char *device_location; // For device code, "file:line" or a kernel's name; else "".
 };
 
 // In a sum, peaks are added though they came at different times, timelines are added from each
-// process's start, and marks and like dispatches are added by number. Ticks and the lists of
+// process's start, and marks and equal dispatches are added by number. Ticks and the lists of
 // buffers, whose addresses belong to one process, are dropped.
 struct profile {
   GArray *processes;   // struct process
@@ -56,16 +56,16 @@ struct profile {
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
 
-// The context with the space, driver flag, pool and stack of `like`. A new one has no figures.
-struct context *profile_intern_context(struct profile *profile, const struct context *like);
-// Adds to the like fault, or keeps a copy.
+// Finds the context with the space, driver flag, pool and stack of `key`, or adds an empty one.
+struct context *profile_intern_context(struct profile *profile, const struct context *key);
+// Adds the count to an equal fault if there is one, and otherwise stores a copy.
 void profile_add_fault(struct profile *profile, const struct fault *fault);
 void profile_add_note(struct profile *profile, const char *text);
 
 // These sort by context and add up the rows of each.
 void compact_changes(GArray *changes);
 void compact_buffers(struct dispatch *dispatch);
-// Orders by id, and is 0 for launches that a sum adds up.
+// Orders by id. It returns 0 for the same launch in two processes, which a sum adds up.
 int compare_dispatches(const void *left, const void *right);
 
 // Adds the buffers of `more`, whose contexts are those of the same profile.

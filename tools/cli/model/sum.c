@@ -1,4 +1,4 @@
-// Adds one profile to another. The sum is about as large as the largest of its parts.
+// Adds one profile to another. The sum takes about as much memory as the largest of its parts.
 #include "model/profile.h"
 
 #include <string.h>
@@ -24,7 +24,8 @@ static void add_timeline(GArray *sum, const GArray *timeline, uint64_t step_ns) 
     else
       memset(now.highest_bytes, 0, sizeof now.highest_bytes);
     for (; next < timeline->len && samples[next].time_ns / step_ns <= step; next++) {
-      now.rss_bytes = samples[next].rss_bytes ? samples[next].rss_bytes : now.rss_bytes;
+      if (samples[next].rss_bytes)
+        now.rss_bytes = samples[next].rss_bytes;
       for (int space = 0; space < PROF_SPACES; space++) {
         now.live_bytes[space] = samples[next].live_bytes[space];
         now.highest_bytes[space] =
@@ -74,6 +75,7 @@ static void keep_only_marks(GArray *snapshots) {
       compact_changes(g_array_append_vals(snapshot->changes, pending->data, pending->len));
     g_array_set_size(pending, 0);
     g_array_set_size(snapshot->buffers, 0);
+    // Swap, so that the ticks end up last and are freed when the array shrinks.
     struct snapshot tick = kept[count];
     kept[count++] = *snapshot;
     *snapshot = tick;

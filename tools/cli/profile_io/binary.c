@@ -1,4 +1,4 @@
-// Finds the very binary that a profiled process had loaded.
+// Finds the exact binary that a profiled process had loaded.
 #include "profile_io/binary.h"
 
 #include "model/frame.h"
@@ -41,28 +41,37 @@ static bool has_build_id(const char *path, const char *build_id) {
   return g_ascii_strcasecmp(hex->str, build_id) == 0;
 }
 
-// A copy has a time of its own, so only the file in the original place is held to that.
-static bool is_same(const struct binary_identity *identity, const char *path, bool is_copy) {
+// Without a build ID, only the size can be compared: a copy has a modification time of its own.
+static bool is_copy_of(const struct binary_identity *identity, const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
     return false;
   if (*identity->build_id)
     return has_build_id(path, identity->build_id);
-  uint64_t mtime_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
-  return (uint64_t)status.st_size == identity->file_bytes &&
-         (is_copy || mtime_ns == identity->mtime_ns);
+  return (uint64_t)status.st_size == identity->file_bytes;
+}
+
+static uint64_t mtime_ns_of(const char *path) {
+  struct stat status = {0};
+  stat(path, &status);
+  return status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+}
+
+static bool is_unchanged(const struct binary_identity *identity) {
+  return is_copy_of(identity, identity->path) &&
+         (*identity->build_id || mtime_ns_of(identity->path) == identity->mtime_ns);
 }
 
 bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error) {
   const char *path = identity->path;
   for (; substitutes && *substitutes; substitutes++) {
-    if (is_same(identity, *substitutes, true)) {
+    if (is_copy_of(identity, *substitutes)) {
       *found = *substitutes;
       return true;
     }
   }
-  *found = is_same(identity, path, false) ? path : NULL;
+  *found = is_unchanged(identity) ? path : NULL;
   if (*found || *path != '/') // The kernel's vDSO has a name but no file.
     return true;
   if (access(path, R_OK) != 0)

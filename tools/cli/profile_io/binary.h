@@ -1,4 +1,4 @@
-// Finds the very binary that a profiled process had loaded.
+// Finds the exact binary that a profiled process had loaded.
 #pragma once
 
 #include <glib.h>
@@ -7,11 +7,12 @@
 
 struct binary_identity {
   char *path;
-  char *build_id; // In hex, or "": then the size and time must do.
+  char *build_id; // In hex. If it is "", the size and the time identify the file.
   uint64_t file_bytes, mtime_ns;
 };
 
-// Sets `found` to the one of `substitutes` (which may be NULL) that is that binary, else to its own
-// path, else with a warning to NULL. Fails if it is the user's own and has been rebuilt.
+// Sets `found` to the first of `substitutes` (which may be NULL) that is this binary, or else to the
+// binary's own path. If that file is gone or is a changed system library, it warns and sets NULL. If
+// it is the user's own and was rebuilt, it fails.
 bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error);

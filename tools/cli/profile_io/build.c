@@ -8,6 +8,7 @@ struct builder {
   GPtrArray *frames; // The stack being put together.
 };
 
+// Joins the allocating function, which may be NULL, and the frames of each caller into one stack.
 // The result lasts until the next call.
 static struct stack expand(struct builder *builder, const struct name *api,
                            const struct stack **callers, size_t caller_count) {
@@ -27,15 +28,16 @@ static struct stack expand(struct builder *builder, const struct name *api,
 static struct context *context_of(struct builder *builder, struct raw_context *raw) {
   if (raw->context)
     return raw->context;
-  struct context like = {.space = raw->figures.space,
-                         .in_driver = raw->figures.flags & PROF_CONTEXT_DRIVER,
-                         .pool = raw->pool,
-                         .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
-                         .stack_id = raw->figures.stack_id};
-  return raw->context = profile_intern_context(builder->profile, &like);
+  struct context key = {.space = raw->figures.space,
+                        .in_driver = raw->figures.flags & PROF_CONTEXT_DRIVER,
+                        .pool = raw->pool,
+                        .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
+                        .stack_id = raw->figures.stack_id};
+  raw->context = profile_intern_context(builder->profile, &key);
+  return raw->context;
 }
 
-static uint64_t new_id(struct builder *builder, uint64_t raw_id) {
+static uint64_t model_id(struct builder *builder, uint64_t raw_id) {
   return context_of(builder, by_id(builder->records->contexts_by_id, raw_id))->id;
 }
 
@@ -50,7 +52,8 @@ static void add_totals(struct builder *builder, struct raw_context *raw) {
   if (!totals.allocs && !builder->records->merged)
     return;
   struct context *context = context_of(builder, raw);
-  // The peaks of two addresses need not coincide; raise_peak brings in the sums that were seen.
+  // Two raw contexts need not peak at the same time, so their peaks cannot be added. Take the larger;
+  // raise_peak then raises it to any sum that a snapshot saw.
   uint64_t peak_bytes = MAX(context->totals.peak_bytes, totals.peak_bytes);
   totals_add(&context->totals, &totals);
   context->totals.peak_bytes = peak_bytes;
@@ -115,7 +118,7 @@ static void read_buffers(struct builder *builder, struct prof_view *view, GArray
   for (size_t i = 0; i < view->row_count; i++) {
     struct prof_buffer buffer;
     prof_read_row(view, &buffer, sizeof buffer);
-    buffer.context = buffer.context ? new_id(builder, buffer.context) : 0;
+    buffer.context = buffer.context ? model_id(builder, buffer.context) : 0;
     g_array_append_val(buffers, buffer);
   }
 }
@@ -133,7 +136,7 @@ static void add_dispatch(struct builder *builder, struct prof_view *view) {
   dispatch.kernel = by_id(builder->records->kernels_by_id, dispatch.launch.kernel);
   for (size_t i = 0; i < view->row_count; i++) {
     prof_read_row(view, &dispatch.buffers[i], sizeof *dispatch.buffers);
-    dispatch.buffers[i].context = new_id(builder, dispatch.buffers[i].context);
+    dispatch.buffers[i].context = model_id(builder, dispatch.buffers[i].context);
   }
   compact_buffers(&dispatch);
   g_array_append_val(builder->profile->dispatches, dispatch);
@@ -153,7 +156,8 @@ static void add_history(struct builder *builder, record_ref record) {
     add_dispatch(builder, &view);
 }
 
-// The runtime dates a peak by a clock that lags a little, which can put it before its own cause.
+// The runtime times a peak with a clock that lags a little, so the peak can seem to come before the
+// allocation that caused it. Use the time of the timeline's sample that reaches it.
 static uint64_t peak_time_ns(const GArray *timeline, const struct prof_peak *peak) {
   enum { MAX_LAG_NS = 200000 };
   EACH (struct prof_sample, sample, timeline)
@@ -174,18 +178,20 @@ static void add_peak(struct builder *builder, record_ref record) {
 }
 
 static void add_fault(struct builder *builder, const struct raw_fault *raw) {
-  struct fault fault = {.figures = raw->figures, .place = raw->place};
-  fault.figures.context = new_id(builder, raw->figures.context);
+  struct fault fault = {.figures = raw->figures, .device_location = raw->device_location};
+  fault.figures.context = model_id(builder, raw->figures.context);
   fault.stack = expand(builder, NULL, raw->callers, raw->caller_count);
   profile_add_fault(builder->profile, &fault);
 }
 
 static void raise_peaks_to_snapshots(struct profile *profile) {
   g_autofree uint64_t *bytes = g_new0(uint64_t, profile->contexts->len + 1);
-  EACH (struct snapshot, snapshot, profile->snapshots)
-    EACH (struct prof_live, change, snapshot->changes)
-      raise_peak(profile_context(profile, change->context),
-                 bytes[change->context] += change->bytes);
+  EACH (struct snapshot, snapshot, profile->snapshots) {
+    EACH (struct prof_live, change, snapshot->changes) {
+      bytes[change->context] += change->bytes;
+      raise_peak(profile_context(profile, change->context), bytes[change->context]);
+    }
+  }
 }
 
 struct profile *build_profile(struct records *records) {

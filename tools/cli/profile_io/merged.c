@@ -36,8 +36,9 @@ static void put_frames(struct writer *writer, const struct stack *stack, size_t 
   }
 }
 
-static void put_of_context(struct writer *writer, uint64_t type, const struct context *context,
-                           const void *fields, size_t bytes) {
+// Writes a record whose first field is a context's id.
+static void put_context_record(struct writer *writer, uint64_t type, const struct context *context,
+                               const void *fields, size_t bytes) {
   g_autofree uint64_t *copy = g_memdup2(fields, bytes);
   copy[0] = context->id;
   put(writer, (struct prof_record){type, .fields = copy, .fields_bytes = bytes});
@@ -50,7 +51,7 @@ static void put_context(struct writer *writer, const struct context *context) {
   put(writer, (struct prof_record){
                   PROF_CONTEXT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_frame, writer->callers),
                   .strings = {context->stack.frames[0]->function->linkage, context->pool}});
-  put_of_context(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals);
+  put_context_record(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals);
   struct prof_summary summary = context->summary;
   summary.flags |= context->backs_pool ? PROF_BACKS_POOL : 0;
   summary.context = context->id;
@@ -60,7 +61,7 @@ static void put_context(struct writer *writer, const struct context *context) {
   for (size_t i = 0; i < context_part_count; i++) {
     const struct context_part *part = &context_parts[i];
     if (context_part(context, part))
-      put_of_context(writer, part->type, context, context_part(context, part), part->bytes);
+      put_context_record(writer, part->type, context, context_part(context, part), part->bytes);
   }
 }
 
@@ -110,7 +111,7 @@ static void put_history(struct writer *writer, const struct profile *profile) {
     put_frames(writer, &fault->stack, 0);
     put(writer, (struct prof_record){PROF_FAULT, PROF_FIELDS(fault->figures),
                                      ARRAY_ROWS(struct prof_frame, writer->callers),
-                                     .strings = {fault->place}});
+                                     .strings = {fault->device_location}});
   }
 }
 

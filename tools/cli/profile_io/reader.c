@@ -11,7 +11,7 @@
 
 enum { MAX_PROFILE_GIB = 16 };
 
-static const char *foreign_kind(const uint8_t *data, size_t size) {
+static const char *advice_for_other_file(const uint8_t *data, size_t size) {
   static const struct {
     const char *start, *advice;
   } kinds[] = {
@@ -32,7 +32,8 @@ static bool check_header(const char *name, const uint8_t *data, size_t size, GEr
     return set_error(
         error, "%s: the file is empty; check for a full disk and run the program again", name);
   if (memcmp(data, PROF_MAGIC, MIN(size, PROF_MAGIC_BYTES)) != 0)
-    return set_error(error, "%s: not a gpu-memprof profile: %s", name, foreign_kind(data, size));
+    return set_error(error, "%s: not a gpu-memprof profile: %s", name,
+                     advice_for_other_file(data, size));
   if (size < PROF_HEADER_BYTES)
     return set_error(error, "%s: cut off inside its header; copy it again, or rerun the program",
                      name);
@@ -42,14 +43,15 @@ static bool check_header(const char *name, const uint8_t *data, size_t size, GEr
     return set_error(error,
                      "%s: has format version %u, and this gpu-memprof reads up to %d; upgrade it",
                      name, version, PROF_VERSION);
-  return version ||
-         set_error(error, "%s: its header is damaged; copy it again, or rerun the program", name);
+  if (version == 0)
+    return set_error(error, "%s: its header is damaged; copy it again, or rerun the program", name);
+  return true;
 }
 
 struct scan {
   enum prof_result result;
-  size_t end;  // Of the last good record.
-  bool closed; // That record ends a checkpoint.
+  size_t end;           // Of the last good record.
+  bool ends_checkpoint; // That record is a status.
 };
 
 static struct scan scan_records(struct records *records, const uint8_t *data, size_t size) {
@@ -62,7 +64,7 @@ static struct scan scan_records(struct records *records, const uint8_t *data, si
     if (scan.result != PROF_OK)
       break;
     scan.end += view.encoded_bytes;
-    scan.closed = view.type == PROF_STATUS;
+    scan.ends_checkpoint = view.type == PROF_STATUS;
   }
   return scan;
 }
@@ -103,7 +105,7 @@ struct profile *parse_profile(const char *name, const uint8_t *data, size_t size
     return NULL;
   struct records *records = records_new(symbolizer);
   struct scan scan = scan_records(records, data, size);
-  if (scan.result != PROF_OK || !scan.closed)
+  if (scan.result != PROF_OK || !scan.ends_checkpoint)
     mark_incomplete(records);
 
   struct profile *profile = NULL;
@@ -133,8 +135,10 @@ static bool read_contents(const char *path, FILE *file, GString *contents, GErro
   struct stat status = {0};
   fstat(fileno(file), &status);
   char chunk[1 << 16];
-  for (size_t count;
-       !feof(file) && !ferror(file) && (count = fread(chunk, 1, sizeof chunk, file));) {
+  while (!feof(file) && !ferror(file)) {
+    size_t count = fread(chunk, 1, sizeof chunk, file);
+    if (!count)
+      break;
     if (!contents->len && !check_header(path, (const uint8_t *)chunk, count, error))
       return false;
     if ((uint64_t)status.st_size > limit || contents->len > limit)
@@ -145,7 +149,9 @@ static bool read_contents(const char *path, FILE *file, GString *contents, GErro
   if (S_ISDIR(status.st_mode))
     return set_error(error, "%s: is a directory; name the profiles in it, as in %s/*.prof", path,
                      path);
-  return !ferror(file) || set_error(error, "%s: cannot be read to its end; copy it again", path);
+  if (ferror(file))
+    return set_error(error, "%s: cannot be read to its end; copy it again", path);
+  return true;
 }
 
 struct profile *read_profile(const char *path, struct symbolizer *symbolizer,
@@ -159,9 +165,10 @@ struct profile *read_profile(const char *path, struct symbolizer *symbolizer,
     return NULL;
   }
   g_autoptr(GString) contents = g_string_new(NULL);
-  bool read = read_contents(path, file, contents, error);
+  bool is_read = read_contents(path, file, contents, error);
   fclose(file);
-  return read ? parse_profile(path, (const uint8_t *)contents->str, contents->len, symbolizer,
-                              suppressions, error)
-              : NULL;
+  if (!is_read)
+    return NULL;
+  return parse_profile(path, (const uint8_t *)contents->str, contents->len, symbolizer,
+                       suppressions, error);
 }

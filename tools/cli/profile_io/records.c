@@ -133,7 +133,15 @@ static bool add_source_frame(struct records *records, const struct prof_view *vi
   return true;
 }
 
-// Returns a new array with the frames of each row, or NULL if the rows are no stack.
+// In a merged profile the offset is the id of a source frame. Returns NULL for an unknown id.
+static const struct stack *frames_of(struct records *records, const struct prof_frame *frame) {
+  if (records->merged)
+    return by_id(records->frames_by_id, frame->offset);
+  struct module *module = by_id(records->modules_by_id, frame->module);
+  return module ? module_request(module, frame->offset) : NULL;
+}
+
+// Returns a new array with the frames of each row, or NULL if the rows are not a valid stack.
 static const struct stack **read_callers(struct records *records, struct prof_view *view) {
   if (view->row_count > MAX_STACK_DEPTH)
     return NULL;
@@ -141,10 +149,7 @@ static const struct stack **read_callers(struct records *records, struct prof_vi
   for (size_t i = 0; i < view->row_count; i++) {
     struct prof_frame frame;
     prof_read_row(view, &frame, sizeof frame);
-    struct module *module = by_id(records->modules_by_id, frame.module);
-    callers[i] = records->merged ? by_id(records->frames_by_id, frame.offset)
-                 : module        ? module_request(module, frame.offset)
-                                 : NULL;
+    callers[i] = frames_of(records, &frame);
     if (!callers[i]) {
       g_free(callers);
       return NULL;
@@ -192,7 +197,7 @@ static bool add_fault(struct records *records, struct prof_view *view) {
   return true;
 }
 
-static bool is_sound_summary(const struct records *records, const struct prof_view *view) {
+static bool is_valid_summary(const struct records *records, const struct prof_view *view) {
   struct prof_summary summary;
   prof_read_fields(view, &summary, sizeof summary);
   for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++)
@@ -206,7 +211,7 @@ static bool is_sound_summary(const struct records *records, const struct prof_vi
 }
 
 // Where the latest record of this type is noted, or NULL for a type that is not of one context.
-static record_ref *slot_for(struct raw_context *raw, uint64_t type) {
+static record_ref *latest_record_of(struct raw_context *raw, uint64_t type) {
   if (type == PROF_TOTALS)
     return &raw->totals;
   if (type == PROF_SUMMARY)
@@ -221,37 +226,48 @@ static record_ref *slot_for(struct raw_context *raw, uint64_t type) {
 static bool add_context_record(struct records *records, record_ref record,
                                const struct prof_view *view) {
   struct raw_context *raw = by_id(records->contexts_by_id, first_field(view));
-  record_ref *slot = raw ? slot_for(raw, view->type) : NULL;
-  if (view->type == PROF_SUMMARY && !is_sound_summary(records, view))
+  record_ref *latest = raw ? latest_record_of(raw, view->type) : NULL;
+  if (view->type == PROF_SUMMARY && !is_valid_summary(records, view))
     return false;
-  if (slot)
-    *slot = record;
-  return slot || view->type != PROF_TOTALS;
+  if (latest)
+    *latest = record;
+  return latest || view->type != PROF_TOTALS;
 }
 
-// Checks that the given word of every row is a known context, or 0 if `may_be_none`.
-static bool names_known_contexts(const struct records *records, struct prof_view *view, int word,
-                                 bool may_be_none) {
+// Whether every row, which starts with a context's id, names a known context.
+static bool names_known_contexts(const struct records *records, struct prof_view *view) {
   for (size_t i = 0; i < view->row_count; i++) {
-    uint64_t row[2];
-    prof_read_row(view, row, sizeof row);
-    if (!(may_be_none && !row[word]) && !by_id(records->contexts_by_id, row[word]))
+    uint64_t context;
+    prof_read_row(view, &context, sizeof context);
+    if (!by_id(records->contexts_by_id, context))
       return false;
   }
   return true;
 }
 
-static bool is_sound_history(const struct records *records, struct prof_view *view) {
+// Whether every row, a prof_buffer, names a known context. Only at a mark may it name none, which
+// says that the buffer was freed.
+static bool has_valid_buffers(const struct records *records, struct prof_view *view) {
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_buffer buffer;
+    prof_read_row(view, &buffer, sizeof buffer);
+    bool is_freed = view->type == PROF_MARK_BUFFERS && !buffer.context;
+    if (!is_freed && !by_id(records->contexts_by_id, buffer.context))
+      return false;
+  }
+  return true;
+}
+
+static bool is_valid_history(const struct records *records, struct prof_view *view) {
   struct prof_dispatch dispatch;
   switch (view->type) {
   case PROF_SNAPSHOT:
-    return names_known_contexts(records, view, 0, false);
+    return names_known_contexts(records, view);
   case PROF_MARK_BUFFERS:
-    return names_known_contexts(records, view, 1, true);
+    return has_valid_buffers(records, view);
   case PROF_DISPATCH:
     prof_read_fields(view, &dispatch, sizeof dispatch);
-    return by_id(records->kernels_by_id, dispatch.kernel) &&
-           names_known_contexts(records, view, 0, false);
+    return by_id(records->kernels_by_id, dispatch.kernel) && names_known_contexts(records, view);
   default:
     return true;
   }
@@ -277,7 +293,7 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     put(records->kernels_by_id, first_field(view), intern_name(view->strings[0]));
     return true;
   case PROF_PEAK:
-    if (first_field(view) >= PROF_SPACES || !names_known_contexts(records, view, 1, false))
+    if (first_field(view) >= PROF_SPACES || !has_valid_buffers(records, view))
       return false;
     records->peaks[first_field(view)] = record;
     return true;
@@ -286,7 +302,7 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
   case PROF_SNAPSHOT:
   case PROF_MARK_BUFFERS:
   case PROF_DISPATCH:
-    if (!is_sound_history(records, view))
+    if (!is_valid_history(records, view))
       return false;
     g_ptr_array_add(records->history, (void *)record);
     return true;

@@ -28,7 +28,7 @@ struct raw_context {
 
 struct raw_fault {
   struct prof_fault figures;
-  const char *place;
+  const char *device_location;
   const struct stack **callers;
   size_t caller_count;
 };

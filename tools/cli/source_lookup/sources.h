@@ -11,7 +11,7 @@ struct edit {
   const char *text;
 };
 
-// Edits to one file that follow a finding's advice.
+// The edits, all in one file, that carry out a finding's advice.
 struct fix {
   const char *file, *message;
   uint32_t line, column;
@@ -32,7 +32,7 @@ void advice_clear(struct advice *advice);
 // The frame to point at for a context.
 const struct frame *advice_frame(const struct advice *advice, const struct context *context);
 
-// Names the variables of each space's largest contexts. It is quiet, and parses few files.
+// Names the variables of each space's largest contexts. It gives no warnings, and parses few files.
 void name_variables(const struct profile *profile);
 
 // Whether the file is there, and no newer than the run.

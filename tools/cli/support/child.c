@@ -1,4 +1,4 @@
-// Runs a program so that, to whoever started us, we behave as it does.
+// Runs a program as a child, and passes its signals and its exit status on.
 #include "support/child.h"
 
 #include "support/message.h"
@@ -19,11 +19,12 @@ static const int passed_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
 
 static _Noreturn void fail_to_start(const char *program, int error) {
   g_autofree char *name = printable(program);
-  bool is_here = error == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0;
-  fprintf(stderr, "gpu-memprof: %s: %s; %s\n", name, strerror(error),
-          is_here           ? "put ./ before a program in this folder"
-          : error == ENOENT ? "check the program's path"
-                            : "check that it is an executable program");
+  const char *fix = "check that it is an executable program";
+  if (error == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
+    fix = "put ./ before a program in this folder";
+  else if (error == ENOENT)
+    fix = "check the program's path";
+  fprintf(stderr, "gpu-memprof: %s: %s; %s\n", name, strerror(error), fix);
   _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
@@ -47,8 +48,9 @@ int child_run(char **words, void (*set_up)(void *), void *data, pid_t *pid) {
   sigprocmask(SIG_BLOCK, &signals, &old_mask);
   // If SIGCHLD is ignored, the kernel throws the child's status away.
   sighandler_t old_handler = signal(SIGCHLD, SIG_DFL);
-  int errors[2];
-  if (pipe2(errors, O_CLOEXEC) != 0 || (*pid = fork()) < 0)
+  int errors[2]; // Carries errno from a failed exec; a successful one closes it.
+  *pid = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
+  if (*pid < 0)
     fail("cannot start a process: %s; check `ulimit -a`", strerror(errno));
   int error = 0;
   if (*pid == 0) {
@@ -66,7 +68,7 @@ int child_run(char **words, void (*set_up)(void *), void *data, pid_t *pid) {
   close(errors[0]);
   int status = wait_for(*pid, &signals);
 
-  // What was meant for the child must not end us now, nor must a closed standard error.
+  // Drop the signals that were meant for the child, and survive an unwritable standard error.
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
     continue;
   signal(SIGPIPE, SIG_IGN);

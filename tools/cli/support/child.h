@@ -1,4 +1,4 @@
-// Runs a program so that, to whoever started us, we behave as it does.
+// Runs a program as a child, and passes its signals and its exit status on.
 #pragma once
 
 #include <sys/types.h>
@@ -7,5 +7,5 @@
 // status. If it cannot be started, says why and exits with 126 or 127, as a shell does.
 int child_run(char **words, void (*set_up)(void *), void *data, pid_t *pid);
 
-// Dies of the signal that the child died of, or else returns its exit code.
+// Raises the signal that ended the child, if one did. Otherwise returns the child's exit code.
 int child_pass_on(int status);

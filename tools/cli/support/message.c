@@ -20,7 +20,7 @@ void fail(const char *format, ...) {
   g_autofree char *text = FORMAT_ARGUMENTS(format);
   print_line("", text);
   fflush(stdout);
-  quick_exit(EXIT_BAD_INPUT); // Nothing has been freed, which a leak checker need not be told.
+  quick_exit(EXIT_BAD_INPUT); // Skips LeakSanitizer's check, as nothing has been freed.
 }
 
 void warn(const char *format, ...) {

@@ -17,7 +17,7 @@ static inline void numbering_clear(struct numbering *numbering) {
   g_ptr_array_unref(numbering->items);
 }
 
-// Counts from 1.
+// Returns the item's number, counted from 1. A new item gets the next one.
 static inline unsigned number_of(struct numbering *numbering, const void *item) {
   unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbering->numbers, item));
   if (number)

@@ -11,11 +11,11 @@
 #include <unistd.h>
 
 static const char *final_path;
-static char *draft_path;
+static char *temporary_path;
 
-static void remove_draft(void) {
-  if (draft_path)
-    unlink(draft_path);
+static void remove_temporary(void) {
+  if (temporary_path)
+    unlink(temporary_path);
 }
 
 static _Noreturn void fail_to_write(void) {
@@ -23,12 +23,12 @@ static _Noreturn void fail_to_write(void) {
        final_path ? final_path : "standard output", strerror(errno));
 }
 
-static FILE *open_draft(const char *path) {
-  draft_path = g_strconcat(path, ".XXXXXX", NULL);
-  int descriptor = g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, 0666);
+static FILE *open_temporary(const char *path) {
+  temporary_path = g_strconcat(path, ".XXXXXX", NULL);
+  int descriptor = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor < 0)
     return NULL;
-  at_quick_exit(remove_draft);
+  at_quick_exit(remove_temporary);
   return fdopen(descriptor, "w");
 }
 
@@ -36,10 +36,10 @@ FILE *output_open(const char *path) {
   if (!path || strcmp(path, "-") == 0)
     return stdout;
   final_path = path;
-  // A device, a pipe or a link such as /dev/stdout must stay what it is.
+  // A rename would replace a device, a pipe or a link such as /dev/stdout, so write to those.
   struct stat status;
-  bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-  FILE *stream = in_place ? fopen(path, "we") : open_draft(path);
+  bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  FILE *stream = is_special ? fopen(path, "we") : open_temporary(path);
   if (!stream)
     fail_to_write();
   return stream;
@@ -48,8 +48,8 @@ FILE *output_open(const char *path) {
 void output_close(FILE *stream) {
   if (fflush(stream) != 0 || ferror(stream) || (stream != stdout && fclose(stream) != 0))
     fail_to_write();
-  if (draft_path && rename(draft_path, final_path) != 0)
+  if (temporary_path && rename(temporary_path, final_path) != 0)
     fail_to_write();
-  g_clear_pointer(&draft_path, g_free);
+  g_clear_pointer(&temporary_path, g_free);
   final_path = NULL;
 }

@@ -34,6 +34,7 @@ static const char *cell_at(const struct table *table, size_t row, size_t column)
   return table->cells->pdata[row * table->column_count + column];
 }
 
+// Returns 0 for a column that is empty below its header.
 static int column_width(const struct table *table, size_t row_count, size_t column) {
   long width = 0;
   for (size_t row = 1; row < row_count; row++)
@@ -41,20 +42,26 @@ static int column_width(const struct table *table, size_t row_count, size_t colu
   return width ? MAX(width, (long)strlen(cell_at(table, 0, column))) : 0;
 }
 
+static enum style cell_style(const struct table *table, size_t row, size_t column) {
+  if (row == 0)
+    return DIM;
+  return table->columns[column][0] == '@' ? LOCATION : PLAIN;
+}
+
 static void print_row(const struct table *table, size_t row, const int *widths) {
-  int blanks = 0; // Held back, so that no line ends in spaces.
+  int blanks = 0; // Printed only before the next cell, so that no line ends in spaces.
   for (size_t column = 0; column < table->column_count; column++) {
     if (!widths[column])
       continue;
     const char *cell = cell_at(table, row, column);
-    char kind = table->columns[column][0];
+    bool aligns_right = table->columns[column][0] == '>';
     int padding = widths[column] - g_utf8_strlen(cell, -1);
-    blanks += 2 + (kind == '>' ? padding : 0);
+    blanks += 2 + (aligns_right ? padding : 0);
     if (*cell) {
-      print(row == 0 ? DIM : kind == '@' ? LOCATION : PLAIN, "%*s%s", blanks, "", cell);
+      print(cell_style(table, row, column), "%*s%s", blanks, "", cell);
       blanks = 0;
     }
-    blanks += kind == '>' ? 0 : padding;
+    blanks += aligns_right ? 0 : padding;
   }
   print(PLAIN, "\n");
 }

@@ -6,7 +6,7 @@
 struct table;
 
 // `header` names the columns, with '|' between them. One that starts with '>' is aligned right, and
-// one that starts with '@' holds places in the source. If no column has a name, no header is shown.
+// one that starts with '@' holds source locations. If no column has a name, no header is shown.
 struct table *table_new(const char *header);
 
 // Adds the next cell; rows fill from the left.

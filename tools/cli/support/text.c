@@ -14,7 +14,11 @@ struct short_text short_text(const char *format, ...) {
 }
 
 static struct short_text three_digits(double value, const char *unit) {
-  int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
+  int decimals = 0;
+  if (fabs(value) < 9.995)
+    decimals = 2;
+  else if (fabs(value) < 99.95)
+    decimals = 1;
   return short_text("%.*f %s", decimals, value, unit);
 }
 
@@ -43,8 +47,10 @@ struct short_text grouped_real(double value) {
 }
 
 struct short_text counted(uint64_t count, const char *noun) {
-  bool sibilant = g_str_has_suffix(noun, "s") || g_str_has_suffix(noun, "ch");
-  return short_text("%s %s%s", grouped(count).text, noun, count == 1 ? "" : sibilant ? "es" : "s");
+  if (count == 1)
+    return short_text("1 %s", noun);
+  bool takes_es = g_str_has_suffix(noun, "s") || g_str_has_suffix(noun, "ch");
+  return short_text("%s %s%s", grouped(count).text, noun, takes_es ? "es" : "s");
 }
 
 struct short_text counted_real(double count, const char *noun) {
@@ -100,12 +106,13 @@ void print(enum style style, const char *format, ...) {
   if (!target)
     print_to(stdout);
   g_autofree char *text = FORMAT_ARGUMENTS(format);
-  size_t leading = strspn(format, "\n");
-  bool ends_line = format[leading] && g_str_has_suffix(format, "\n");
-  text[strlen(text) - ends_line] = 0;
-  g_autofree char *line = printable(text + leading);
+  size_t leading_breaks = strspn(format, "\n");
+  bool ends_line = format[leading_breaks] && g_str_has_suffix(format, "\n");
+  if (ends_line)
+    text[strlen(text) - 1] = '\0';
+  g_autofree char *line = printable(text + leading_breaks);
 
-  fwrite(format, 1, leading, target);
+  fwrite(format, 1, leading_breaks, target);
   if (coloured && style != PLAIN)
     fprintf(target, "\033[%sm%s\033[0m", codes[style], line);
   else

@@ -31,8 +31,9 @@ struct short_text counted_real(double count, const char *noun); // 0.5 blocks
 struct short_text exact_bytes(uint64_t bytes);                  // 2,048 bytes (2.00 KiB)
 struct short_text percent(double part, double whole);           // 12%
 
-// New strings of valid UTF-8 with no control characters. The second has at most `width` characters.
+// Returns a new string of valid UTF-8, with control characters written as \xNN.
 char *printable(const char *text);
+// The same, cut to at most `width` characters.
 char *shortened(const char *text, size_t width);
 
 enum style { PLAIN, BOLD, DIM, GOOD, BAD, LOCATION };
@@ -40,5 +41,6 @@ enum style { PLAIN, BOLD, DIM, GOOD, BAD, LOCATION };
 // Where print() writes: standard output at first. Colour is used if it is a terminal.
 void print_to(FILE *stream);
 
-// Prints made printable, except for line breaks at the start and the end of the format.
+// Prints text with its control characters escaped. Only line breaks at the start and the end of
+// `format` itself are kept, so that a user's string can never start a line.
 G_GNUC_PRINTF(2, 3) void print(enum style style, const char *format, ...);

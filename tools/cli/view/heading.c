@@ -28,7 +28,7 @@ static void print_endings(const struct profile *profile) {
   }
 }
 
-// A long command loses the program's folder before it loses its arguments.
+// Shortens a long command: first by the program's folder, and then by its last arguments.
 static char *command_text(const char *command) {
   const char *slash = memrchr(command, '/', strcspn(command, " "));
   return shortened(slash && strlen(command) > COMMAND_WIDTH ? slash + 1 : command, COMMAND_WIDTH);

@@ -8,9 +8,9 @@
 #include "view/parts.h"
 #include "view/selection.h"
 
-enum { USUAL_HOLDERS = 4, USUAL_ROWS = 3, CALLER_ROWS = 3, COLD_BYTES_PER_ACCESS = 64 };
+enum { DEFAULT_HOLDERS = 4, DEFAULT_ROWS = 3, CALLER_ROWS = 3, COLD_BYTES_PER_ACCESS = 64 };
 
-// What is under this share of its whole is left off the first screen.
+// A site or a space that holds less than this share of the peak is left off the first screen.
 static const double negligible = 0.01;
 
 static void print_peaks(const struct profile *profile) {
@@ -55,7 +55,8 @@ static void print_holders(const struct profile *profile, const GPtrArray *sites,
   uint64_t peak_bytes = profile->peaks[space].bytes, rest_bytes = 0;
   size_t shown = 0, rest = 0;
   uint64_t largest_bytes = profile->peaks[profile_largest_space(profile)].bytes;
-  if (!peak_bytes || (peak_bytes < negligible * largest_bytes && !row_limit(0)))
+  bool has_top_option = row_limit(0) != 0;
+  if (!peak_bytes || (peak_bytes < negligible * largest_bytes && !has_top_option))
     return;
   print(BOLD, "\nWho held the %s peak\n", space_names[space]);
   struct table *table = table_new(">|>|>|@");
@@ -63,7 +64,7 @@ static void print_holders(const struct profile *profile, const GPtrArray *sites,
     uint64_t bytes = site->sum.totals.bytes_at_peak;
     if (site->sum.space != space || !bytes)
       continue;
-    size_t limit = row_limit(bytes < negligible * peak_bytes && shown ? 0 : USUAL_HOLDERS);
+    size_t limit = row_limit(bytes < negligible * peak_bytes && shown ? 0 : DEFAULT_HOLDERS);
     if (shown >= limit) {
       rest++;
       rest_bytes += bytes;
@@ -71,7 +72,7 @@ static void print_holders(const struct profile *profile, const GPtrArray *sites,
     }
     shown++;
     add_holding(table, &site->sum, peak_bytes);
-    table_site(table, &site->sum, !site->has_many_calls);
+    table_site(table, &site->sum, site->has_many_calls ? 0 : 1);
     add_callers(table, site, peak_bytes);
   }
   table_print(table);
@@ -89,7 +90,7 @@ static void print_access_table(const char *title, const GPtrArray *contexts) {
     return;
   print(BOLD, "\n%s\n", title);
   struct table *table = table_new(">accesses|>allocated|>per byte|space|@");
-  for (size_t i = 0; i < MIN(contexts->len, row_limit(USUAL_ROWS)); i++) {
+  for (size_t i = 0; i < MIN(contexts->len, row_limit(DEFAULT_ROWS)); i++) {
     const struct context *context = contexts->pdata[i];
     table_text(table, grouped(context_accesses(context)));
     table_text(table, human_bytes(context->totals.bytes_allocated));
@@ -129,16 +130,13 @@ static void print_leak_line(const struct profile *profile) {
     return;
   }
   struct amount own = {0}, possibly = {0}, others = {0};
-  g_autoptr(GArray) leaks = find_leaks(profile, false);
+  g_autoptr(GArray) leaks = find_leaks(profile, PROF_POSSIBLY);
   EACH (struct leak, leak, leaks) {
-    // A handle has no size but what the driver holds for it.
+    // An OpenCL handle has no size of its own, so count what the driver holds for it.
     if (leak->in_user_code && leak_lost(leak).blocks && !leak_lost(leak).bytes)
       own.bytes += leak->in_driver.bytes;
-    for (int kind = 0; kind < PROF_REACHABLE; kind++)
-      amount_add(!leak->in_user_code     ? &others
-                 : kind == PROF_POSSIBLY ? &possibly
-                                         : &own,
-                 leak->own.kinds[kind]);
+    amount_add(leak->in_user_code ? &own : &others, leak_lost(leak));
+    amount_add(leak->in_user_code ? &possibly : &others, leak->own.kinds[PROF_POSSIBLY]);
   }
   if (own.blocks)
     print(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
@@ -187,7 +185,7 @@ static void print_kernel_line(const struct profile *profile) {
 }
 
 static void print_finding(const struct profile *profile, const struct finding *finding) {
-  g_autofree char *site = context_text_with_callers(finding->context, 1);
+  g_autofree char *site = context_text(finding->context, 1);
   print(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
   print(LOCATION, " %s", site);
   print(PLAIN, ": %s", finding->evidence);
@@ -202,7 +200,7 @@ static void print_next_steps(const struct profile *profile) {
   g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); // One finding for each context.
   print(BOLD, "\nWhat to do next\n");
   EACH (struct finding, finding, findings) {
-    if (g_hash_table_size(shown) == row_limit(USUAL_ROWS) ||
+    if (g_hash_table_size(shown) == row_limit(DEFAULT_ROWS) ||
         !g_hash_table_add(shown, (void *)finding->context))
       continue;
     g_autofree char *saving = finding_saving_text(finding);

@@ -9,10 +9,10 @@ void print_heading(const struct profile *profile);
 // Why there is no leak scan, as a clause.
 const char *no_scan_reason(const struct profile *profile);
 
-// A frame to a line, with runs of library frames folded unless --full-stacks was given.
+// Prints one frame to a line. Runs of library frames are folded unless --full-stacks was given.
 void print_stack(const struct stack *stack, int indent);
 
-// Before the stack of a sum of several contexts, says that it is that of the largest.
+// If an entry sums several stacks, says how many, and that the largest one follows.
 void print_stack_count(size_t stacks, int indent);
 
 // "device", or "pool arrays".

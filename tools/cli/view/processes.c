@@ -31,8 +31,10 @@ static void add_row(struct table *table, const GPtrArray *peers, const char *nam
   double mean = 0;
   EACH_POINTER (struct process, process, peers) {
     mean += (double)figure_of(process, offset) / peers->len;
-    least = figure_of(process, offset) < figure_of(least, offset) ? process : least;
-    most = figure_of(process, offset) > figure_of(most, offset) ? process : most;
+    if (figure_of(process, offset) < figure_of(least, offset))
+      least = process;
+    if (figure_of(process, offset) > figure_of(most, offset))
+      most = process;
   }
   double min = figure_of(least, offset), max = figure_of(most, offset);
   if (max == 0)
@@ -50,7 +52,7 @@ static void add_row(struct table *table, const GPtrArray *peers, const char *nam
 }
 
 void print_processes(const struct profile *profile) {
-  // A launcher and its helpers are no peers of the ranks.
+  // If there are ranks, leave out the other processes, such as the launcher.
   bool has_ranks = false;
   EACH (struct process, process, profile->processes)
     has_ranks |= process->figures.rank_plus_one != 0;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static char *space, *match;
-static int top = INT_MIN;
+static int top = INT_MIN; // Until --top is given.
 static gboolean full_stacks;
 
 const GOptionEntry selection_options[] = {
@@ -41,17 +41,19 @@ static bool frame_matches(const struct frame *frame) {
     return true;
   if (!strchr(match, ':'))
     return false;
-  g_autofree char *place = g_strdup_printf("%s:%u", frame->file, frame->line);
-  return g_str_has_suffix(place, match);
+  g_autofree char *location = g_strdup_printf("%s:%u", frame->file, frame->line);
+  return g_str_has_suffix(location, match);
 }
 
 bool is_selected(const struct context *context) {
   if (space && context->space != selected_space())
     return false;
-  for (size_t i = 0; match && i < context->stack.depth; i++)
+  if (!match)
+    return true;
+  for (size_t i = 0; i < context->stack.depth; i++)
     if (frame_matches(context->stack.frames[i]))
       return true;
-  return !match;
+  return false;
 }
 
 GPtrArray *selected_contexts(const struct profile *profile) {
@@ -62,9 +64,9 @@ GPtrArray *selected_contexts(const struct profile *profile) {
   return contexts;
 }
 
-size_t row_limit(size_t usual) {
+size_t row_limit(size_t default_rows) {
   if (top == INT_MIN)
-    return usual;
+    return default_rows;
   if (top < 0)
     fail("--top does not take %d; give a number of rows, or 0 for all", top);
   return top ? (size_t)top : SIZE_MAX;

@@ -13,8 +13,8 @@ enum prof_space selected_space(void);
 // A new array.
 GPtrArray *selected_contexts(const struct profile *profile);
 
-// How many rows to show: what --top says, else `usual`.
-size_t row_limit(size_t usual);
+// How many rows to show: what --top says, else `default_rows`.
+size_t row_limit(size_t default_rows);
 // Says how many of `count` rows went beyond `limit`, if any did.
 void print_omitted(size_t count, size_t limit, const char *noun);
 

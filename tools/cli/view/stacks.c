@@ -1,4 +1,4 @@
-// Prints call stacks and call sites, with the user's own frames to the fore.
+// Prints call stacks and call sites, with library frames folded so that the user's stand out.
 #include "view/parts.h"
 
 #include "view/selection.h"
@@ -28,29 +28,32 @@ static void print_library_run(const struct stack *stack, size_t first, size_t en
 }
 
 static void print_folded_stack(const struct stack *stack, int indent) {
-  bool in_user_code = stack_user_frame(stack);
+  bool has_user_frames = stack_user_frame(stack);
   size_t shown = 0, run_start = 0, hidden = 0;
   for (size_t i = 0; i < stack->depth; i++) {
-    if (in_user_code && stack->frames[i]->in_library)
+    if (has_user_frames && stack->frames[i]->in_library)
       continue;
-    if (shown++ >= SHOWN_USER_FRAMES) {
+    if (shown == SHOWN_USER_FRAMES) {
       hidden++;
       continue;
     }
+    shown++;
     if (run_start < i)
       print_library_run(stack, run_start, i, indent);
     run_start = i + 1;
     g_autofree char *text = frame_text(stack->frames[i]);
-    print(shown == 1 && in_user_code ? LOCATION : PLAIN, "%*s%s\n", indent, "", text);
+    print(shown == 1 && has_user_frames ? LOCATION : PLAIN, "%*s%s\n", indent, "", text);
   }
   if (hidden)
     print(DIM, "%*sand %s (--full-stacks)\n", indent, "", counted(hidden, "more frame").text);
 }
 
 void print_stack(const struct stack *stack, int indent) {
-  if (!wants_full_stacks())
+  if (!wants_full_stacks()) {
     print_folded_stack(stack, indent);
-  for (size_t i = 0; wants_full_stacks() && i < stack->depth; i++)
+    return;
+  }
+  for (size_t i = 0; i < stack->depth; i++)
     print_full_frame(stack->frames[i], i, indent);
 }
 
@@ -66,6 +69,6 @@ struct short_text space_text(const struct context *context) {
 }
 
 void table_site(struct table *table, const struct context *context, size_t callers) {
-  g_autofree char *text = context_text_with_callers(context, callers);
+  g_autofree char *text = context_text(context, callers);
   table_cell(table, "%s", text);
 }

@@ -16,8 +16,10 @@ static void print_heat(const uint64_t *heat, int indent) {
   if (!hottest)
     return;
   char map[PROF_HEAT_BINS + 1] = "";
-  for (int bin = 0; bin < PROF_HEAT_BINS; bin++)
-    map[bin] = ".123456789"[((__uint128_t)heat[bin] * 9 + hottest - 1) / hottest];
+  for (int bin = 0; bin < PROF_HEAT_BINS; bin++) {
+    int ninths_rounded_up = ((__uint128_t)heat[bin] * 9 + hottest - 1) / hottest;
+    map[bin] = ".123456789"[ninths_rounded_up];
+  }
   print(PLAIN, "%*s  heat by offset: [%s]\n", indent, "", map);
 }
 

@@ -40,7 +40,7 @@ static void put_side(json_t *object, const char *key, const struct prof_traffic 
                                 "heat", heat ? json_counts(heat, PROF_HEAT_BINS) : NULL));
 }
 
-// What few contexts have.
+// The members that most contexts lack.
 static json_t *extras_of(struct page *page, const struct profile *profile,
                          const struct context *context) {
   const struct prof_totals *totals = &context->totals;
@@ -168,7 +168,7 @@ static void write_summary(struct json_stream *stream, const struct profile *prof
   growth_clear(&growth);
 }
 
-void write_page_data(const struct profile *profile, bool with_source, FILE *out) {
+void write_page_data(const struct profile *profile, FILE *out) {
   struct page page = {{.out = out, .in_html = true}, numbering_new(), numbering_new()};
   write_summary(&page.stream, profile);
   write_findings(&page, profile);
@@ -178,7 +178,7 @@ void write_page_data(const struct profile *profile, bool with_source, FILE *out)
   stream_end_array(&page.stream);
   write_page_history(&page.stream, profile);
   write_page_traffic(&page.stream, profile);
-  if (with_source)
+  if (may_read_sources())
     write_excerpts(&page, profile);
   write_frames(&page);
   stream_end(&page.stream);

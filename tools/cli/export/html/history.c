@@ -29,7 +29,8 @@ static void write_samples(struct json_stream *stream, const GArray *timeline) {
   stream_end_array(stream);
 }
 
-// Returns, by context id, its column in a row of layers: 0 for a pool's, which are in none.
+// Returns each context's column in a row of layers, by id. A pool's contexts are in no layer: they
+// get column 0, which the time then overwrites.
 static uint8_t *choose_layers(struct json_stream *stream, const struct profile *profile,
                               size_t *width) {
   uint8_t *columns = g_new0(uint8_t, profile->contexts->len + 1);
@@ -39,7 +40,8 @@ static uint8_t *choose_layers(struct json_stream *stream, const struct profile *
   EACH_POINTER (struct site, call, calls) {
     if (call->sum.space == PROF_POOL)
       continue;
-    if (++count <= MAX_LAYERS)
+    count++;
+    if (count <= MAX_LAYERS)
       stream_element(stream, json_count(call->sum.id));
     EACH_POINTER (struct context, member, call->members)
       columns[member->id] = MIN(count, MAX_LAYERS + 1);
@@ -59,7 +61,8 @@ static void write_layers(struct json_stream *stream, const struct profile *profi
     EACH (struct prof_live, change, snapshot->changes)
       row[columns[change->context]] += change->bytes;
     row[0] = snapshot->time_ns;
-    if (--left % stride_for(profile->snapshots->len) == 0)
+    left--;
+    if (left % stride_for(profile->snapshots->len) == 0)
       stream_element(stream, json_counts(row, width));
   }
   stream_end_array(stream);

@@ -19,7 +19,7 @@ static void write_html(const struct profile *profile, FILE *out) {
   const char *rest = write_up_to(html_page, "@STYLE@", out);
   fputs(html_style, out);
   rest = write_up_to(rest, "@DATA@", out);
-  write_page_data(profile, may_read_sources(), out);
+  write_page_data(profile, out);
   rest = write_up_to(rest, "@SCRIPT@", out);
   fputs(html_script, out);
   fputs(rest, out);

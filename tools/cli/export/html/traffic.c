@@ -32,7 +32,8 @@ void write_page_traffic(struct json_stream *stream, const struct profile *profil
   stream_begin_array(stream, "launches");
   EACH (struct dispatch, dispatch, profile->dispatches) {
     bool unmeasured = dispatch->launch.state != PROF_MEASURED;
-    if (count++ < MAX_LAUNCHES)
+    count++;
+    if (count <= MAX_LAUNCHES)
       stream_element(stream, row_of(dispatch, 1, unmeasured));
     unsigned number = number_of(&kernels, dispatch->kernel);
     g_array_set_size(sums, kernels.items->len);
