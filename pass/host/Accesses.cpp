@@ -16,6 +16,7 @@ namespace gpumemprof::host {
 namespace {
 
 constexpr uint64_t RangeWordBytes = 8, MaxInlineCopyBytes = 128, MaxInlineMoveBytes = 64;
+// A pool is not expected to carve up a stack or global object smaller than this.
 constexpr uint64_t MinArenaBytes = 256;
 
 unsigned abiKinds(PlainAccess::Operation Kind) {
@@ -27,7 +28,7 @@ unsigned abiKinds(PlainAccess::Operation Kind) {
 class Finder {
 public:
   Finder(Function &F, const DominatorTree &Dominators, Precision Wanted)
-      : Layout(F.getParent()->getDataLayout()), Known(F, Dominators), Wanted(Wanted) {}
+      : Layout(F.getParent()->getDataLayout()), Tracer(F, Dominators), Wanted(Wanted) {}
 
   void visit(Instruction &I) {
     if (I.hasMetadata(LLVMContext::MD_nosanitize))
@@ -45,8 +46,8 @@ public:
   SmallVector<Access> Found;
 
 private:
-  // The code generator expands these where it can; a checked one whose check is void even against
-  // the attribute.
+  // The code generator would expand these calls inline, where the runtime cannot count them. It does
+  // so for __mem*_chk with an unknown size (-1) even if marked nobuiltin, so that gets a huge size.
   static void keepAsCall(CallInst &Call) {
     StringRef Name = Call.getCalledFunction()->getName();
     if (is_contained({"memcmp", "bcmp", "mempcpy"}, Name))
@@ -60,7 +61,7 @@ private:
   bool mayBeOnHeap(Value *Address) const {
     if (Address->getType()->getPointerAddressSpace() != 0 || Address->isSwiftError())
       return false;
-    Value *Object = Known.of(Address);
+    Value *Object = Tracer.of(Address);
     if (auto *Local = dyn_cast<AllocaInst>(Object)) {
       std::optional<TypeSize> Bytes = Local->getAllocationSize(Layout);
       return Wanted != Precision::Object && (!Bytes || Bytes->getFixedValue() >= MinArenaBytes);
@@ -79,7 +80,7 @@ private:
   void add(Access New) {
     if (!mayBeOnHeap(New.Address))
       return;
-    New.Object = Wanted != Precision::Address && !New.Active ? Known.of(New.Address) : New.Address;
+    New.Object = Wanted != Precision::Address && !New.Active ? Tracer.of(New.Address) : New.Address;
     Found.push_back(New);
   }
 
@@ -87,31 +88,41 @@ private:
     add({&At, Address, Kinds, Layout.getTypeStoreSize(Accessed).getKnownMinValue()});
   }
 
+  // The runtime's version does the copy and counts it.
+  static void emitRuntimeCopy(IRBuilder<> &B, MemIntrinsic &Copy) {
+    StringRef Name = "__gpu_memprof_memset";
+    Value *Source = nullptr;
+    if (auto *Transfer = dyn_cast<MemTransferInst>(&Copy)) {
+      Name = isa<MemMoveInst>(Copy) ? "__gpu_memprof_memmove" : "__gpu_memprof_memcpy";
+      Source = Transfer->getRawSource();
+    } else {
+      Source = B.CreateZExt(cast<MemSetInst>(Copy).getValue(), B.getInt32Ty());
+    }
+    FunctionCallee Callee = Copy.getModule()->getOrInsertFunction(
+        Name, B.getPtrTy(), B.getPtrTy(), Source->getType(), B.getInt64Ty());
+    cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
+    CallInst *Call = B.CreateCall(
+        Callee, {Copy.getRawDest(), Source, B.CreateZExt(Copy.getLength(), B.getInt64Ty())});
+    for (auto Kind :
+         {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::WillReturn})
+      Call->addFnAttr(Kind);
+  }
+
   void visitCopy(MemIntrinsic &Copy) {
+    if (!isa<MemTransferInst, MemSetInst>(Copy))
+      return;
     auto *Transfer = dyn_cast<MemTransferInst>(&Copy);
-    auto *Set = dyn_cast<MemSetInst>(&Copy);
     Value *To = Copy.getRawDest(), *From = Transfer ? Transfer->getRawSource() : nullptr;
-    if ((!Transfer && !Set) || To->getType()->getPointerAddressSpace() ||
-        (From && From->getType()->getPointerAddressSpace()) ||
-        (!mayBeOnHeap(To) && !(From && mayBeOnHeap(From))))
+    if (Copy.getDestAddressSpace() != 0 || (Transfer && Transfer->getSourceAddressSpace() != 0))
+      return;
+    if (!mayBeOnHeap(To) && !(From && mayBeOnHeap(From)))
       return;
     IRBuilder<> B(&Copy);
-    bool IsMove = isa<MemMoveInst>(Copy);
     auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
     uint64_t Bytes = Length ? Length->getZExtValue() : UINT64_MAX;
-    if (Wanted == Precision::Call || Bytes > (IsMove ? MaxInlineMoveBytes : MaxInlineCopyBytes)) {
-      Value *Second = From ? From : B.CreateZExt(Set->getValue(), B.getInt32Ty());
-      const char *Name = IsMove ? "__gpu_memprof_memmove"
-                         : From ? "__gpu_memprof_memcpy"
-                                : "__gpu_memprof_memset";
-      FunctionCallee Callee = Copy.getModule()->getOrInsertFunction(
-          Name, B.getPtrTy(), B.getPtrTy(), Second->getType(), B.getInt64Ty());
-      cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
-      CallInst *Call =
-          B.CreateCall(Callee, {To, Second, B.CreateZExt(Copy.getLength(), B.getInt64Ty())});
-      for (auto Kind :
-           {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::WillReturn})
-        Call->addFnAttr(Kind);
+    uint64_t MaxInlineBytes = isa<MemMoveInst>(Copy) ? MaxInlineMoveBytes : MaxInlineCopyBytes;
+    if (Wanted == Precision::Call || Bytes > MaxInlineBytes) {
+      emitRuntimeCopy(B, Copy);
     } else if (Bytes) {
       Instruction *At = emitShortCopy(B, Copy, Bytes);
       uint64_t Count = divideCeil(Bytes, RangeWordBytes);
@@ -122,7 +133,7 @@ private:
     Copy.eraseFromParent();
   }
 
-  // In a form that never becomes a call to libc, which would count it a second time.
+  // Emits the copy in a form that never becomes a call to libc, where it would be counted again.
   static Instruction *emitShortCopy(IRBuilder<> &B, MemIntrinsic &Copy, uint64_t Bytes) {
     Value *To = Copy.getRawDest();
     if (auto *Set = dyn_cast<MemSetInst>(&Copy))
@@ -202,7 +213,8 @@ private:
     if (Base->getType()->isPointerTy() && !isa<ConstantPointerNull>(Base)) {
       if (!mayBeOnHeap(Base))
         return;
-      // x86's gathers are used to reach any address from any base.
+      // One add serves all lanes if they stay in one object. x86's gathers need not: they are also
+      // used to reach any address from any base.
       if (Wanted == Precision::Object && (!IsGather || (Step && Step->isInBounds()))) {
         Value *Bits = asBits(B, Masked.Mask);
         Value *First = B.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, B.getFalse());
@@ -218,7 +230,7 @@ private:
   }
 
   const DataLayout &Layout;
-  Objects Known;
+  ObjectTracer Tracer;
   Precision Wanted;
 };
 
@@ -247,8 +259,8 @@ bool isBarrier(const Instruction &I) {
     return !isa<IntrinsicInst>(Call) && !Call->onlyReadsMemory() &&
            !(Call->hasFnAttr(Attribute::NoFree) && Call->hasFnAttr(Attribute::NoSync));
   }
-  // Another thread may be waiting for this to free the object. Older code signals with a volatile
-  // global.
+  // Another thread may be waiting for an atomic write before it frees the object. Older code signals
+  // with a store to a volatile global instead.
   auto *Store = dyn_cast<StoreInst>(&I);
   return (I.isAtomic() && !isa<LoadInst>(I)) ||
          (Store && Store->isVolatile() && isa<Constant>(Store->getPointerOperand()));

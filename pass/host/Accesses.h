@@ -6,11 +6,11 @@
 
 namespace gpumemprof::host {
 
-// What sets a function's accesses apart from one another.
+// How finely a function's accesses must be told apart.
 enum class Precision {
-  Object,  // Only which object they go to.
-  Address, // Their addresses: a pool may be carving up any object, even a static one.
-  Call,    // Each becomes a call, and so does each copy.
+  Object,  // By the object that they go to.
+  Address, // By address, because a pool may be carving up any object, even a static one.
+  Call,    // Not merged at all: each access and each copy becomes a call.
 };
 
 struct Access {
@@ -18,21 +18,23 @@ struct Access {
   llvm::Value *Address;
   unsigned Kinds; // ABI_READ and ABI_WRITE.
   uint64_t Bytes;
-  uint64_t Count = 1;            // More for a short copy.
-  llvm::Value *Active = nullptr; // For masked accesses, in place of Count. If 0, Address is null.
+  uint64_t Count = 1;            // A short copy counts once for each 8 bytes.
+  llvm::Value *Active = nullptr; // A masked access's count. When it is 0, Address is null.
 
-  // Accesses with the same value here, on the same execution of it, go to the same object.
+  // The pointer that Address is derived from. Accesses that share it go to the same object, until
+  // the instruction that computes it runs again.
   llvm::Value *Object = nullptr;
 
-  // Set if all that it does in a loop is known before the loop.
+  // Set if the addresses of all its iterations in a loop are known before the loop.
   struct {
     llvm::Instruction *Before;
     llvm::Value *First, *StepBytes, *Count;
   } Stride = {};
 };
 
-// In the order of their blocks' instructions. It turns long copies into calls to the runtime, and
-// keeps the code generator from making or removing calls that the runtime counts.
+// Returns the accesses block by block, in the order of their instructions. It also turns long copies
+// into calls to the runtime, and keeps the code generator from adding or removing the calls to libc
+// that the runtime counts.
 llvm::SmallVector<Access> findAccesses(llvm::Function &F, const llvm::DominatorTree &Dominators,
                                        Precision Wanted);
 

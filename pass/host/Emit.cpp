@@ -15,7 +15,8 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-// A table that has gone stale only sends more lookups to the runtime.
+// Loads the thread's table. The value may be kept: with an outdated table, lookups are still right,
+// and only take the slow path more often.
 Instruction *emitTable(Instruction *Before) {
   IRBuilder<> B(Before);
   auto *Table = cast<GlobalVariable>(
@@ -24,7 +25,7 @@ Instruction *emitTable(Instruction *Before) {
   return B.CreateLoad(B.getPtrTy(), Table);
 }
 
-// The code generator makes one instruction of it, which a signal handler cannot split.
+// The code generator turns this into one instruction, so a signal handler cannot split it.
 void emitAddTo(IRBuilder<> &B, Value *Counter, Value *Count) {
   B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Counter, /*isVolatile=*/true), Count),
                 Counter, /*isVolatile=*/true);
@@ -44,13 +45,14 @@ public:
         return Dominators[blockOf(A)]->getDFSNumIn() < Dominators[blockOf(B)]->getDFSNumIn();
       return A->Before == B->Before ? A < B : A->Before->comesBefore(B->Before);
     });
-    Slots.clear();
+    Caches.clear();
     while (!Adds.empty()) {
-      size_t Served = 1;
-      while (Served < Adds.size() && Dominators.dominates(blockOf(Adds[0]), blockOf(Adds[Served])))
-        ++Served;
-      emitServedBy(*Adds[0], Adds.take_front(Served));
-      Adds = Adds.drop_front(Served);
+      size_t Sharing = 1;
+      while (Sharing < Adds.size() &&
+             Dominators.dominates(blockOf(Adds[0]), blockOf(Adds[Sharing])))
+        ++Sharing;
+      emitWithOneLookUp(*Adds[0], Adds.take_front(Sharing));
+      Adds = Adds.drop_front(Sharing);
     }
   }
 
@@ -60,7 +62,7 @@ public:
   }
 
 private:
-  // One load serves the function. It moves up as far as its users need, and out of loops.
+  // The function loads the table once, in a block that dominates all lookups and is in no loop.
   Value *tableFor(const Add &Each) {
     if (F.hasOptNone())
       return emitTable(Each.Before);
@@ -78,35 +80,36 @@ private:
 
   static BasicBlock *blockOf(const Add *Each) { return Each->Before->getParent(); }
 
-  // A slot that keeps the counter for as long as the outermost loop runs that keeps the object.
-  AllocaInst *slotFor(const Add &Each) {
+  // A stack variable that caches the object's counter throughout the outermost loop in which the
+  // object stays the same. Null if there is no such loop.
+  AllocaInst *cacheFor(const Add &Each) {
     Loop *Outermost = nullptr;
     for (Loop *L = Loops.getLoopFor(blockOf(&Each)); L && L->isLoopInvariant(Each.Object);
          L = L->getParentLoop())
       Outermost = L;
-    // After a longjmp it could hold the counter of a later object.
+    // After a longjmp, the cache could hold the counter of a later object.
     if (!Outermost || ReturnsTwice)
       return nullptr;
-    AllocaInst *&Slot = Slots[Outermost];
-    if (!Slot) {
+    AllocaInst *&Cache = Caches[Outermost];
+    if (!Cache) {
       IRBuilder<> B(&F.getEntryBlock().front());
-      Slot = B.CreateAlloca(B.getPtrTy());
+      Cache = B.CreateAlloca(B.getPtrTy());
       B.SetInsertPoint(Dominators[Outermost->getHeader()]->getIDom()->getBlock()->getTerminator());
-      B.CreateStore(Constant::getNullValue(B.getPtrTy()), Slot, /*isVolatile=*/true);
+      B.CreateStore(Constant::getNullValue(B.getPtrTy()), Cache, /*isVolatile=*/true);
     }
-    return Slot;
+    return Cache;
   }
 
-  void emitServedBy(const Add &First, ArrayRef<Add *> Served) {
+  void emitWithOneLookUp(const Add &First, ArrayRef<Add *> Sharing) {
     IRBuilder<> B(First.Before);
-    AllocaInst *Slot = slotFor(First);
-    if (!Slot && Served.size() == 1) {
+    AllocaInst *Cache = cacheFor(First);
+    if (!Cache && Sharing.size() == 1) {
       emitAlone(First);
       return;
     }
-    Value *Counter = Slot ? x86::emitCachedLookUp(B, First.Address, Slot)
-                          : x86::emitLookUp(B, tableFor(First), First.Address);
-    for (const Add *Each : Served) {
+    Value *Counter = Cache ? x86::emitCachedLookUp(B, First.Address, Cache)
+                           : x86::emitLookUp(B, tableFor(First), First.Address);
+    for (const Add *Each : Sharing) {
       B.SetInsertPoint(Each->Before);
       emitAddTo(B, Counter, Each->Count);
     }
@@ -116,7 +119,7 @@ private:
   DominatorTree Dominators;
   LoopInfo Loops;
   bool ReturnsTwice = F.callsFunctionThatReturnsTwice();
-  SmallDenseMap<Loop *, AllocaInst *> Slots;
+  SmallDenseMap<Loop *, AllocaInst *> Caches;
   Instruction *Table = nullptr;
 };
 
@@ -156,14 +159,15 @@ void emitDetailCalls(ArrayRef<Access> Accesses) {
   DenseMap<Value *, uint32_t> Keys;
   for (const Access &Each : Accesses) {
     IRBuilder<> B(Each.At);
+    // The runtime caches the last block for each key, so each object gets a key of its own.
     uint32_t Next = xxh3_64bits(Each.At->getFunction()->getName()) + Keys.size();
     Value *Key = B.getInt32(Keys.try_emplace(Each.Object, Next).first->second);
-    Value *Shape = B.getInt64(Each.Bytes << ABI_KIND_BITS | Each.Kinds);
+    Value *SizeAndKinds = B.getInt64(Each.Bytes << ABI_KIND_BITS | Each.Kinds);
     if (Each.Stride.Before)
       emitCall(Each, "__gpu_memprof_loop",
-               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, Shape, Key});
+               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, SizeAndKinds, Key});
     else
-      emitCall(Each, "__gpu_memprof_access", {Each.Address, Shape, Key});
+      emitCall(Each, "__gpu_memprof_access", {Each.Address, SizeAndKinds, Key});
   }
 }
 

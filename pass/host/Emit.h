@@ -1,11 +1,11 @@
-// Writes the code that counts.
+// Emits the code that counts accesses.
 #pragma once
 
 #include "host/Merge.h"
 
 namespace gpumemprof::host {
 
-// Inline adds, with one lookup for as many of an object's adds as it can serve.
+// Emits the adds inline. As many adds of an object as possible share one lookup.
 void emitAdds(llvm::Function &F, llvm::MutableArrayRef<Add> Adds);
 
 // A call to the runtime before each access.

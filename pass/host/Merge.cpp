@@ -16,23 +16,23 @@ namespace {
 // thread free its own object, so its add goes before it.
 SmallVector<Add> mergeInBlocks(ArrayRef<Access> Accesses) {
   SmallVector<Add> Adds;
-  SmallDenseMap<Value *, size_t> Open;
-  const Instruction *Checked = nullptr; // The barriers before it have closed their stretches.
+  SmallDenseMap<Value *, size_t> OpenAdds; // By object: its add since the last barrier.
+  const Instruction *Checked = nullptr;    // The search for barriers has come this far.
   for (const Access &Each : Accesses) {
     if (!Checked || Checked->getParent() != Each.At->getParent()) {
-      Open.clear();
+      OpenAdds.clear();
       Checked = Each.At;
     }
     for (; Checked != Each.At; Checked = Checked->getNextNode())
       if (isBarrier(*Checked))
-        Open.clear();
+        OpenAdds.clear();
 
     Instruction *Before = isBarrier(*Each.At) ? Each.At : Each.At->getNextNode();
     if (Each.Active) {
       Adds.push_back({Before, Each.Address, Each.Active, nullptr});
       continue;
     }
-    auto [Entry, IsNew] = Open.try_emplace(Each.Object, Adds.size());
+    auto [Entry, IsNew] = OpenAdds.try_emplace(Each.Object, Adds.size());
     uint64_t Count = Each.Count + (IsNew ? 0 : Adds[Entry->second].constantCount());
     Add Merged = {Before, Each.Address,
                   ConstantInt::get(Type::getInt64Ty(Before->getContext()), Count), Each.Object};
@@ -47,7 +47,7 @@ SmallVector<Add> mergeInBlocks(ArrayRef<Access> Accesses) {
 // Moves an add into a later one of the same object that always follows it.
 class BranchMerger {
 public:
-  explicit BranchMerger(Function &F) : Dominators(F), Loops(Dominators), Joins(F) {}
+  explicit BranchMerger(Function &F) : Dominators(F), Loops(Dominators), PostDominators(F) {}
 
   void run(SmallVector<Add> &Adds) {
     for (Add &Each : Adds)
@@ -56,7 +56,7 @@ public:
         if (!First || (Each.Before != First->Before && Each.Before->comesBefore(First->Before)))
           First = &Each;
       }
-    // Earlier blocks first, so that what one add took in moves on with it.
+    // Visit earlier blocks first, so that an add that has absorbed others can be moved in turn.
     DenseMap<BasicBlock *, SmallVector<Add *, 2>> ByBlock;
     for (Add &Each : Adds)
       if (Each.Object)
@@ -74,7 +74,7 @@ private:
     return std::any_of(From, To, isBarrier);
   }
 
-  // Whether all ways from `From` to `To` are short, go round no loop, and keep the object.
+  // Whether all paths from `From` to `To` are short, and pass no loop header and no barrier.
   bool isClear(BasicBlock *From, BasicBlock *To, SmallPtrSetImpl<BasicBlock *> &Done,
                unsigned Depth) {
     for (BasicBlock *Next : successors(From)) {
@@ -95,7 +95,7 @@ private:
     if (hasBarrier(Each.Before->getIterator(), From->end()))
       return;
     for (unsigned Step = 0; Step < MaxBlocks; ++Step) {
-      DomTreeNode *Join = Joins[Block]->getIDom();
+      DomTreeNode *Join = PostDominators[Block]->getIDom();
       SmallPtrSet<BasicBlock *, MaxBlocks> Done;
       if (!Join || !Join->getBlock() ||
           Loops.getLoopFor(Join->getBlock()) != Loops.getLoopFor(From) ||
@@ -103,10 +103,10 @@ private:
         return;
       Block = Join->getBlock();
       Add *Later = FirstInBlock.lookup({Block, Each.Object});
-      bool IsThere = Later && Later->Before;
-      if (hasBarrier(Block->begin(), IsThere ? Later->Before->getIterator() : Block->end()))
+      bool HasLaterAdd = Later && Later->Before;
+      if (hasBarrier(Block->begin(), HasLaterAdd ? Later->Before->getIterator() : Block->end()))
         return;
-      if (IsThere) {
+      if (HasLaterAdd) {
         move(Each, *Later);
         return;
       }
@@ -115,12 +115,12 @@ private:
 
   void move(Add &Each, Add &Later) {
     BasicBlock *From = Each.Before->getParent(), *To = Later.Before->getParent();
-    // Any other way to get there brings nothing.
+    // The count is carried along the paths through `From`, and is 0 on all others.
     SSAUpdater Carried;
     Carried.Initialize(Each.Count->getType(), "carried");
-    Value *Nothing = Constant::getNullValue(Each.Count->getType());
-    Carried.AddAvailableValue(Dominators.findNearestCommonDominator(From, To), Nothing);
-    Carried.AddAvailableValue(To, Nothing);
+    Value *Zero = Constant::getNullValue(Each.Count->getType());
+    Carried.AddAvailableValue(Dominators.findNearestCommonDominator(From, To), Zero);
+    Carried.AddAvailableValue(To, Zero);
     Carried.AddAvailableValue(From, Each.Count);
     Value *Count = Carried.GetValueInMiddleOfBlock(To);
     Later.Count = IRBuilder<>(Later.Before).CreateAdd(Later.Count, Count);
@@ -129,7 +129,7 @@ private:
 
   DominatorTree Dominators;
   LoopInfo Loops;
-  PostDominatorTree Joins;
+  PostDominatorTree PostDominators;
   DenseMap<std::pair<BasicBlock *, Value *>, Add *> FirstInBlock;
 };
 

@@ -12,9 +12,9 @@ namespace gpumemprof::host {
 // Adds `Count` to the object's counters just before `Before`.
 struct Add {
   llvm::Instruction *Before;
-  llvm::Value *Address; // Really accessed by then: an object's base may lie outside it.
+  llvm::Value *Address; // One that was accessed, because a base pointer may lie outside its object.
   llvm::WeakTrackingVH Count;
-  llvm::Value *Object; // Null if the add has nothing in common with others.
+  llvm::Value *Object; // Null if the add cannot be merged with others.
 
   uint64_t constantCount() const { return llvm::cast<llvm::ConstantInt>(Count)->getZExtValue(); }
 };
@@ -23,7 +23,7 @@ struct Add {
 llvm::SmallVector<Add> mergeAccesses(llvm::Function &F, llvm::ArrayRef<Access> Accesses,
                                      llvm::FunctionAnalysisManager &Analyses);
 
-// One of its steps. The adds' counts must be constants.
+// The step of mergeAccesses that takes adds out of innermost loops. Their counts must be constants.
 void mergeInLoops(llvm::Function &F, llvm::SmallVector<Add> &Adds,
                   llvm::FunctionAnalysisManager &Analyses);
 

@@ -22,10 +22,11 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-// A loop that nothing bounds hands its counts over this often, so that a killed run keeps them.
+// A loop with no known bound adds to the counters this often, so that a killed run keeps its counts.
 constexpr uint64_t FlushIterations = 1 << 16;
 
-// A call may run long, and would push the counts out of their registers anyway.
+// Whether counts can stay in registers during the loop. A call may run for long, and would spill them
+// anyway.
 bool canHoldCounts(const Loop &L) {
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
@@ -41,12 +42,13 @@ bool hasInnerCycle(Loop &L, LoopInfo &Loops) {
   return containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
 }
 
-// An object that a loop accesses on every way round and out.
-struct Steady {
+// An object that a loop accesses in every iteration, before any exit.
+struct LoopObject {
   Value *Object = nullptr, *Address = nullptr;
+  bool Moves = false; // Its address does, in each iteration, so the object's size bounds the loop.
   // Blocks that run once in each iteration are counted from the number of iterations.
-  SmallVector<std::pair<BasicBlock *, uint64_t>, 2> Regular;
-  AllocaInst *Irregular = nullptr; // The sum for all other blocks.
+  SmallVector<std::pair<BasicBlock *, uint64_t>, 2> EveryIteration;
+  AllocaInst *ConditionalCount = nullptr; // The sum for all other blocks.
 };
 
 class LoopMerger {
@@ -70,7 +72,7 @@ public:
     erase_if(Adds, [](const Add &Each) { return !Each.Before; });
 
     for (auto &[Last, Iterations, Objects] : Unbounded)
-      flushNowAndThen(Last, Iterations, Objects);
+      emitPeriodicFlush(Last, Iterations, Objects);
     if (!Variables.empty()) {
       Dominators.recalculate(F);
       PromoteMemToReg(Variables, Dominators);
@@ -98,10 +100,8 @@ private:
     return Variables.emplace_back(Variable);
   }
 
-  Value *increase(IRBuilder<> &B, AllocaInst *Variable, uint64_t By) {
-    Value *Sum = B.CreateAdd(B.CreateLoad(Word, Variable), B.getInt64(By));
-    B.CreateStore(Sum, Variable);
-    return Sum;
+  void increase(IRBuilder<> &B, AllocaInst *Variable, uint64_t By) {
+    B.CreateStore(B.CreateAdd(B.CreateLoad(Word, Variable), B.getInt64(By)), Variable);
   }
 
   Value *expandBefore(Loop &L, const SCEV *Expression) {
@@ -112,59 +112,76 @@ private:
                : nullptr;
   }
 
-  // Also tells whether the address moves on in each iteration: the object's size then bounds the
-  // loop. The first address is better than the last, which the loop would have to keep up to date.
-  Value *addressFor(Loop &L, Value *Address, bool &IsBounded) {
-    auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
-    if (!Moving || Moving->getLoop() != &L)
-      return Address;
-    IsBounded |= Moving->isAffine() && Evolution.isKnownNonZero(Moving->getOperand(1));
-    Value *First = expandBefore(L, Moving->getStart());
+  const SCEVAddRecExpr *recurrenceIn(Loop &L, Value *Address) {
+    auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+    return Recurrence && Recurrence->getLoop() == &L ? Recurrence : nullptr;
+  }
+
+  bool movesInEachIteration(Loop &L, Value *Address) {
+    const SCEVAddRecExpr *Recurrence = recurrenceIn(L, Address);
+    return Recurrence && Recurrence->isAffine() &&
+           Evolution.isKnownNonZero(Recurrence->getOperand(1));
+  }
+
+  // Prefers the first iteration's address to the last one's, which the loop would have to keep.
+  Value *addressAfterLoop(Loop &L, Value *Address) {
+    const SCEVAddRecExpr *Recurrence = recurrenceIn(L, Address);
+    Value *First = Recurrence ? expandBefore(L, Recurrence->getStart()) : nullptr;
     return First ? First : Address;
   }
 
-  SmallVector<Steady> takeSteady(Loop &L, ArrayRef<size_t> Members, bool &IsBounded) {
+  // Finds the objects whose counting can leave the loop, and marks their adds as removed.
+  SmallVector<LoopObject> takeLoopObjects(Loop &L, ArrayRef<size_t> Members) {
     SmallVector<BasicBlock *> Ends;
     L.getExitingBlocks(Ends);
     Ends.push_back(L.getLoopLatch());
-    MapVector<Value *, Steady> Found;
+    MapVector<Value *, LoopObject> Found;
     for (size_t Index : Members) {
       const Add &Each = Adds[Index];
       BasicBlock *Block = Each.Before->getParent();
       if (!Found.contains(Each.Object) &&
           all_of(Ends, [&](BasicBlock *End) { return Dominators.dominates(Block, End); }))
-        Found[Each.Object] = {Each.Object, addressFor(L, Each.Address, IsBounded), {}, nullptr};
+        Found[Each.Object] = {Each.Object,
+                              addressAfterLoop(L, Each.Address),
+                              movesInEachIteration(L, Each.Address),
+                              {},
+                              nullptr};
     }
     for (size_t Index : Members) {
       Add &Each = Adds[Index];
       auto *Entry = Found.find(Each.Object);
       if (Entry == Found.end())
         continue;
-      Steady &Object = Entry->second;
+      LoopObject &Object = Entry->second;
       if (Dominators.dominates(Each.Before->getParent(), L.getLoopLatch())) {
-        Object.Regular.emplace_back(Each.Before->getParent(), Each.constantCount());
+        Object.EveryIteration.emplace_back(Each.Before->getParent(), Each.constantCount());
       } else {
         IRBuilder<> B(Each.Before);
-        Object.Irregular = Object.Irregular ? Object.Irregular : addVariable(L);
-        increase(B, Object.Irregular, Each.constantCount());
+        if (!Object.ConditionalCount)
+          Object.ConditionalCount = addVariable(L);
+        increase(B, Object.ConditionalCount, Each.constantCount());
       }
       Each.Before = nullptr;
     }
     return to_vector(make_second_range(Found));
   }
 
-  // `Rounds` iterations went through the latch. If `Exiting` is not null, one more got that far.
-  Value *countAt(IRBuilder<> &B, const Steady &Object, Value *Rounds, BasicBlock *Exiting) {
-    uint64_t EachRound = 0, LastRound = 0;
-    for (auto [Block, Count] : Object.Regular) {
-      EachRound += Count;
-      LastRound += Exiting && Dominators.dominates(Block, Exiting) ? Count : 0;
+  // The object's count after `Iterations` passes through the latch. If `Exiting` is not null, one more
+  // iteration ran up to that block.
+  Value *countAt(IRBuilder<> &B, const LoopObject &Object, Value *Iterations, BasicBlock *Exiting) {
+    uint64_t PerIteration = 0, InLastIteration = 0;
+    for (auto [Block, Count] : Object.EveryIteration) {
+      PerIteration += Count;
+      if (Exiting && Dominators.dominates(Block, Exiting))
+        InLastIteration += Count;
     }
-    Value *Count = B.CreateAdd(B.CreateMul(Rounds, B.getInt64(EachRound)), B.getInt64(LastRound));
-    return Object.Irregular ? B.CreateAdd(Count, B.CreateLoad(Word, Object.Irregular)) : Count;
+    Value *Count =
+        B.CreateAdd(B.CreateMul(Iterations, B.getInt64(PerIteration)), B.getInt64(InLastIteration));
+    return Object.ConditionalCount ? B.CreateAdd(Count, B.CreateLoad(Word, Object.ConditionalCount))
+                                   : Count;
   }
 
-  // A block of its own for all the edges from `From` to `To`.
+  // Where to insert code that runs only on the edges from `From` to `To`.
   Instruction *onEdge(BasicBlock *From, BasicBlock *To) {
     if (To->getUniquePredecessor() != From)
       To = SplitBlockPredecessors(To, {From}, ".counted", &Dominators, &Loops);
@@ -174,20 +191,22 @@ private:
   void merge(Loop &L, ArrayRef<size_t> Members) {
     if (!simplify(L) || hasInnerCycle(L, Loops))
       return;
-    bool IsBounded = Evolution.getSmallConstantMaxTripCount(&L) - 1 < FlushIterations;
-    SmallVector<Steady> Objects = takeSteady(L, Members, IsBounded);
+    unsigned MaxTrips = Evolution.getSmallConstantMaxTripCount(&L); // 0 if it is not known.
+    SmallVector<LoopObject> Objects = takeLoopObjects(L, Members);
     if (Objects.empty())
       return;
+    bool IsBounded = (MaxTrips != 0 && MaxTrips <= FlushIterations) ||
+                     any_of(Objects, [](const LoopObject &Object) { return Object.Moves; });
 
     const SCEV *Backedges = Evolution.getBackedgeTakenCount(&L);
-    Value *Taken = nullptr;
+    Value *BackedgeCount = nullptr;
     if (IsBounded && !isa<SCEVCouldNotCompute>(Backedges))
-      Taken = expandBefore(L, Evolution.getTruncateOrZeroExtend(Backedges, Word));
-    AllocaInst *Rounds = Taken ? nullptr : addVariable(L);
+      BackedgeCount = expandBefore(L, Evolution.getTruncateOrZeroExtend(Backedges, Word));
+    AllocaInst *Iterations = BackedgeCount ? nullptr : addVariable(L);
     BasicBlock *Latch = L.getLoopLatch();
-    if (Rounds) {
+    if (Iterations) {
       IRBuilder<> B(Latch->getTerminator());
-      increase(B, Rounds, 1);
+      increase(B, Iterations, 1);
     }
 
     SmallVector<Loop::Edge> Edges;
@@ -195,30 +214,30 @@ private:
     for (auto [From, To] : SetVector<Loop::Edge>(Edges.begin(), Edges.end())) {
       Instruction *Before = onEdge(From, To);
       IRBuilder<> B(Before);
-      for (const Steady &Object : Objects) {
-        Value *Count =
-            Taken ? countAt(B, Object, Taken, From)
-                  : countAt(B, Object, B.CreateLoad(Word, Rounds), From == Latch ? nullptr : From);
+      for (const LoopObject &Object : Objects) {
+        Value *Count = BackedgeCount ? countAt(B, Object, BackedgeCount, From)
+                                     : countAt(B, Object, B.CreateLoad(Word, Iterations),
+                                               From == Latch ? nullptr : From);
         Adds.push_back({Before, Object.Address, Count, Object.Object});
       }
     }
     if (!IsBounded)
-      Unbounded.emplace_back(Latch->getTerminator(), Rounds, std::move(Objects));
+      Unbounded.emplace_back(Latch->getTerminator(), Iterations, std::move(Objects));
   }
 
-  void flushNowAndThen(Instruction *Last, AllocaInst *Rounds, ArrayRef<Steady> Objects) {
+  void emitPeriodicFlush(Instruction *Last, AllocaInst *Iterations, ArrayRef<LoopObject> Objects) {
     IRBuilder<> B(Last);
-    Value *IsDue = B.CreateICmpEQ(B.CreateLoad(Word, Rounds), B.getInt64(FlushIterations));
+    Value *IsDue = B.CreateICmpEQ(B.CreateLoad(Word, Iterations), B.getInt64(FlushIterations));
     Instruction *Before = SplitBlockAndInsertIfThen(
         IsDue, Last, false, MDBuilder(F.getContext()).createUnlikelyBranchWeights());
     B.SetInsertPoint(Before);
-    for (const Steady &Object : Objects) {
+    for (const LoopObject &Object : Objects) {
       Adds.push_back({Before, Object.Address,
                       countAt(B, Object, B.getInt64(FlushIterations), nullptr), nullptr});
-      if (Object.Irregular)
-        B.CreateStore(B.getInt64(0), Object.Irregular);
+      if (Object.ConditionalCount)
+        B.CreateStore(B.getInt64(0), Object.ConditionalCount);
     }
-    B.CreateStore(B.getInt64(0), Rounds);
+    B.CreateStore(B.getInt64(0), Iterations);
   }
 
   Function &F;
@@ -228,7 +247,7 @@ private:
   SmallVector<Add> &Adds;
   Type *Word;
   SmallVector<AllocaInst *> Variables;
-  SmallVector<std::tuple<Instruction *, AllocaInst *, SmallVector<Steady>>, 0> Unbounded;
+  SmallVector<std::tuple<Instruction *, AllocaInst *, SmallVector<LoopObject>>, 0> Unbounded;
 };
 
 } // namespace
@@ -259,12 +278,12 @@ void findStrides(Function &F, MutableArrayRef<Access> Accesses, FunctionAnalysis
           (L->getLoopPreheader() || InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false));
     if (!Entry->second || !Dominators.dominates(Each.At->getParent(), L->getLoopLatch()))
       continue;
-    auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Each.Address));
+    auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Each.Address));
     const SCEV *Backedges = Evolution.getBackedgeTakenCount(L);
-    if (!Moving || Moving->getLoop() != L || !Moving->isAffine() ||
+    if (!Recurrence || Recurrence->getLoop() != L || !Recurrence->isAffine() ||
         isa<SCEVCouldNotCompute>(Backedges))
       continue;
-    const SCEV *Parts[] = {Moving->getStart(), Moving->getOperand(1),
+    const SCEV *Parts[] = {Recurrence->getStart(), Recurrence->getOperand(1),
                            Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Backedges, Word),
                                                 Evolution.getOne(Word))};
     Instruction *Before = L->getLoopPreheader()->getTerminator();

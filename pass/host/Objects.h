@@ -11,25 +11,29 @@
 
 namespace gpumemprof::host {
 
-class Objects {
+class ObjectTracer {
 public:
-  // Assumes that each loop keeps its pointers in their objects, and starts over when one does not.
-  Objects(llvm::Function &F, const llvm::DominatorTree &Dominators) : Dominators(Dominators) {
+  // A join is a phi or a select of pointers. Each round assumes that a loop keeps its pointers in
+  // their objects. A join for which that proves wrong is marked as mixed, and another round follows.
+  ObjectTracer(llvm::Function &F, const llvm::DominatorTree &Dominators) : Dominators(Dominators) {
     llvm::SmallVector<llvm::Instruction *> Joins;
     for (llvm::BasicBlock *Block : llvm::ReversePostOrderTraversal<llvm::Function *>(&F))
       for (llvm::Instruction &I : *Block)
         if (llvm::isa<llvm::PHINode, llvm::SelectInst>(I) && I.getType()->isPointerTy())
           Joins.push_back(&I);
-    for (bool Settled = false; !Settled;) {
+    for (bool IsStable = false; !IsStable;) {
       Resolved.clear();
       for (llvm::Instruction *Join : Joins) {
         llvm::Value *Object = Mixed.contains(Join) ? Join : meet(*Join);
         Resolved[Join] = Object;
       }
-      Settled = true;
-      for (llvm::Instruction *Join : Joins)
-        if (Resolved[Join] != Join && meet(*Join) != Resolved[Join])
-          Settled &= !Mixed.insert(Join).second;
+      IsStable = true;
+      for (llvm::Instruction *Join : Joins) {
+        if (Resolved[Join] != Join && meet(*Join) != Resolved[Join]) {
+          Mixed.insert(Join);
+          IsStable = false;
+        }
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 #include "host/Emit.h"
 
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,9 +17,9 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-constexpr StringLiteral Mark = "gpu-memprof", Done = "gpu-memprof-done";
+constexpr StringLiteral ModeAttribute = "gpu-memprof", DoneAttribute = "gpu-memprof-done";
 
-StringRef markFor(Mode Counting, const Module &M) {
+StringRef modeName(Mode Counting, const Module &M) {
   if (Counting != Mode::Merged)
     return Counting == Mode::Naive ? "naive" : "detail";
   return M.getFunction("gpu_memprof_pool_alloc") ? "pools" : "merged";
@@ -32,7 +33,7 @@ void defineDirectory(Module &M, StringRef Directory) {
 
 // A tail call drops its caller from allocations' stacks. Those in a cycle stay, and so do indirect
 // ones: a program may need them to run in bounded space.
-void keepFrames(Module &M) {
+void removeTailCalls(Module &M) {
   CallGraph Graph(M);
   for (auto Cycle = scc_begin(&Graph); !Cycle.isAtEnd(); ++Cycle) {
     SmallPtrSet<const Function *, 4> Members;
@@ -40,7 +41,7 @@ void keepFrames(Module &M) {
       Members.insert(Node->getFunction());
     for (CallGraphNode *Node : *Cycle) {
       Function *F = Node->getFunction();
-      if (!F || !F->hasFnAttribute(Mark))
+      if (!F || !F->hasFnAttribute(ModeAttribute))
         continue;
       for (Instruction &I : instructions(*F))
         if (auto *Call = dyn_cast<CallInst>(&I);
@@ -51,15 +52,16 @@ void keepFrames(Module &M) {
   }
 }
 
-void count(Function &F, StringRef How, FunctionAnalysisManager &Analyses) {
-  Precision Wanted = How == "merged"  ? Precision::Object
-                     : How == "pools" ? Precision::Address
-                                      : Precision::Call;
+void instrument(Function &F, StringRef ModeName, FunctionAnalysisManager &Analyses) {
+  Precision Wanted = StringSwitch<Precision>(ModeName)
+                         .Case("merged", Precision::Object)
+                         .Case("pools", Precision::Address)
+                         .Default(Precision::Call);
   SmallVector<Access> Accesses =
       findAccesses(F, Analyses.getResult<DominatorTreeAnalysis>(F), Wanted);
-  if (How == "naive") {
+  if (ModeName == "naive") {
     emitNaiveCalls(Accesses);
-  } else if (How == "detail") {
+  } else if (ModeName == "detail") {
     findStrides(F, Accesses, Analyses);
     emitDetailCalls(Accesses);
   } else if (!Accesses.empty()) {
@@ -68,10 +70,11 @@ void count(Function &F, StringRef How, FunctionAnalysisManager &Analyses) {
   }
 }
 
-void announce(Module &M, unsigned Modes) {
+// Tells the runtime, when the module is loaded, in which modes its code counts.
+void emitModuleConstructor(Module &M, unsigned Modes) {
   IRBuilder<> B(M.getContext());
   Function *Constructor = createSanitizerCtor(M, "gpu_memprof.module");
-  Constructor->addFnAttr(Done);
+  Constructor->addFnAttr(DoneAttribute);
   B.SetInsertPoint(Constructor->getEntryBlock().getTerminator());
   B.CreateCall(M.getOrInsertFunction("__gpu_memprof_module", B.getVoidTy(), B.getInt32Ty()),
                B.getInt32(Modes));
@@ -95,33 +98,35 @@ PreservedAnalyses MarkPass::run(Module &M, ModuleAnalysisManager &) {
     Resolvers.insert(Indirect.getResolverFunction());
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) && !Resolvers.contains(&F) &&
-        !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) && !F.hasFnAttribute(Done))
-      F.addFnAttr(Mark, markFor(Counting, M));
+        !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
+        !F.hasFnAttribute(DoneAttribute))
+      F.addFnAttr(ModeAttribute, modeName(Counting, M));
   if (!Directory.empty() && !M.getNamedValue("__gpu_memprof_directory"))
     defineDirectory(M, Directory);
   return PreservedAnalyses::none();
 }
 
 PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
-  if (none_of(M, [](const Function &F) { return F.hasFnAttribute(Mark); }))
+  if (none_of(M, [](const Function &F) { return F.hasFnAttribute(ModeAttribute); }))
     return PreservedAnalyses::all();
-  keepFrames(M);
+  removeTailCalls(M);
   auto &PerFunction = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   unsigned Modes = 0;
   for (Function &F : M) {
-    if (!F.hasFnAttribute(Mark) || F.isDeclarationForLinker())
+    if (!F.hasFnAttribute(ModeAttribute) || F.isDeclarationForLinker())
       continue;
-    StringRef How = F.getFnAttribute(Mark).getValueAsString();
-    count(F, How, PerFunction);
-    Modes |= How == "detail" ? ABI_DETAIL : ABI_COUNTS;
-    // Bitcode that is compiled again must not be counted twice, nor its counting be dropped as pure.
-    F.removeFnAttr(Mark);
-    F.addFnAttr(Done);
+    StringRef ModeName = F.getFnAttribute(ModeAttribute).getValueAsString();
+    instrument(F, ModeName, PerFunction);
+    Modes |= ModeName == "detail" ? ABI_DETAIL : ABI_COUNTS;
+    // If the bitcode is compiled again, the function must not be instrumented twice. Nor may it still
+    // claim to write no memory, or its counting could be optimised away.
+    F.removeFnAttr(ModeAttribute);
+    F.addFnAttr(DoneAttribute);
     F.removeFnAttr(Attribute::Memory);
     PerFunction.invalidate(F, PreservedAnalyses::none());
   }
   if (Modes)
-    announce(M, Modes);
+    emitModuleConstructor(M, Modes);
   return PreservedAnalyses::none();
 }
 

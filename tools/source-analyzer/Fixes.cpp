@@ -1,6 +1,6 @@
 // Finds the edits that follow a finding's advice, where the source shows them to be safe.
 //
-// A profile speaks of one run, so it is not enough. There are edits only for hipMalloc or
+// A profile describes only one run, so it cannot show that. There are edits only for hipMalloc or
 // cudaMalloc of a local pointer that is given to nothing but kernels, copies, sets and frees.
 #include "Site.h"
 
@@ -17,15 +17,18 @@ enum class UseKind { Allocation, Free, IgnoredByKernel, Kernel, Transfer, Other 
 
 struct Use {
   UseKind Kind;
-  size_t Statement; // Which of the allocation's block holds it.
+  size_t Statement; // The index, in the allocation's block, of the statement that holds it.
   Path ToCall;
 };
 
-// Whether the call is to hipSuffix or cudaSuffix.
-bool isApi(const Stmt *Call, StringRef Suffix, bool OrLonger = false) {
+// "Malloc" for a call of hipMalloc or cudaMalloc; "" for a call of neither API.
+StringRef apiName(const Stmt *Call) {
   StringRef Name = calleeName(Call);
-  return (Name.consume_front("hip") || Name.consume_front("cuda")) &&
-         (OrLonger ? Name.starts_with(Suffix) : Name == Suffix);
+  return Name.consume_front("hip") || Name.consume_front("cuda") ? Name : "";
+}
+
+bool isApi(const Stmt *Call, StringRef Name) {
+  return apiName(Call) == Name;
 }
 
 const ValueDecl *referenced(const Stmt *S) {
@@ -109,17 +112,21 @@ private:
       return kernelIgnores(Launch, ToValue.back()) ? UseKind::IgnoredByKernel : UseKind::Kernel;
     if (isApi(Outer, "Free") || (isa<InitListExpr>(Outer) && isInListToFree(ToValue)))
       return UseKind::Free;
-    return isApi(Outer, "Memcpy", true) || isApi(Outer, "Memset", true) ? UseKind::Transfer
-                                                                        : UseKind::Other;
+    if (apiName(Outer).starts_with("Memcpy") || apiName(Outer).starts_with("Memset"))
+      return UseKind::Transfer;
+    return UseKind::Other;
   }
 
   // Returns false unless every use is a plain one, in the allocation's own block.
   bool findUses() {
     bool IsPlain = true;
     walk(Found.function()->getBody(), [&](const Path &Where) {
-      IsPlain &= !isa<LabelStmt>(Where.back()) &&
-                 !(isa<SwitchCase>(Where.back()) && Where.end()[-2] == Block) &&
-                 !(isApi(Where.back(), "SetDevice") && is_contained(Where, Block) && !Uses.empty());
+      // A jump could skip a moved statement, and a change of device could move the buffer.
+      bool IsJumpTarget = isa<LabelStmt>(Where.back()) ||
+                          (isa<SwitchCase>(Where.back()) && Where.end()[-2] == Block);
+      bool ChangesDevice =
+          isApi(Where.back(), "SetDevice") && is_contained(Where, Block) && !Uses.empty();
+      IsPlain &= !IsJumpTarget && !ChangesDevice;
       if (referenced(Where.back()) != Pointer)
         return;
       ArrayRef<const Stmt *> ToValue = withoutArithmetic(Where);
@@ -134,7 +141,7 @@ private:
   }
 
   // Its value is the same wherever it is in the function.
-  bool isFixed(const ValueDecl *Value) const {
+  bool isInvariant(const ValueDecl *Value) const {
     auto *Variable = dyn_cast<VarDecl>(Value);
     if (!Variable || Variable->getType().isConstQualified())
       return true;
@@ -148,15 +155,15 @@ private:
     return IsOnlyRead;
   }
 
-  bool isFixed(const Expr *Size) const {
-    bool Fixed = true;
+  bool isInvariant(const Expr *Size) const {
+    bool IsInvariant = true;
     walk(Size, [&](const Path &Where) {
       auto *Unary = dyn_cast<UnaryOperator>(Where.back());
-      Fixed &= !isa<CallExpr, MemberExpr, ArraySubscriptExpr>(Where.back()) &&
-               !(Unary && Unary->getOpcode() == UO_Deref) &&
-               (!referenced(Where.back()) || isFixed(referenced(Where.back())));
+      IsInvariant &= !isa<CallExpr, MemberExpr, ArraySubscriptExpr>(Where.back()) &&
+                     !(Unary && Unary->getOpcode() == UO_Deref) &&
+                     (!referenced(Where.back()) || isInvariant(referenced(Where.back())));
     });
-    return Fixed || Size->isEvaluatable(Context);
+    return IsInvariant || Size->isEvaluatable(Context);
   }
 
   // The statement is the call, bare or inside a check of its status, and nothing else.
@@ -172,7 +179,7 @@ private:
     return Value && Value->IgnoreParenCasts() == Call;
   }
 
-  // The calls that are written in a macro's arguments.
+  // How many calls are written in a macro's arguments.
   size_t countInArguments(const Stmt *Whole) const {
     size_t Count = 0;
     walk(Whole, [&](const Path &Where) {
@@ -186,7 +193,7 @@ private:
     size_t Start, End;
   };
 
-  // With the semicolon.
+  // The bytes of one of the block's statements, with its semicolon.
   Extent extentOf(size_t Index) const {
     CharSourceRange Range = Sources.getExpansionRange(statement(Index)->getSourceRange());
     size_t End = Sources.getFileOffset(Range.getEnd()) +
@@ -200,7 +207,7 @@ private:
   size_t lineStart(size_t Offset) const { return Text.take_front(Offset).rfind('\n') + 1; }
 
   // A line break, and the indentation of the line that holds `Offset`.
-  std::string breakAt(size_t Offset) const {
+  std::string newLineAt(size_t Offset) const {
     StringRef Indent =
         Text.substr(lineStart(Offset)).take_while([](char C) { return C == ' ' || C == '\t'; });
     return ((Text.contains("\r\n") ? "\r\n" : "\n") + Indent).str();
@@ -211,7 +218,7 @@ private:
         {"offset", Old.Start}, {"length", Old.End - Old.Start}, {"text", New.str()}};
   }
 
-  // With its line, if it has that to itself.
+  // Removes the text, and its whole line if nothing else is on it.
   json::Object removal(Extent Old) const {
     size_t First = lineStart(Old.Start), Next = Text.find('\n', Old.End) + 1;
     bool IsAlone = Next && Text.slice(First, Old.Start).trim().empty() &&
@@ -226,7 +233,7 @@ private:
                                {"edits", std::move(Edits)}};
   }
 
-  std::string forget() const {
+  std::string resetStatement() const {
     return Name + (Context.getLangOpts().CPlusPlus11 ? " = nullptr;" : " = 0;");
   }
 
@@ -237,17 +244,18 @@ private:
       return;
     Extent Allocation = extentOf(Uses.front().Statement);
     add("unused", Allocation.Start, "no code uses it; freeing a null pointer does nothing",
-        json::Array{edit(Allocation, forget())});
+        json::Array{edit(Allocation, resetStatement())});
   }
 
   void moveAllocation() {
     if (Uses.size() < 2 || Uses[1].Statement <= Uses[0].Statement + 1 ||
-        !isFixed(cast<CallExpr>(Found.call())->getArg(1)))
+        !isInvariant(cast<CallExpr>(Found.call())->getArg(1)))
       return;
     Extent Old = extentOf(Uses[0].Statement);
     size_t New = extentOf(Uses[1].Statement).Start;
     add("early-alloc", New, "allocate it here",
-        json::Array{removal(Old), edit({New, New}, Text.slice(Old.Start, Old.End) + breakAt(New))});
+        json::Array{removal(Old),
+                    edit({New, New}, Text.slice(Old.Start, Old.End) + newLineAt(New))});
   }
 
   void addFree() {
@@ -260,8 +268,8 @@ private:
     size_t At = extentOf(Last->Statement + 1).Start;
     StringRef Api = calleeName(Found.call()).drop_back(StringRef("Malloc").size());
     add("late-free", At, "free it here; the later free then does nothing",
-        json::Array{edit({At, At}, "(void)" + Api + "Free(" + Name + ");" + breakAt(At) + forget() +
-                                       breakAt(At))});
+        json::Array{edit({At, At}, "(void)" + Api + "Free(" + Name + ");" + newLineAt(At) +
+                                       resetStatement() + newLineAt(At))});
   }
 
   // The size, if the use is a plain copy to the pointer or a plain set of it.
@@ -269,11 +277,11 @@ private:
     auto *Call = dyn_cast<CallExpr>(Chosen.ToCall.back());
     bool IsOnlyUse =
         count_if(Uses, [&](const Use &U) { return U.Statement == Chosen.Statement; }) == 1;
-    return Call && IsOnlyUse && (isApi(Call, "Memset") || isApi(Call, "Memcpy")) &&
-                   referenced(Call->getArg(0)->IgnoreParenCasts()) == Pointer &&
-                   isJustTheCall(Chosen) && isFixed(Call->getArg(2))
-               ? Call->getArg(2)
-               : nullptr;
+    if (!Call || !IsOnlyUse || !(isApi(Call, "Memset") || isApi(Call, "Memcpy")))
+      return nullptr;
+    bool WritesToPointer = referenced(Call->getArg(0)->IgnoreParenCasts()) == Pointer;
+    const Expr *Size = Call->getArg(2);
+    return WritesToPointer && isJustTheCall(Chosen) && isInvariant(Size) ? Size : nullptr;
   }
 
   // Only the first use: after a launch, device memory may hold a copy of the pointer.
@@ -304,10 +312,13 @@ json::Object findFixes(const Site &Found) {
   const Expr *Output = isApi(Found.call(), "Malloc") ? outputOf(Found.call()) : nullptr;
   auto *Pointer = dyn_cast_or_null<VarDecl>(Output ? referenced(Output) : nullptr);
   // An edit to a template would change its other instances too.
-  if (!Pointer || !Pointer->isLocalVarDecl() || !Pointer->hasLocalStorage() ||
-      Pointer->getType()->isReferenceType() || Pointer->getDeclContext() != Found.function() ||
-      Output == cast<CallExpr>(Found.call())->getArg(0)->IgnoreParenCasts() ||
-      Found.function()->isTemplateInstantiation())
+  if (!Pointer || !Found.function() || Found.function()->isTemplateInstantiation())
+    return {};
+  bool IsOwnLocal = Pointer->isLocalVarDecl() && Pointer->hasLocalStorage() &&
+                    !Pointer->getType()->isReferenceType() &&
+                    Pointer->getDeclContext() == Found.function();
+  bool IsAddressTaken = Output != cast<CallExpr>(Found.call())->getArg(0)->IgnoreParenCasts();
+  if (!IsOwnLocal || !IsAddressTaken)
     return {};
   return Fixer(Found, Pointer).find();
 }

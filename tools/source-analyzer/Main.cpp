@@ -76,12 +76,16 @@ class Finder : public ASTConsumer {
 public:
   Finder(std::vector<Question> &Questions, SourceManager &Sources)
       : Questions(Questions), Sources(Sources) {
-    for (Question &Asked : Questions)
-      if (OptionalFileEntryRef File = Sources.getFileManager().getOptionalFileRef(Asked.File))
-        Files.insert(Asked.Entry = &File->getFileEntry());
+    for (Question &Asked : Questions) {
+      OptionalFileEntryRef File = Sources.getFileManager().getOptionalFileRef(Asked.File);
+      if (!File)
+        continue;
+      Asked.Entry = &File->getFileEntry();
+      Files.insert(Asked.Entry);
+    }
   }
 
-  // Most of a unit is its libraries' headers.
+  // Library headers are most of a unit, so skipping their bodies saves most of the time.
   bool shouldSkipFunctionBody(Decl *Function) override {
     return Sources.isInSystemHeader(Function->getLocation()) && !isInAskedFile(Function);
   }
@@ -91,7 +95,7 @@ public:
     search(Context.getTranslationUnitDecl());
     json::Array Answers;
     for (const Question &Asked : Questions)
-      Answers.push_back(answer(Asked, Context.getDiagnostics().hasErrorOccurred()));
+      Answers.push_back(answer(Asked));
     outs() << json::Value(std::move(Answers)) << "\n";
   }
 
@@ -142,12 +146,13 @@ private:
         return;
       Candidate.Where = Where;
       for (Question &Asked : Questions)
-        offer(Asked, Candidate);
+        consider(Asked, Candidate);
     });
   }
 
-  // Debug information gives a call in a macro's argument either its own place or the macro's.
-  void offer(Question &Asked, const Site &Candidate) {
+  // Keeps the candidate if it fits the question at least as well as any so far. For a call in a
+  // macro's argument, debug information has either the call's location or the macro's.
+  void consider(Question &Asked, const Site &Candidate) {
     SourceLocation Call = Candidate.call()->getExprLoc();
     bool IsOnLine = false, IsInColumn = false;
     for (SourceLocation Where : {Sources.getExpansionLoc(Call), Sources.getFileLoc(Call)}) {
@@ -161,7 +166,8 @@ private:
     bool HasName = !Asked.Callee.empty() && calleeName(Candidate.call()) == Asked.Callee;
     if (!HasName && (!IsInColumn || Call.isMacroID()))
       return;
-    int Score = 4 * HasName + 2 * IsInColumn + isNamed(Candidate.Owner, Asked.Function);
+    // The callee's name counts most, then the column, and then the enclosing function.
+    int Score = 4 * HasName + 2 * IsInColumn + hasLinkageName(Candidate.Owner, Asked.Function);
     if (Score > Asked.BestScore)
       Asked.Best.clear();
     if (Score >= Asked.BestScore)
@@ -169,24 +175,25 @@ private:
     Asked.BestScore = std::max(Score, Asked.BestScore);
   }
 
-  bool isNamed(const NamedDecl *Owner, StringRef Linkage) {
+  bool hasLinkageName(const NamedDecl *Owner, StringRef Linkage) {
     if (isa<CXXConstructorDecl>(Owner))
       return is_contained(Mangler->getAllManglings(Owner), Linkage);
     return isa<FunctionDecl>(Owner) && Mangler->getName(Owner) == Linkage;
   }
 
-  // Keeps only what is true of every call that fits. A unit with errors may hide a variable's uses.
-  static json::Object answer(const Question &Asked, bool HasErrors) {
+  // Keeps only what is true of every call that fits. A unit with errors gets no fixes, because an
+  // error may hide a use of the variable.
+  json::Object answer(const Question &Asked) const {
     if (Asked.Best.empty())
       return {};
     json::Object Answer = describeVariable(Asked.Best.front());
     for (const Site &Other : drop_begin(Asked.Best)) {
-      json::Object Rival = describeVariable(Other);
+      json::Object OtherAnswer = describeVariable(Other);
       for (StringRef Key : {"name", "role", "type", "element", "element_bytes"})
-        if (Answer.get(Key) && (!Rival.get(Key) || *Rival.get(Key) != *Answer.get(Key)))
+        if (Answer.get(Key) && (!OtherAnswer.get(Key) || *OtherAnswer.get(Key) != *Answer.get(Key)))
           Answer.erase(Key);
     }
-    if (Asked.Best.size() == 1 && !HasErrors)
+    if (Asked.Best.size() == 1 && !Sources.getDiagnostics().hasErrorOccurred())
       Answer["fixes"] = findFixes(Asked.Best.front());
     return Answer;
   }

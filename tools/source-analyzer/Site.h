@@ -1,4 +1,4 @@
-// A call that a profile's stack passes through, as found in the syntax tree.
+// Describes a call in the syntax tree that a frame of a profile stands for.
 #pragma once
 
 #include "clang/AST/ASTContext.h"
@@ -8,12 +8,12 @@
 
 namespace gpumemprof::source {
 
-// A statement and those around it, outermost first.
+// A statement, preceded by all that enclose it, outermost first.
 using Path = llvm::SmallVector<const clang::Stmt *, 16>;
 
 struct Site {
   const clang::NamedDecl *Owner = nullptr; // The function, or the global variable.
-  const clang::FieldDecl *Field = nullptr; // In a constructor's list, the member that it sets.
+  const clang::FieldDecl *Field = nullptr; // In an initializer list, the member that it sets.
   Path Where = {};
 
   const clang::Expr *call() const { return llvm::cast<clang::Expr>(Where.back()); }
@@ -23,7 +23,7 @@ struct Site {
 // Calls `Visit` with the path to `Root` and to each statement inside it.
 void walk(const clang::Stmt *Root, llvm::function_ref<void(const Path &)> Visit);
 
-// "" for anything but a direct call.
+// The name of the function, the constructed class or the operator new; "" for an indirect call.
 llvm::StringRef calleeName(const clang::Stmt *Call);
 
 // The expression as it is written, or "" if that is hidden in a macro.

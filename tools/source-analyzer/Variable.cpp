@@ -42,11 +42,14 @@ public:
 
   json::Object describe() {
     const Expr *Call = Found.call();
+    bool MayReturnMemory = (Call->getType()->isPointerType() || Call->getType()->isRecordType()) &&
+                           !isa<CXXOperatorCallExpr>(Call);
     if (const Expr *Output = outputOf(Call))
-      takeExpression(Output);
-    else if (!(Call->getType()->isPointerType() || Call->getType()->isRecordType()) ||
-             isa<CXXOperatorCallExpr>(Call) || !followValue())
-      takeObject();
+      describeTarget(Output);
+    else if (MayReturnMemory)
+      describeWhereResultGoes();
+    if (Answer.empty())
+      describeCalledObject();
     if (auto *New = dyn_cast<CXXNewExpr>(Call))
       setElement(New->getAllocatedType());
     if (isa<CXXConstructExpr>(Call) && Answer.get("name"))
@@ -103,7 +106,7 @@ private:
     return Returned;
   }
 
-  void takeVariable(const ValueDecl *Variable) {
+  void describeDeclaration(const ValueDecl *Variable) {
     Answer["name"] = Variable->getNameAsString();
     setType(Variable->getType());
     if (isa<FieldDecl>(Variable))
@@ -112,22 +115,27 @@ private:
       Answer["role"] = "result";
   }
 
-  void takeExpression(const Expr *Target) {
+  void describeTarget(const Expr *Target) {
     if (auto *Member = dyn_cast<MemberExpr>(Target);
         Member && isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
-      return takeVariable(Member->getMemberDecl());
+      return describeDeclaration(Member->getMemberDecl());
     if (std::string Text = textOf(Target, Context); !Text.empty())
       Answer["name"] = Text;
 
-    auto *Through = dyn_cast<UnaryOperator>(Target);
-    auto *Reference = dyn_cast<DeclRefExpr>(Through && Through->getOpcode() == UO_Deref
-                                                ? Through->getSubExpr()->IgnoreParenCasts()
-                                                : Target);
-    auto *Parameter = Reference ? dyn_cast<ParmVarDecl>(Reference->getDecl()) : nullptr;
-    bool IsHandedOn = Target == outputOf(Found.call()) && isAddressItself(Target);
-    setType(IsHandedOn ? Target->getType()->getPointeeType() : Target->getType());
-    if (Parameter ? Through || IsHandedOn || Parameter->getType()->isReferenceType()
-                  : Reference && isReturned(Reference->getDecl()))
+    auto *Unary = dyn_cast<UnaryOperator>(Target);
+    bool IsDereferenced = Unary && Unary->getOpcode() == UO_Deref;
+    auto *Reference =
+        dyn_cast<DeclRefExpr>(IsDereferenced ? Unary->getSubExpr()->IgnoreParenCasts() : Target);
+    bool IsOutParameter = Target == outputOf(Found.call()) && isAddressItself(Target);
+    setType(IsOutParameter ? Target->getType()->getPointeeType() : Target->getType());
+    if (!Reference)
+      return;
+    // The caller gets the memory through a pointer or reference parameter, or as the return value.
+    const ValueDecl *Variable = Reference->getDecl();
+    bool GoesToCaller = isa<ParmVarDecl>(Variable) ? IsDereferenced || IsOutParameter ||
+                                                         Variable->getType()->isReferenceType()
+                                                   : isReturned(Variable);
+    if (GoesToCaller)
       Answer["role"] = "result";
   }
 
@@ -137,7 +145,8 @@ private:
     return Output == First->IgnoreParenCasts() && !First->isLValue();
   }
 
-  void takeObject() {
+  // For a call such as v.resize(n), the memory belongs to the object.
+  void describeCalledObject() {
     const Expr *Object = nullptr;
     if (auto *Method = dyn_cast<CXXMemberCallExpr>(Found.call()))
       Object = Method->getImplicitObjectArgument();
@@ -147,7 +156,7 @@ private:
                        Object->IgnoreParenImpCasts()))
       return;
     Object = Object->IgnoreParenImpCasts();
-    takeExpression(Object);
+    describeTarget(Object);
     if (Object->getType()->isPointerType()) {
       Answer.erase("element");
       Answer.erase("element_bytes");
@@ -164,34 +173,32 @@ private:
                ConditionalOperator>(Outer);
   }
 
-  bool takeDestination(const Stmt *Outer, const Stmt *Value) {
+  void describeDestination(const Stmt *Outer, const Stmt *Value) {
     if (auto *Declarations = dyn_cast<DeclStmt>(Outer)) {
       for (const Decl *D : Declarations->decls())
         if (auto *Variable = dyn_cast<VarDecl>(D); Variable && Variable->getInit() == Value)
-          takeVariable(Variable);
+          describeDeclaration(Variable);
     } else if (auto *Assign = dyn_cast<BinaryOperator>(Outer); Assign && Assign->isAssignmentOp()) {
-      takeExpression(Assign->getLHS()->IgnoreParens());
+      describeTarget(Assign->getLHS()->IgnoreParens());
     } else if (auto *Operator = dyn_cast<CXXOperatorCallExpr>(Outer);
                Operator && Operator->getOperator() == OO_Equal) {
-      takeExpression(Operator->getArg(0)->IgnoreParenImpCasts());
+      describeTarget(Operator->getArg(0)->IgnoreParenImpCasts());
     } else if (isa<ReturnStmt>(Outer)) {
       setType(cast<Expr>(Value)->getType());
       Answer["role"] = "result";
     }
-    return !Answer.empty();
   }
 
-  bool followValue() {
+  void describeWhereResultGoes() {
     ArrayRef<const Stmt *> Where = Found.Where;
     while (Where.size() > 1 && passesValueOn(Where.drop_back().back()))
       Where = Where.drop_back();
     if (Where.size() > 1)
-      return takeDestination(Where.drop_back().back(), Where.back());
-    if (Found.Field)
-      takeVariable(Found.Field);
+      describeDestination(Where.drop_back().back(), Where.back());
+    else if (Found.Field)
+      describeDeclaration(Found.Field);
     else if (auto *Global = dyn_cast<VarDecl>(Found.Owner))
-      takeVariable(Global);
-    return !Answer.empty();
+      describeDeclaration(Global);
   }
 
   const Site &Found;
