@@ -16,12 +16,18 @@ config.available_features.update(["linux", "x86_64-target-arch", f"llvm-{config.
 if config.llvm_major == 22:
     config.available_features.add("full-suite")
 
+# A deadlock fails its test and does not hang the run. The slowest test takes about two minutes on
+# an idle machine. `--timeout` sets another limit.
+lit_config = globals()["lit_config"]
+if not lit_config.maxIndividualTestTime:
+    lit_config.maxIndividualTestTime = 900
+
 bin_dir = os.path.join(config.build_dir, "bin")
 lib_dir = os.path.join(config.build_dir, "lib", "gpu-memprof")
 config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_bin, os.environ["PATH"]])
 
 # `ninja sanitized`, then `lit --param sanitized`, tests the tools under ASan and UBSan.
-if "sanitized" in globals()["lit_config"].params:
+if "sanitized" in lit_config.params:
     config.available_features.add("sanitized")
     config.environment["G_SLICE"] = "always-malloc"
     config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "exitcode=99"

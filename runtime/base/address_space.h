@@ -1,15 +1,8 @@
-// The parts of the address space where the runtime maps memory.
-//
-// They lie above where the kernel puts mappings under `ulimit -s unlimited` and below where it puts
-// position-independent executables. Nothing is reserved ahead, so `ulimit -v` sees only real use.
+// Maps memory at fixed addresses in the runtime's zones. The zones are not reserved, so `ulimit -v`
+// sees only what is in use. All of these keep errno.
 #pragma once
 
-#include "base/base.h"
-
-#define ZONE_INTERNAL UINT64_C(0x400000000000) // The runtime's own data.
-#define ZONE_CLASSES UINT64_C(0x420000000000)  // The program's blocks, by size class.
-#define ZONE_HUGE UINT64_C(0x4a0000000000)     // The program's blocks that are in no class.
-#define ZONE_END UINT64_C(0x540000000000)
+#include "base/compiler.h"
 
 static inline bool in_heap_zones(uintptr_t address) {
   return address - ZONE_CLASSES < ZONE_END - ZONE_CLASSES;
@@ -17,12 +10,16 @@ static inline bool in_heap_zones(uintptr_t address) {
 
 enum map_result { MAP_DONE, MAP_TAKEN, MAP_NO_MEMORY };
 
-// Maps fresh memory at exactly `address`. Keeps errno.
+// Maps fresh memory at exactly `address`.
 enum map_result zone_map(uintptr_t address, size_t bytes, int extra_flags);
 
 void zone_unmap(uintptr_t address, size_t bytes);
 
-// Gives the pages back to the kernel; they read as zero afterwards. Keeps errno.
-bool zone_discard(uintptr_t address, size_t bytes);
+// Calls madvise, and returns whether that worked.
+bool pages_advise(uintptr_t address, size_t bytes, int advice);
 
-void internal_memory_after_fork(void);
+// Gives the pages back to the kernel; anonymous ones read as zero afterwards.
+bool pages_discard(uintptr_t address, size_t bytes);
+
+// Asks the kernel, so it never faults.
+bool page_is_readable(uintptr_t address);

@@ -16,7 +16,7 @@ static _Atomic uint64_t start_ns;
 static atomic_bool are_epochs_wanted;
 
 void clock_check(void) {
-  uint64_t cycles = __builtin_ia32_rdtsc();
+  uint64_t cycles = arch_cycles();
   bool is_burst = cycles - clock_cache.checked_at_cycles < BURST_CYCLES;
   clock_cache.checked_at_cycles = cycles;
   clock_cache.epoch = atomic_load_explicit(&clock_epoch, memory_order_relaxed);

@@ -1,7 +1,7 @@
 // When and on which CPU something happened, cheaply enough for every malloc and free.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 #include <sched.h>
 #include <sys/rseq.h>
@@ -19,6 +19,10 @@ extern THREAD_LOCAL struct clock_cache clock_cache;
 // Changes every CLOCK_EPOCH_NS while some thread needs the time very often; else it is 0.
 extern _Atomic uint32_t clock_epoch;
 
+// Nanoseconds since the process started or forked.
+uint64_t clock_ns(void);
+
+// Refreshes this thread's cache if it is stale.
 void clock_check(void);
 
 // For the writer. The first gives a beat and returns true if any thread wants more of them; the

@@ -1,8 +1,7 @@
-// Reads and writes files, and prints warnings.
+// Reads and writes files with system calls.
 #include "base/file_io.h"
 
-#include "base/reentrancy.h"
-#include "profile/profile.h"
+#include "base/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,19 +12,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { FLUSH_BYTES = 32 << 10, WARNING_BYTES = 1024, READ_BYTES = 16 << 10 };
-
-static THREAD_LOCAL bool holding_warnings;
-static char held_warning[WARNING_BYTES];
+enum { FLUSH_BYTES = 32 << 10, READ_BYTES = 16 << 10 };
 
 static void discard_signal(int number) {
-  uint64_t mask = UINT64_C(1) << (number - 1);
+  uint64_t mask = signal_bit(number);
   syscall(SYS_rt_sigtimedwait, &mask, NULL, &(struct timespec){0}, sizeof mask);
 }
 
 size_t write_fully(int fd, const void *data, size_t bytes) {
-  uint64_t ours = UINT64_C(1) << (SIGPIPE - 1) | UINT64_C(1) << (SIGXFSZ - 1), mask = 0;
-  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &ours, &mask, sizeof mask);
+  uint64_t write_signals = signal_bit(SIGPIPE) | signal_bit(SIGXFSZ), mask = 0;
+  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &write_signals, &mask, sizeof mask);
   size_t done = 0;
   int error = 0;
   while (done < bytes && !error) {
@@ -92,56 +88,12 @@ void output_printf(struct output *out, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(room, length + 1, format, arguments);
   va_end(arguments);
-  if (--out->buffer.count > FLUSH_BYTES)
+  out->buffer.count--; // Drops the terminator.
+  if (out->buffer.count > FLUSH_BYTES)
     flush(out);
 }
 
 void output_finish(struct output *out) {
   flush(out);
   array_release(&out->buffer);
-}
-
-static void print_warning(const char *message) {
-  struct output out = {.fd = STDERR_FILENO};
-  output_printf(&out, "gpu-memprof: %s\n", message);
-  output_finish(&out);
-}
-
-static void tell(bool is_warning, const char *format, va_list arguments) {
-  int saved_errno = errno;
-  bool before = own_work_begin();
-  char message[WARNING_BYTES];
-  vsnprintf(message, sizeof message, format, arguments);
-  if (holding_warnings)
-    memcpy(held_warning, message, sizeof message);
-  else
-    print_warning(message);
-  if (is_warning)
-    profile_add_note(message);
-  own_work_end(before);
-  errno = saved_errno;
-}
-
-void warn(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  tell(true, format, arguments);
-  va_end(arguments);
-}
-
-void print_message(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  tell(false, format, arguments);
-  va_end(arguments);
-}
-
-void warnings_hold(void) {
-  holding_warnings = true;
-}
-
-void warnings_print_held(void) {
-  if (held_warning[0])
-    print_warning(held_warning);
-  held_warning[0] = '\0';
 }

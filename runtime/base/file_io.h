@@ -1,7 +1,7 @@
 // Text and bytes to and from file descriptors, without stdio's locks, buffers or malloc.
 #pragma once
 
-#include "base/base.h"
+#include "base/array.h"
 
 struct output {
   int fd;
@@ -26,10 +26,3 @@ bool has_spare_descriptor(void);
 
 // Reads a whole file and adds a NUL, which `text->count` leaves out.
 bool read_file(const char *path, struct array *text);
-
-// Prints like warn(), but keeps nothing in the profile.
-__attribute__((format(printf, 1, 2))) void print_message(const char *format, ...);
-
-// Holds this thread's warnings back, for a thread that has no stderr.
-void warnings_hold(void);
-void warnings_print_held(void);

@@ -1,6 +1,8 @@
 // A treap whose priorities are hashes of the addresses. libc's tsearch would call malloc.
 #include "base/range_set.h"
 
+#include "base/hash.h"
+
 static uint64_t priority(const struct range_node *range) {
   return hash_step(hash_step(0, range->start), 1);
 }

@@ -1,7 +1,7 @@
 // A set of address ranges that do not overlap. The nodes live in their owners; NULL is empty.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 struct range_node {
   uintptr_t start, end; // start < end

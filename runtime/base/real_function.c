@@ -1,26 +1,28 @@
 // Finds the functions that the runtime stands in front of.
 #include "base/real_function.h"
 
+#include "base/os.h"
 #include "base/reentrancy.h"
-#include "stacks/modules.h"
 
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 
-extern struct real_function __start_real_functions[] __attribute__((visibility("hidden")));
-extern struct real_function __stop_real_functions[] __attribute__((visibility("hidden")));
+extern HIDDEN struct real_function __start_real_functions[], __stop_real_functions[];
 
 void *real_function_resolve(struct real_function *symbol) {
   int saved_errno = errno;
   bool before = own_work_begin();
   void *address = dlsym(RTLD_NEXT, symbol->name);
   // The program may name libc before the runtime; libc's function is then the first.
-  if (!address && !(address = dlsym(RTLD_DEFAULT, symbol->name)))
-    dlerror();
+  if (!address)
+    address = dlsym(RTLD_DEFAULT, symbol->name);
+  if (!address)
+    dlerror(); // Clears the error, which the program would take for its own.
   own_work_end(before);
   errno = saved_errno;
-  return symbol->address = address;
+  symbol->address = address;
+  return address;
 }
 
 void real_functions_resolve_all(void) {
@@ -46,4 +48,13 @@ bool comes_from_runtime(const char *name) {
 bool is_interposed(void) {
   // Programs hardly ever define this one themselves, or take its address.
   return is_runtime_address((uintptr_t)dlsym(RTLD_DEFAULT, "sysv_signal"));
+}
+
+bool owns_malloc(void) {
+  static _Atomic enum ownership owner;
+  if (UNLIKELY(owner == OWNERSHIP_UNKNOWN)) {
+    bool is_ours = comes_from_runtime("malloc") && comes_from_runtime("free");
+    owner = is_ours ? OWNED_BY_RUNTIME : OWNED_ELSEWHERE;
+  }
+  return owner == OWNED_BY_RUNTIME;
 }

@@ -1,7 +1,7 @@
 // The definition that an interposed function would have had without the runtime.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 struct real_function {
   const char *name;
@@ -19,8 +19,16 @@ bool comes_from_runtime(const char *name);
 // False if libc comes before the runtime, as when a program without it opens a library with it.
 bool is_interposed(void);
 
+// False if the program has its own malloc, or if libc's comes first. What the runtime allocates for
+// the program must then come from that one, since the program's free will get it.
+bool owns_malloc(void);
+
+// A cached result of such a lookup.
+enum ownership { OWNERSHIP_UNKNOWN, OWNED_BY_RUNTIME, OWNED_ELSEWHERE };
+
+// The function of this name that comes after the runtime's, as a rule libc's.
 #define REAL(name)                                                                                 \
   ({                                                                                               \
-    static struct real_function next __attribute__((section("real_functions"))) = {#name, NULL};   \
-    (__typeof__(&name))(LIKELY(next.address) ? next.address : real_function_resolve(&next));       \
+    static struct real_function real __attribute__((section("real_functions"))) = {#name, NULL};   \
+    (__typeof__(&name))(LIKELY(real.address) ? real.address : real_function_resolve(&real));       \
   })

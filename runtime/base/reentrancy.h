@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/call_site.h"
+#include "base/lock.h"
 
 struct stack;
 
@@ -59,9 +60,6 @@ static inline void guarded_unlock(struct lock *lock) {
 ALWAYS_INLINE bool in_driver(void) {
   return reentrancy.driver_depth || reentrancy.driver_thread;
 }
-
-// In a driver: the stack of the call that set it to work.
-void driver_stack(struct stack *stack);
 
 // Pass the result to own_work_end.
 static inline bool own_work_begin(void) {

@@ -1,10 +1,12 @@
-// Opens, closes and finds the entries of the registry.
+// Opens, closes and finds tracked blocks.
 #include "blocks/registry_internal.h"
 
+#include "base/log.h"
 #include "base/reentrancy.h"
 #include "blocks/registry.h"
+#include "heap/access_counters.h"
+#include "heap/instrumented_modules.h"
 #include "stacks/driver_memory.h"
-#include "stacks/modules.h"
 #include "stats/faults.h"
 
 #include <errno.h>
@@ -14,15 +16,18 @@ enum { REMEMBERED_CLOSES = 1024 };
 
 struct registry registry;
 
+// Closed under the lock; the observer hears of them when it is dropped.
+static struct tracked_block *closing_blocks;
+
+// A ring of the last blocks that closed, to recognise double frees.
 static struct {
-  struct tracked_block *closing;
-  struct closed {
+  struct closed_block {
     uintptr_t address;
     uint64_t bytes, pool_hash;
     struct context *context;
-  } closed[REMEMBERED_CLOSES];
-  size_t close_count;
-} recent;
+  } ring[REMEMBERED_CLOSES];
+  size_t count;
+} closes;
 
 static _Atomic(const struct block_observer *) observer;
 
@@ -40,12 +45,12 @@ bool registry_lock(void) {
 }
 
 void registry_unlock(struct tracked_block *opened) {
-  struct tracked_block *closing = recent.closing;
-  recent.closing = NULL;
+  struct tracked_block *closing = closing_blocks;
+  closing_blocks = NULL;
   guarded_unlock(&registry.shard.lock);
   while (closing) {
     struct tracked_block *next = closing->next_closing;
-    if (observer && observer->closing && closing->stats)
+    if (observer && observer->closing && !is_stand_in(closing))
       observer->closing(&closing->block);
     block_release(&closing->block);
     closing = next;
@@ -68,13 +73,16 @@ static bool counts_host(const struct tracked_block *tracked) {
   return tracked->stats && tracked->block.bytes && tracked->block.traits & BLOCK_HOST_VISIBLE;
 }
 
+static uint64_t read_counters(const struct tracked_block *tracked) {
+  return access_counters_read(tracked->block.address, tracked->block.bytes, tracked->granule_bits);
+}
+
 static uint64_t host_accesses(const struct tracked_block *tracked) {
   if (!counts_host(tracked) || !tracked->is_open)
-    return tracked->counter_sum;
+    return tracked->host_accesses;
   if (host_measured() & PROF_HAS_HOST_DETAIL)
     return tracked->detail_accesses;
-  return access_counters_read(tracked->block.address, tracked->block.bytes, tracked->granule_bits) -
-         tracked->counter_sum;
+  return read_counters(tracked) - tracked->counters_at_open;
 }
 
 uint64_t block_host_accesses(struct block *block) {
@@ -85,9 +93,9 @@ uint64_t block_host_accesses(struct block *block) {
   return count;
 }
 
+// Two blocks that share a counter cannot be told apart, so neither has host counts.
 static void flag_if_shared(struct tracked_block *tracked, uintptr_t start, uintptr_t end) {
-  struct tracked_block *neighbour =
-      start < end ? tracked_block_of(range_set_find(*set_of(tracked), start, end)) : NULL;
+  struct tracked_block *neighbour = tracked_block_in(*set_of(tracked), start, end);
   if (!neighbour || !counts_host(neighbour))
     return;
   tracked->stats->context->flags |= PROF_NO_HOST_COUNTS;
@@ -97,26 +105,25 @@ static void flag_if_shared(struct tracked_block *tracked, uintptr_t start, uintp
 static void start_counting(struct tracked_block *tracked) {
   uintptr_t start = tracked->range.start, end = tracked->range.end;
   tracked->granule_bits = access_counters_track(start, tracked->block.bytes);
-  tracked->counter_sum = access_counters_read(start, tracked->block.bytes, tracked->granule_bits);
+  tracked->counters_at_open = read_counters(tracked);
   if (!tracked->granule_bits)
     tracked->stats->context->flags |= PROF_NO_HOST_COUNTS;
   if (host_measured() & PROF_HAS_HOST_DETAIL)
     return;
-  // A neighbour that is not page-aligned brought the finest granule with it.
+  // Only the finest granule can be shared: a neighbour that is not page-aligned has asked for it.
   uintptr_t granule = (uintptr_t)1 << FINEST_TRACKED_BITS;
-  flag_if_shared(tracked, start & -granule, start);
+  flag_if_shared(tracked, round_down(start, granule), start);
   flag_if_shared(tracked, end, round_up(end, granule));
 }
 
 static struct context_stats *stats_for(const struct block *block, const struct stack *stack,
                                        const char *pool, uint64_t pool_hash) {
-  if (!registry.is_registered)
-    shard_register(&registry.shard);
-  registry.is_registered = true;
   uint64_t key = hash_step(stack->hash + pool_hash, block->space) | 1;
   struct context_stats *stats = stats_find(&registry.shard, key);
-  if (!stats && (stats = stats_create(&registry.shard, stack, key, block->space, pool, false)))
+  if (!stats) {
+    stats = stats_create(&registry.shard, stack, key, block->space, pool, false);
     driver_memory_note_user_code(stack);
+  }
   if (!stats)
     return NULL;
   struct context *context = stats->context;
@@ -130,12 +137,12 @@ static struct context_stats *stats_for(const struct block *block, const struct s
 static struct tracked_block *overlapping_block(const struct tracked_block *tracked) {
   if (tracked->block.traits & BLOCK_HANDLE)
     return hash_table_get(&registry.handles, tracked->block.address);
-  return tracked_block_of(
-      range_set_find(*set_of(tracked), tracked->range.start, tracked->range.end));
+  return tracked_block_in(*set_of(tracked), tracked->range.start, tracked->range.end);
 }
 
 static bool insert(struct tracked_block *tracked) {
-  for (struct tracked_block *stale; (stale = overlapping_block(tracked));)
+  for (struct tracked_block *stale = overlapping_block(tracked); stale;
+       stale = overlapping_block(tracked))
     registry_close(stale);
   if (tracked->block.traits & BLOCK_HANDLE)
     return hash_table_put(&registry.handles, tracked->block.address, tracked);
@@ -145,30 +152,42 @@ static bool insert(struct tracked_block *tracked) {
   return true;
 }
 
+static void start_registry(void) {
+  shard_register(&registry.shard);
+  TAILQ_INIT(&registry.by_age);
+  registry.is_started = true;
+}
+
+struct tracked_block *registry_find(uintptr_t address) {
+  struct tracked_block *by_handle = hash_table_get(&registry.handles, address);
+  return by_handle ? by_handle : tracked_block_at(registry.outermost, address);
+}
+
 struct tracked_block *registry_open(struct block block, const struct stack *stack,
                                     const char *pool) {
   int saved_errno = errno;
+  if (!registry.is_started)
+    start_registry();
   struct tracked_block *tracked = internal_alloc(sizeof *tracked);
   if (!tracked)
     return NULL;
   *tracked = (struct tracked_block){
       .block = block,
       .range = {.start = block.address, .end = block.address + max_u64(block.bytes, 1)},
-      .pool_hash = pool ? hash_text(0, pool) | 1 : 0,
+      .pool_hash = pool_hash_of(pool),
       .born = time_and_cpu_now(),
       .references = 1,
       .is_open = true};
-  if ((stack && !(tracked->stats = stats_for(&block, stack, pool, tracked->pool_hash))) ||
-      !insert(tracked)) {
+  if (stack)
+    tracked->stats = stats_for(&block, stack, pool, tracked->pool_hash);
+  if ((stack && !tracked->stats) || !insert(tracked)) {
     internal_free(tracked, sizeof *tracked);
     return NULL;
   }
   live_sets_sync_peaks();
   tracked->block.serial = ++registry.last_serial;
   tracked->block.opened_ns = clock_ns();
-  if ((tracked->older = registry.newest))
-    tracked->older->newer = tracked;
-  registry.newest = tracked;
+  TAILQ_INSERT_TAIL(&registry.by_age, tracked, by_age);
   if (block.parent)
     parent_of(tracked)->references++;
   if (tracked->stats) {
@@ -182,30 +201,30 @@ struct tracked_block *registry_open(struct block block, const struct stack *stac
 
 void registry_close(struct tracked_block *tracked) {
   while (tracked->children)
-    registry_close(tracked_block_of(tracked->children));
+    registry_close(tracked_block_at(tracked->children, tracked->children->start));
   live_sets_sync_peaks();
   live_sets_note_close(tracked);
   if (tracked->block.traits & BLOCK_HANDLE)
     hash_table_remove(&registry.handles, tracked->block.address);
   else
     range_set_remove(set_of(tracked), &tracked->range);
-  tracked->counter_sum = host_accesses(tracked);
+  tracked->host_accesses = host_accesses(tracked);
   tracked->is_open = false;
   tracked->died = time_and_cpu_now();
   if (tracked->stats) {
     stats_add_free(&registry.shard, tracked->stats, tracked->block.space, tracked->block.bytes,
                    space_bytes(tracked));
-    recent.closed[recent.close_count++ % REMEMBERED_CLOSES] = (struct closed){
+    closes.ring[closes.count++ % REMEMBERED_CLOSES] = (struct closed_block){
         tracked->block.address, tracked->block.bytes, tracked->pool_hash, tracked->stats->context};
   }
-  tracked->next_closing = recent.closing;
-  recent.closing = tracked;
+  tracked->next_closing = closing_blocks;
+  closing_blocks = tracked;
 }
 
 bool registry_report_if_closed(const struct call_site *site, uintptr_t address,
                                uint64_t pool_hash) {
-  for (size_t age = 1; age <= min_u64(recent.close_count, REMEMBERED_CLOSES); age++) {
-    const struct closed *closed = &recent.closed[(recent.close_count - age) % REMEMBERED_CLOSES];
+  for (size_t age = 1; age <= min_u64(closes.count, REMEMBERED_CLOSES); age++) {
+    const struct closed_block *closed = &closes.ring[(closes.count - age) % REMEMBERED_CLOSES];
     if (closed->address != address || closed->pool_hash != pool_hash)
       continue;
     struct stack stack;
@@ -219,15 +238,14 @@ bool registry_report_if_closed(const struct call_site *site, uintptr_t address,
   return false;
 }
 
+// Adds a block that has no reference left to its MIB, and frees it.
 static void retire(struct tracked_block *tracked) {
   if (tracked->stats) {
     mib_add(&tracked->stats->freed, tracked->block.bytes,
-            tracked->counter_sum + tracked->device_accesses, tracked->born, tracked->died);
+            tracked->host_accesses + tracked->device_accesses, tracked->born, tracked->died);
     tracked->stats->context->transfers->freed_device_accesses += tracked->device_accesses;
   }
-  *(tracked->newer ? &tracked->newer->older : &registry.newest) = tracked->older;
-  if (tracked->older)
-    tracked->older->newer = tracked->newer;
+  TAILQ_REMOVE(&registry.by_age, tracked, by_age);
   internal_free(tracked, sizeof *tracked);
 }
 
@@ -235,8 +253,8 @@ void block_release(struct block *block) {
   if (!block)
     return;
   guarded_lock(&registry.shard.lock);
-  for (struct tracked_block *tracked = (struct tracked_block *)block;
-       tracked && --tracked->references == 0;) {
+  struct tracked_block *tracked = (struct tracked_block *)block;
+  while (tracked && --tracked->references == 0) {
     struct tracked_block *parent = parent_of(tracked);
     retire(tracked);
     tracked = parent;
@@ -254,21 +272,27 @@ static struct live_block describe(struct tracked_block *tracked) {
                              .device_accesses = tracked->device_accesses};
 }
 
-void blocks_walk(block_visitor visit, void *data, bool measure) {
-  if (measure)
-    blocks_lock();
-  struct tracked_block *tracked = registry.newest;
-  while (tracked && tracked->older)
-    tracked = tracked->older;
-  for (; tracked; tracked = tracked->newer) {
-    if (!tracked->stats || (!measure && (!tracked->is_open || tracked->pool_hash)))
+void blocks_visit_with_counts(block_visitor visit, void *data) {
+  blocks_lock();
+  struct tracked_block *tracked;
+  TAILQ_FOREACH (tracked, &registry.by_age, by_age) {
+    if (is_stand_in(tracked))
       continue;
     struct live_block block = describe(tracked);
-    block.accesses = measure ? host_accesses(tracked) : 0;
+    block.accesses = host_accesses(tracked);
     visit(&block, data);
   }
-  if (measure)
-    blocks_unlock();
+  blocks_unlock();
+}
+
+void blocks_visit_open_locked(block_visitor visit, void *data) {
+  struct tracked_block *tracked;
+  TAILQ_FOREACH (tracked, &registry.by_age, by_age) {
+    if (is_stand_in(tracked) || !tracked->is_open || tracked->pool_hash)
+      continue;
+    struct live_block block = describe(tracked);
+    visit(&block, data);
+  }
 }
 
 void blocks_lock(void) {
@@ -280,10 +304,8 @@ void blocks_unlock(void) {
 }
 
 bool blocks_find_locked(uintptr_t address, struct live_block *block) {
-  struct tracked_block *tracked = hash_table_get(&registry.handles, address);
-  if (!tracked)
-    tracked = tracked_block_of(range_set_find(registry.outermost, address, address + 1));
-  if (!tracked || !tracked->stats || tracked->pool_hash)
+  struct tracked_block *tracked = registry_find(address);
+  if (!tracked || is_stand_in(tracked) || tracked->pool_hash)
     return false;
   *block = describe(tracked);
   return true;
@@ -291,16 +313,16 @@ bool blocks_find_locked(uintptr_t address, struct live_block *block) {
 
 static void count_in(struct range_node *set, uintptr_t start, uintptr_t end, access_counter count,
                      const void *data) {
-  for (struct tracked_block *tracked;
-       start < end && (tracked = tracked_block_of(range_set_find(set, start, end)));
-       start = tracked->range.end) {
-    count_in(tracked->range.left, start, tracked->range.start, count, data);
-    count_in(tracked->children, start, end, count, data);
-    if (counts_host(tracked)) {
-      struct live_block block = describe(tracked);
-      tracked->detail_accesses += count(&block, data);
-    }
+  struct tracked_block *tracked = tracked_block_in(set, start, end);
+  if (!tracked)
+    return;
+  count_in(tracked->range.left, start, tracked->range.start, count, data);
+  count_in(tracked->children, start, end, count, data);
+  if (counts_host(tracked)) {
+    struct live_block block = describe(tracked);
+    tracked->detail_accesses += count(&block, data);
   }
+  count_in(tracked->range.right, tracked->range.end, end, count, data);
 }
 
 void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data) {
@@ -313,7 +335,7 @@ void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count,
 
 void blocks_after_fork(void) {
   memset(&registry, 0, sizeof registry);
-  recent.closing = NULL;
-  recent.close_count = 0;
+  closing_blocks = NULL;
+  closes.count = 0;
   live_sets_after_fork();
 }

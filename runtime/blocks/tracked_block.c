@@ -1,7 +1,8 @@
-// The calls of block.h that the GPU layer makes.
+// The operations on tracked blocks that the GPU layer uses.
 #include "blocks/registry_internal.h"
 
 #include "base/reentrancy.h"
+#include "format/mib.h"
 #include "heap/live_blocks.h"
 #include "stats/faults.h"
 
@@ -20,9 +21,7 @@ struct block *block_open(const struct call_site *site, enum prof_space space, ui
 bool block_close(const struct call_site *site, uintptr_t address) {
   if (!address || !registry_lock())
     return false;
-  struct tracked_block *tracked = hash_table_get(&registry.handles, address);
-  if (!tracked)
-    tracked = tracked_block_of(range_set_find(registry.outermost, address, address + 1));
+  struct tracked_block *tracked = registry_find(address);
   bool found =
       tracked && tracked->block.address == address && tracked->stats && !tracked->pool_hash;
   if (found)
@@ -36,10 +35,10 @@ bool block_close(const struct call_site *site, uintptr_t address) {
 struct block *block_find(uintptr_t address) {
   if (!address || !registry_lock())
     return NULL;
-  struct tracked_block *found = hash_table_get(&registry.handles, address), *inner;
-  for (struct range_node *set = found ? NULL : registry.outermost;
-       (inner = tracked_block_of(range_set_find(set, address, address + 1))); set = inner->children)
-    found = inner->stats ? inner : NULL;
+  struct tracked_block *found = NULL;
+  for (struct tracked_block *inner = registry_find(address); inner;
+       inner = tracked_block_at(inner->children, address))
+    found = is_stand_in(inner) ? NULL : inner;
   if (found)
     found->references++;
   registry_unlock(NULL);
@@ -60,10 +59,7 @@ static void add(struct block *block, uint64_t accesses, const struct transfers *
        tracked = parent_of(tracked)) {
     struct transfers *sum = tracked->stats->context->transfers;
     tracked->device_accesses += accesses;
-    sum->device.reads += more->device.reads;
-    sum->device.writes += more->device.writes;
-    sum->device.bytes_read += more->device.bytes_read;
-    sum->device.bytes_written += more->device.bytes_written;
+    prof_traffic_add(&sum->device, &more->device);
     sum->copied_in += more->copied_in;
     sum->copied_out += more->copied_out;
   }

@@ -2,12 +2,15 @@
 #include "checkpoint/checkpoint.h"
 
 #include "base/file_io.h"
+#include "base/log.h"
 #include "base/reentrancy.h"
-#include "blocks/registry.h"
+#include "blocks/live_sets.h"
 #include "checkpoint/totals.h"
 #include "checkpoint/writer_thread.h"
+#include "heap/instrumented_modules.h"
 #include "leaks/scan.h"
 #include "profile/record_queue.h"
+#include "profile/record_source.h"
 #include "stats/context_stats.h"
 #include "stats/faults.h"
 #include "stats/timeline.h"
@@ -32,23 +35,29 @@ static void write_peaks(void) {
   for (enum prof_space space = 0; space < PROF_SPACES; space++) {
     uint64_t number = space_peaks[space].number;
     if (number != state.written_peaks[space])
-      blocks_write_peak(space);
+      live_sets_write_peak(space);
     state.written_peaks[space] = number;
   }
+}
+
+static void write_notes(void) {
+  struct prof_note note;
+  for (const char *text = log_take_note(&note.time_ns); text; text = log_take_note(&note.time_ns))
+    profile_add(&(struct prof_record){PROF_NOTE, PROF_FIELDS(note), .strings = {text}});
 }
 
 static void write_checkpoint(bool walk_live, int signal) {
   // A child that only goes on to exec leaves no file.
   if (state.is_child && !context_count())
     return;
-  const struct profile_source *source;
-  for (size_t i = 0; (source = profile_source_at(i)); i++)
+  for (const struct record_source *source = first_record_source(); source; source = source->next)
     if (source->checkpoint)
       source->checkpoint();
   timeline_flush(true);
   totals_write(walk_live);
   write_peaks();
   faults_write();
+  write_notes();
   struct prof_status status = {.time_ns = clock_ns(),
                                .measured = host_measured() | (leaks_scanned() ? PROF_HAS_LEAKS : 0),
                                .ending = state.ending,
@@ -111,9 +120,8 @@ void checkpoint_resume(void) {
 }
 
 void checkpoint_drained(enum prof_ending ending, void (*and_then)(void)) {
-  const struct profile_source *source;
-  for (size_t i = 0; !guard_is_held() && (source = profile_source_at(i)); i++)
-    if (source->drain_pending)
+  for (const struct record_source *source = first_record_source(); source; source = source->next)
+    if (source->drain_pending && !guard_is_held())
       source->drain_pending();
   checkpoint(ending, 0, and_then);
 }

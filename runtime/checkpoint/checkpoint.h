@@ -1,7 +1,7 @@
 // Brings the profile up to date, while the program runs and when it ends.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 #include "format/schema.h"
 
 // The writer's round. Does nothing once the profile has an ending.

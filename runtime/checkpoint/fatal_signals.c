@@ -4,6 +4,8 @@
 // abort() restores the default action from inside libc, and SA_RESETHAND from inside the kernel.
 #include "checkpoint/fatal_signals.h"
 
+#include "base/internal_alloc.h"
+#include "base/os.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
@@ -32,30 +34,17 @@ static struct {
 } death;
 static THREAD_LOCAL bool is_finishing;
 
-static bool is_watched(int number) {
+bool signal_is_watched(int number) {
   return number > 0 && number < SIGRTMIN && watched >> number & 1;
 }
 
 void signals_wait_if_dying(void) {
   while (is_dying && !is_finishing && checkpoint_is_ours() && !guard_is_held())
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    sleep_ns(NAP_NS);
 }
 
 static void write_profile(void) {
   checkpoint_all(PROF_SIGNALLED, death.info.si_signo);
-}
-
-// The stack in use may be a small alternate one.
-static void write_profile_on_own_stack(void) {
-  __asm__ volatile("mov %%rsp, %%rbx\n\t"
-                   "mov %1, %%rsp\n\t"
-                   "call *%0\n\t"
-                   "mov %%rbx, %%rsp"
-                   :
-                   : "r"(write_profile), "r"(own_stack + STACK_BYTES)
-                   : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0",
-                     "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "memory", "cc");
 }
 
 // In a handler the signal stays blocked until it returns, so a core dump shows the real place.
@@ -67,7 +56,7 @@ static void take_default_action(const siginfo_t *info) {
 
 static void die(void) {
   is_finishing = true;
-  write_profile_on_own_stack();
+  arch_call_on_stack(write_profile, own_stack + STACK_BYTES); // The one in use may be small.
   take_default_action(&death.info);
 }
 
@@ -141,8 +130,8 @@ static int install(int number, const struct sigaction *action) {
   return REAL(sigaction)(number, &given, NULL);
 }
 
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-  if (!is_watched(number))
+int signals_set_action(int number, const struct sigaction *action, struct sigaction *old) {
+  if (!signal_is_watched(number))
     return REAL(sigaction)(number, action, old);
   struct sigaction before;
   if (REAL(sigaction)(number, NULL, &before) != 0)
@@ -157,34 +146,10 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
   return result;
 }
 
-// Lets libc work out the flags, then takes over from the action that it installed.
-static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
-                                sighandler_t handler) {
-  struct sigaction before, after;
-  if (!is_watched(number) || sigaction(number, NULL, &before) != 0)
-    return set(number, handler);
-  if (set(number, handler) == SIG_ERR)
-    return SIG_ERR;
-  if (REAL(sigaction)(number, NULL, &after) == 0)
-    sigaction(number, &after, NULL);
-  return before.sa_handler;
-}
-
-EXPORT sighandler_t signal(int number, sighandler_t handler) {
-  return set_handler(REAL(signal), number, handler);
-}
-
-EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
-  return set_handler(REAL(__sysv_signal), number, handler);
-}
-
-EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
-  return set_handler(REAL(sysv_signal), number, handler);
-}
-
 void signals_add_stack(void **memory) {
   stack_t current;
-  if (!is_watched(SIGSEGV) || sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+  if (!signal_is_watched(SIGSEGV) || sigaltstack(NULL, &current) != 0 ||
+      !(current.ss_flags & SS_DISABLE))
     return;
   if (*memory || (*memory = internal_alloc(STACK_BYTES)))
     sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = STACK_BYTES}, NULL);

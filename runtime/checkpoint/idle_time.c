@@ -1,7 +1,8 @@
 // Finds the stretches in which a large host block was not accessed.
 #include "checkpoint/idle_time.h"
 
-#include "profile/profile.h"
+#include "base/internal_alloc.h"
+#include "profile/record_queue.h"
 
 enum { MIN_WATCHED_BYTES = 64 << 10, MIN_QUIET_MS = 500 };
 

@@ -1,6 +1,8 @@
 // Prints what MemProf prints, byte for byte.
 #include "checkpoint/memprof_text.h"
 
+#include "base/log.h"
+#include "base/proc_maps.h"
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/totals.h"
@@ -116,17 +118,14 @@ static void print_stack(struct output *out, const char *api, const struct prof_f
   output_printf(out, "\n");
 }
 
+static void print_mapping(const struct proc_mapping *mapping, void *out) {
+  output_printf(out, "\t0x%08lx-0x%08lx\t%s\n", mapping->start, mapping->end, mapping->name);
+}
+
 static void print_module_map(struct output *out) {
-  struct array maps = {0};
   output_printf(out, "==%d==Process memory map follows:\n", getpid());
-  char *next = read_file("/proc/self/maps", &maps) ? maps.items : NULL;
-  for (char *line; (line = strsep(&next, "\n")) && *line;) {
-    const char *name = strpbrk(line, "/[");
-    const char *start = strsep(&line, "-"), *stop = strsep(&line, " ");
-    output_printf(out, "\t0x%s-0x%s\t%s\n", start, stop, name ? name : "");
-  }
+  proc_maps_visit(print_mapping, out);
   output_printf(out, "==%d==End of process memory map.\n", getpid());
-  array_release(&maps);
 }
 
 void text_print_mibs(void) {

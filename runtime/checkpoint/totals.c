@@ -4,7 +4,7 @@
 #include "blocks/registry.h"
 #include "checkpoint/idle_time.h"
 #include "format/mib.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 #include "stats/context_stats.h"
 
 // A context with live blocks, between the reading of its tallies and the end of the walk.
@@ -104,8 +104,8 @@ void totals_collect(bool walk_live, totals_visitor visit, void *data) {
   if (!walk_live)
     return;
   struct time_and_cpu now = time_and_cpu_now();
-  heap_walk(add_live_block, &now, true);
-  blocks_walk(add_live_block, &now, true);
+  heap_visit_with_counts(add_live_block, &now);
+  blocks_visit_with_counts(add_live_block, &now);
   for (struct context *context = first_context(); context; context = context->next) {
     if (!context->sum)
       continue;
@@ -143,10 +143,7 @@ static void write_if_changed(struct context *context, const struct prof_totals *
 static void write_detail(struct context *context) {
   struct prof_host_detail sum = {.context = context->id};
   for (const struct access_detail *detail = context->details; detail; detail = detail->next) {
-    sum.traffic.reads += detail->traffic.reads;
-    sum.traffic.writes += detail->traffic.writes;
-    sum.traffic.bytes_read += detail->traffic.bytes_read;
-    sum.traffic.bytes_written += detail->traffic.bytes_written;
+    prof_traffic_add(&sum.traffic, &detail->traffic);
     for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
       sum.heat[bin] += detail->heat[bin];
   }

@@ -11,11 +11,14 @@
 #include "checkpoint/checkpoint.h"
 #include "options/options.h"
 #include "profile/record_queue.h"
-#include "stacks/modules.h"
+
+#include "base/log.h"
+#include "base/os.h"
+#include "checkpoint/writer_storage.h"
 #include "stats/timeline.h"
 
 #include <errno.h>
-#include <link.h>
+
 #include <linux/futex.h>
 #include <sched.h>
 #include <string.h>
@@ -25,8 +28,7 @@
 
 enum {
   STACK_BYTES = 256 << 10,
-  THREAD_BLOCK_BYTES = 2 * PAGE_BYTES, // More than libc's struct pthread.
-  THREAD_HEADER_WORDS = 8,             // Self pointers, and the stack and pointer guards.
+
   FIRST_CHECKPOINT_NS = 100 * NS_PER_MS,
   ANSWER_NS = 900 * NS_PER_MS,
   MAX_NAP_NS = 900 * NS_PER_MS,
@@ -42,7 +44,7 @@ static struct {
 static THREAD_LOCAL bool is_writer;
 
 // Kept over restarts and forks, in which the old thread is gone.
-static char *stack_top, *thread_pointer;
+static char *stack;
 
 static void wait_while(atomic_int *word, int value, uint64_t ns) {
   syscall(SYS_futex, word, FUTEX_WAIT, value, &(struct timespec){.tv_nsec = (long)ns});
@@ -83,58 +85,6 @@ static int run(void *unused) {
   return 0;
 }
 
-// Where a module's thread-local block lies below the thread pointer, and what it starts with.
-static struct storage {
-  size_t below, bytes, image_bytes;
-  const void *image;
-} libc_storage, own_storage;
-
-static int find_storage(struct dl_phdr_info *module, size_t size, void *own_pointer) {
-  (void)size;
-  for (size_t i = 0; i < module->dlpi_phnum; i++) {
-    const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-    const char *image = (const char *)(module->dlpi_addr + segment->p_vaddr);
-    char *block = module->dlpi_tls_data;
-    if (segment->p_type != PT_TLS)
-      continue;
-    if (is_runtime_address((uintptr_t)image)) {
-      // After dlopen there is no dlpi_tls_data, so a variable's offset gives the block.
-      size_t offset;
-      __asm__("movq $reentrancy@dtpoff, %0" : "=r"(offset));
-      own_storage = (struct storage){(char *)own_pointer - ((char *)&reentrancy - offset),
-                                     segment->p_memsz, segment->p_filesz, image};
-    } else if (block && (size_t)((char *)&errno - block) < segment->p_memsz) {
-      // Its locale pointers were set at start-up, so the block in use is the one to copy.
-      libc_storage =
-          (struct storage){(char *)own_pointer - block, segment->p_memsz, segment->p_memsz, block};
-    }
-  }
-  return 0;
-}
-
-static void fill(const struct storage *storage) {
-  memset(thread_pointer - storage->below, 0, storage->bytes);
-  memcpy(thread_pointer - storage->below, storage->image, storage->image_bytes);
-}
-
-static bool make_storage(void) {
-  if (!thread_pointer) {
-    void *own_pointer = __builtin_thread_pointer();
-    dl_iterate_phdr(find_storage, own_pointer);
-    size_t below = round_up(max_u64(libc_storage.below, own_storage.below), PAGE_BYTES);
-    char *memory = internal_alloc(STACK_BYTES + below + THREAD_BLOCK_BYTES);
-    if (!memory)
-      return false;
-    stack_top = memory + STACK_BYTES;
-    thread_pointer = stack_top + below;
-    void **header = memcpy(thread_pointer, own_pointer, THREAD_HEADER_WORDS * sizeof(void *));
-    header[0] = header[2] = header;
-    fill(&libc_storage);
-  }
-  fill(&own_storage);
-  return true;
-}
-
 void writer_start(void) {
   if (!options.checkpoint_ms)
     return;
@@ -144,8 +94,11 @@ void writer_start(void) {
                 CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
     uint64_t mask = signals_block();
     writer.request = CARRY_ON;
-    if (!make_storage() ||
-        clone(run, stack_top, flags, NULL, &writer.tid, thread_pointer, &writer.tid) < 0)
+    if (!stack)
+      stack = internal_alloc(STACK_BYTES);
+    void *thread_pointer = stack ? writer_storage_prepare() : NULL;
+    if (!thread_pointer ||
+        clone(run, stack + STACK_BYTES, flags, NULL, &writer.tid, thread_pointer, &writer.tid) < 0)
       WARN_ONCE("cannot start the thread that keeps the profile fresh (%s): SIGKILL would lose it; "
                 "raise `ulimit -u`, or set checkpoint_ms=0",
                 strerrordesc_np(errno));

@@ -1,7 +1,7 @@
 // The hidden thread that keeps the profile fresh, so that it outlives SIGKILL.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 void writer_start(void);
 

@@ -1,4 +1,4 @@
-// Merges memory info blocks, for the runtime and the tools alike.
+// Adds up memory info blocks and traffic, for the runtime and the tools alike.
 #pragma once
 
 #include "format/schema.h"
@@ -26,4 +26,11 @@ static inline void prof_mib_merge(struct prof_mib *into, const struct prof_mib *
   into->lifetime_overlaps += from->lifetime_overlaps;
   into->same_alloc_cpu += from->same_alloc_cpu;
   into->same_dealloc_cpu += from->same_dealloc_cpu;
+}
+
+static inline void prof_traffic_add(struct prof_traffic *sum, const struct prof_traffic *more) {
+  sum->reads += more->reads;
+  sum->writes += more->writes;
+  sum->bytes_read += more->bytes_read;
+  sum->bytes_written += more->bytes_written;
 }

@@ -1,21 +1,21 @@
 // Encodes and decodes records. It allocates nothing, so the runtime may call it anywhere.
 #include "format/record.h"
 
-#include <nmmintrin.h>
+#include "arch/arch.h"
 #include <string.h>
 
 enum { MAX_NUMBER_BYTES = 10 };
 
-__attribute__((target("sse4.2"))) uint32_t prof_checksum(const uint8_t *data, size_t size) {
-  uint64_t crc = UINT32_MAX;
+ARCH_USES_CRC32C uint32_t prof_checksum(const uint8_t *data, size_t size) {
+  uint32_t crc = UINT32_MAX;
   for (; size >= sizeof(uint64_t); data += sizeof(uint64_t), size -= sizeof(uint64_t)) {
     uint64_t word;
     memcpy(&word, data, sizeof word);
-    crc = _mm_crc32_u64(crc, word);
+    crc = arch_crc32c_word(crc, word);
   }
   for (; size; data++, size--)
-    crc = _mm_crc32_u8((uint32_t)crc, *data);
-  return ~(uint32_t)crc;
+    crc = arch_crc32c_byte(crc, *data);
+  return ~crc;
 }
 
 void prof_encode_header(uint8_t out[PROF_HEADER_BYTES]) {

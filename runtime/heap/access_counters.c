@@ -1,16 +1,16 @@
 // Makes threads' tables and views, and finer views where a block is carved up.
 #include "heap/access_counters.h"
 
-#include "heap/live_blocks.h"
+#include "base/log.h"
+#include "base/os.h"
 #include "heap/thread_state.h"
-#include "host/ranges.h"
 
 #include <errno.h>
 
 enum {
   // Fine enough that adds for different globals and stack objects do not wait for each other.
   DISCARD_GRANULE_BITS = 8,
-  PAGE_BITS = 12,
+
 };
 
 // The table of every thread that has none yet. Only a lack of memory puts words in it.
@@ -22,9 +22,11 @@ THREAD_LOCAL uintptr_t *__gpu_memprof_table = empty_table;
 static struct lock lock;
 static atomic_bool is_lossy;
 
+_Atomic unsigned counting_modes;
+
 static uintptr_t make_table_entry(const uint64_t *memory, uintptr_t address,
                                   unsigned granule_bits) {
-  uintptr_t base = address & -CHUNK_BYTES;
+  uintptr_t base = round_down(address, CHUNK_BYTES);
   return ((uintptr_t)memory - (base >> granule_bits) * sizeof *memory) | granule_bits;
 }
 
@@ -90,7 +92,7 @@ bool access_counters_are_lossy(void) {
 uint64_t access_counters_sum(uintptr_t start, uintptr_t end, unsigned granule_bits, bool clear) {
   uint64_t sum = 0;
   for (uintptr_t stop; start < end; start = stop) {
-    stop = min_u64(end, (start & -CHUNK_BYTES) + CHUNK_BYTES);
+    stop = min_u64(end, round_down(start, CHUNK_BYTES) + CHUNK_BYTES);
     const struct chunk *chunk = counted_chunk_at(start);
     if (chunk && start < chunk->base + chunk->span_bytes)
       sum += sum_over_threads(chunk, start, min_u64(stop, chunk->base + chunk->span_bytes),
@@ -132,11 +134,13 @@ unsigned access_counters_track(uintptr_t address, uint64_t bytes) {
   unsigned granule_bits = is_paged ? PAGE_BITS : FINEST_TRACKED_BITS;
   uintptr_t end = min_u64(address + bytes, ADDRESS_LIMIT);
   bool is_counted = true;
-  for (uintptr_t base = address & -CHUNK_BYTES; base < end; base += CHUNK_BYTES) {
+  for (uintptr_t base = round_down(address, CHUNK_BYTES); base < end; base += CHUNK_BYTES) {
     refine(base, granule_bits);
     is_counted &= counted_chunk_at(base) != NULL;
   }
-  counting_note_tracked();
+  if (!(counting_modes &
+        COUNTING_TRACKED)) // A write would take the word from other threads' caches.
+    counting_modes |= COUNTING_TRACKED;
   return is_counted ? granule_bits : 0;
 }
 
@@ -146,6 +150,6 @@ void access_counters_after_fork(void) {
   uintptr_t *table = __gpu_memprof_table;
   __gpu_memprof_table = empty_table;
   struct thread_state *thread = table != empty_table ? thread_state_acquire() : NULL;
-  if (thread && zone_discard((uintptr_t)table, sizeof empty_table))
+  if (thread && pages_discard((uintptr_t)table, sizeof empty_table))
     __gpu_memprof_table = thread->table = table;
 }

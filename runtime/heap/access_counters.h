@@ -5,6 +5,24 @@
 
 enum { ENTRY_SHIFT_MASK = 63, COARSEST_GRANULE_BITS = ABI_CHUNK_BITS - 3 };
 
+// ABI_COUNTS and ABI_DETAIL for the kinds of instrumented code that have been loaded, and
+// COUNTING_TRACKED once some chunk has tracked blocks.
+enum { COUNTING_TRACKED = 4 };
+extern _Atomic unsigned counting_modes;
+
+ALWAYS_INLINE bool has_instrumented_code(void) {
+  return atomic_load_explicit(&counting_modes, memory_order_relaxed) & (ABI_COUNTS | ABI_DETAIL);
+}
+
+enum { FINEST_TRACKED_BITS = 6 };
+
+// Makes counters fine enough to tell this range from what is around it. Returns the log2 of the
+// bytes that share a counter, or 0 if the range cannot be counted.
+unsigned access_counters_track(uintptr_t address, uint64_t bytes);
+
+// The accesses so far to a tracked range. Only the difference between two calls means anything.
+uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
+
 extern EXPORT THREAD_LOCAL uintptr_t *__gpu_memprof_table;
 
 // Gives this thread's table a word for `address`.
@@ -17,11 +35,6 @@ void access_counters_after_fork(void);
 
 ALWAYS_INLINE uintptr_t table_entry_for(uintptr_t address) {
   return __gpu_memprof_table[(address >> ABI_CHUNK_BITS) % CHUNK_COUNT];
-}
-
-// One instruction, so that a signal handler's add cannot fall in between.
-ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t count) {
-  __asm__("addq %1, %0" : "+m"(*counter) : "er"(count));
 }
 
 ALWAYS_INLINE uint64_t *counter_at(uintptr_t table_entry, uintptr_t address) {

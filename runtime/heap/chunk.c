@@ -1,6 +1,8 @@
 // The table of chunks. Nothing here takes a lock.
 #include "heap/chunk.h"
 
+#include "base/atomic_list.h"
+
 _Atomic(struct chunk *) chunk_table[CHUNK_COUNT];
 uint32_t chunk_generation;
 
@@ -19,9 +21,7 @@ struct chunk *chunk_install(const struct chunk *model, struct chunk *expected) {
     internal_free(chunk, sizeof *chunk);
     return NULL;
   }
-  chunk->next = chunks;
-  while (!atomic_compare_exchange_weak(&chunks, &chunk->next, chunk)) {
-  }
+  ATOMIC_LIST_PUSH(&chunks, chunk, next);
   return chunk;
 }
 

@@ -95,15 +95,25 @@ struct heap_block {
   uintptr_t address;
 };
 
+ALWAYS_INLINE struct heap_block chunk_block(struct chunk *chunk, uint64_t index) {
+  return (struct heap_block){chunk, chunk->headers + index,
+                             chunk->first + index * chunk->slot_bytes};
+}
+
 // Finds the slot that `address` is in. It takes no lock.
 ALWAYS_INLINE bool heap_block_at(uintptr_t address, struct heap_block *block) {
   struct chunk *chunk = chunk_at(address);
   if (UNLIKELY(!chunk || !(chunk = atomic_load_explicit(&chunk->head, memory_order_relaxed))))
     return false;
   uint64_t index = (__uint128_t)(address - chunk->first) * chunk->reciprocal >> 64;
-  *block =
-      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
+  *block = chunk_block(chunk, index);
   return LIKELY(index < chunk->used && address >= chunk->first);
+}
+
+// Finds the live block that starts at `pointer`.
+ALWAYS_INLINE bool find_block(const void *pointer, struct heap_block *block) {
+  return in_heap_zones((uintptr_t)pointer) && heap_block_at((uintptr_t)pointer, block) &&
+         block->address == (uintptr_t)pointer && block->header->flags & HEADER_LIVE;
 }
 
 ALWAYS_INLINE uint64_t heap_block_bytes(struct heap_block block) {

@@ -1,6 +1,7 @@
 // Finds heaps for threads, slots for size classes, and pages to give back.
 #include "heap/heap.h"
 
+#include "base/atomic_list.h"
 #include "heap/thread_state.h"
 #include "options/options.h"
 
@@ -14,7 +15,7 @@ enum {
   FIRST_CHUNK_BYTES = 256 << 10,
   CHUNK_GROWTHS = 4,
   COLOURS = 61,
-  LINE_BYTES = 64,
+
   PURGE_CHECK_BYTES = 512 << 10,
   MIN_PURGE_BYTES = 1 << 20,
   LIVE_PER_IDLE_BYTE = 8,
@@ -32,9 +33,7 @@ static struct heap *add_heap(bool locked) {
     return NULL;
   heap->shard.lock.held = locked;
   shard_register(&heap->shard);
-  heap->next = heaps;
-  while (!atomic_compare_exchange_weak(&heaps, &heap->next, heap)) {
-  }
+  ATOMIC_LIST_PUSH(&heaps, heap, next);
   heap_count++;
   return heap;
 }
@@ -94,7 +93,7 @@ static struct chunk lay_out(unsigned class, unsigned growths, uintptr_t base) {
   chunk.slot_bytes = class_bytes(class);
   chunk.reciprocal = UINT64_MAX / chunk.slot_bytes + 1;
   chunk.granule_bits = granule_bits_of(chunk.slot_bytes);
-  uint64_t margin = round_up((1 + (base >> ABI_CHUNK_BITS) * 7 % COLOURS) * LINE_BYTES,
+  uint64_t margin = round_up((1 + (base >> ABI_CHUNK_BITS) * 7 % COLOURS) * CACHE_LINE_BYTES,
                              UINT64_C(1) << chunk.granule_bits);
   uint64_t wanted = max_u64(FIRST_CHUNK_BYTES, chunk.slot_bytes) << 2 * growths;
   chunk.capacity = min_u64(wanted, CHUNK_BYTES - margin - PAGE_BYTES) / chunk.slot_bytes;
@@ -145,14 +144,14 @@ static uint64_t idle_bytes(const struct chunk *chunk) {
 
 static void purge_chunk(struct chunk *chunk) {
   if (chunk->slot_bytes < LARGE_BYTES) {
-    if (zone_discard(chunk->base, chunk->span_bytes))
+    if (pages_discard(chunk->base, chunk->span_bytes))
       chunk->used = chunk->first_free = 0;
     return;
   }
   // The slots that were freed since the last purge are the first on the list.
   for (uint32_t next = chunk->first_free; chunk->dirty; chunk->dirty--) {
     struct block_header *header = &chunk->headers[next - 1];
-    if (zone_discard(chunk->first + (next - 1) * chunk->slot_bytes, chunk->slot_bytes))
+    if (pages_discard(chunk->first + (next - 1) * chunk->slot_bytes, chunk->slot_bytes))
       header->flags = HEADER_FRESH;
     next = header->next_free;
   }
@@ -194,8 +193,7 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *bloc
     return false;
 
   uint32_t index = chunk->first_free ? chunk->first_free - 1 : chunk->used;
-  *block =
-      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
+  *block = chunk_block(chunk, index);
   if (chunk->first_free) {
     chunk->first_free = block->header->next_free;
     chunk->dirty -= chunk->dirty != 0;
@@ -238,7 +236,7 @@ uint64_t untouched_bytes(struct heap_block block) {
   int saved_errno = errno;
   unsigned char resident[1024];
   uint64_t pages = 0;
-  uintptr_t end = (block.address + heap_block_bytes(block)) & -(uintptr_t)PAGE_BYTES;
+  uintptr_t end = round_down(block.address + heap_block_bytes(block), PAGE_BYTES);
   for (uintptr_t at = round_up(block.address, PAGE_BYTES); at < end;
        at += sizeof resident * PAGE_BYTES) {
     size_t count = min_u64((end - at) / PAGE_BYTES, sizeof resident);

@@ -1,6 +1,7 @@
 // A heap: the slots that one thread allocates from, and the ledger that accounts for them.
 #pragma once
 
+#include "base/array.h"
 #include "heap/chunk.h"
 
 enum {
@@ -64,8 +65,7 @@ ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct heap_bloc
     return true;
   }
   uint32_t index = chunk->first_free - 1;
-  *block =
-      (struct heap_block){chunk, chunk->headers + index, chunk->first + index * chunk->slot_bytes};
+  *block = chunk_block(chunk, index);
   chunk->first_free = block->header->next_free;
   chunk->live++;
   return true;

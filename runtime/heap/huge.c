@@ -38,7 +38,7 @@ static uintptr_t claim(struct chunk *head, uintptr_t end) {
 }
 
 static uintptr_t mapping_start(struct heap_block block) {
-  return (block.address - MARGIN_BYTES) & -(uintptr_t)PAGE_BYTES;
+  return round_down(block.address - MARGIN_BYTES, PAGE_BYTES);
 }
 
 static uint64_t mapping_bytes(struct heap_block block) {
@@ -57,17 +57,17 @@ bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block) {
     return false;
   for (uintptr_t base = ZONE_HUGE, busy;; base = busy + CHUNK_BYTES) {
     uintptr_t address = round_up(base + MARGIN_BYTES, max_u64(alignment, MARGIN_BYTES));
-    uintptr_t start = (address - MARGIN_BYTES) & -(uintptr_t)PAGE_BYTES;
+    uintptr_t start = round_down(address - MARGIN_BYTES, PAGE_BYTES);
     uintptr_t end = round_up(address + bytes + MARGIN_BYTES, PAGE_BYTES);
     if (end > ZONE_END)
       return false;
-    if (!is_free(start & -CHUNK_BYTES, end, &busy))
+    if (!is_free(round_down(start, CHUNK_BYTES), end, &busy))
       continue;
     // The mapping comes first, so that an absurd size makes no chunks.
     enum map_result result = zone_map(start, end - start, 0);
     if (result == MAP_NO_MEMORY)
       return false;
-    busy = start & -CHUNK_BYTES;
+    busy = round_down(start, CHUNK_BYTES);
     if (result == MAP_TAKEN)
       continue;
     struct chunk *head = chunk_for(busy);

@@ -6,8 +6,12 @@
 #include "heap/instrumented_modules.h"
 
 #include "base/file_io.h"
+#include "base/prefix.h"
+#include "base/real_function.h"
 #include "base/reentrancy.h"
-#include "profile/profile.h"
+#include "heap/access_counters.h"
+#include "heap/heap.h"
+#include "profile/record_source.h"
 #include "stacks/modules.h"
 
 #include <fcntl.h>
@@ -16,7 +20,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-atomic_bool all_code_is_instrumented;
+static atomic_bool all_code_is_instrumented;
 
 static struct lock lock;
 static struct hash_table units_by_module; // By link map.
@@ -29,13 +33,6 @@ static const char *const runtime_libraries[] = {
 static const char *const startup_files[] = {
     "crt",     "Scrt1.",          "abi-note.",   "init.c", "elf-init.",
     "atexit.", "pthread_atfork.", "directory.S", NULL};
-
-static bool starts_with_any(const char *name, const char *const *prefixes) {
-  for (; *prefixes; prefixes++)
-    if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
-      return true;
-  return false;
-}
 
 static bool is_inside(const Elf64_Shdr *section, size_t file_bytes) {
   return section->sh_offset <= file_bytes && section->sh_size <= file_bytes - section->sh_offset;
@@ -129,13 +126,25 @@ static void after_fork(bool in_child) {
 }
 
 void instrumented_modules_add_unit(uintptr_t address) {
-  static const struct profile_source source = {drain_pending, .after_fork = after_fork};
+  static struct record_source source = {drain_pending, .after_fork = after_fork};
   uintptr_t module = module_key(address);
   lock_take(&lock);
   if (!units_by_module.entries)
-    profile_add_source(&source);
+    record_source_add(&source);
   if (module)
     hash_table_put(&units_by_module, module,
                    (void *)((size_t)hash_table_get(&units_by_module, module) + 1));
   lock_drop(&lock);
+}
+
+uint64_t host_measured(void) {
+  uint64_t measured = owns_malloc() || first_heap() ? PROF_HAS_HOST_HEAP : 0;
+  if (!has_instrumented_code() || access_counters_are_lossy())
+    return measured;
+  measured |= PROF_HAS_HOST_ACCESSES;
+  if (!(counting_modes & ABI_COUNTS))
+    measured |= PROF_HAS_HOST_DETAIL;
+  if (all_code_is_instrumented)
+    measured |= PROF_HAS_ALL_HOST_CODE;
+  return measured;
 }

@@ -2,10 +2,11 @@
 // mean that nothing happened.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 // An instrumented translation unit has code at this address.
 void instrumented_modules_add_unit(uintptr_t address);
 
-// False until a dump or the exit has looked.
-extern atomic_bool all_code_is_instrumented;
+// The prof_measured bits that describe the host. PROF_HAS_ALL_HOST_CODE is not among them until a
+// dump or the exit has looked at the modules.
+uint64_t host_measured(void);

@@ -1,10 +1,8 @@
 // Shows the core the live blocks of the heap.
 #include "heap/live_blocks.h"
-#include "base/reentrancy.h"
 #include "heap/access_counters.h"
 #include "heap/heap.h"
 #include "heap/thread_state.h"
-#include "host/allocator.h"
 
 // How many slots a walk reads before it lets the heap's owner in again.
 enum { BATCH = 512 };
@@ -20,34 +18,43 @@ static struct live_block describe(struct heap_block block) {
                              .born = {block.header->born_ms, block.header->cpu}};
 }
 
-static void walk_batch(struct chunk *chunk, uint32_t index, block_visitor visit, void *data,
-                       bool measure) {
+static bool may_have_live_blocks(const struct chunk *chunk) {
+  return chunk->heap && (chunk->live || chunk->kind == CHUNK_HUGE);
+}
+
+static void visit_batch_with_counts(struct chunk *chunk, uint32_t index, block_visitor visit,
+                                    void *data) {
   for (uint32_t end = min_u64(index + BATCH, chunk->used); index < end; index++) {
-    struct heap_block block = {chunk, chunk->headers + index,
-                               chunk->first + index * chunk->slot_bytes};
+    struct heap_block block = chunk_block(chunk, index);
     if (!(block.header->flags & HEADER_LIVE))
       continue;
     struct live_block live = describe(block);
-    if (measure) {
-      live.accesses = heap_block_accesses(block, false);
-      live.untouched_bytes = untouched_bytes(block);
-    }
+    live.accesses = heap_block_accesses(block, false);
+    live.untouched_bytes = untouched_bytes(block);
     visit(&live, data);
   }
 }
 
-void heap_walk(block_visitor visit, void *data, bool measure) {
+void heap_visit_with_counts(block_visitor visit, void *data) {
   for (struct chunk *chunk = first_chunk(); chunk; chunk = chunk->next) {
-    struct heap *heap = chunk->heap;
-    for (uint32_t index = 0;
-         heap && index < chunk->used && (chunk->live || chunk->kind == CHUNK_HUGE);
-         index += BATCH) {
-      if (measure)
-        lock_take(&heap->shard.lock);
-      if (chunk->heap == heap) // A huge chunk may have changed hands.
-        walk_batch(chunk, index, visit, data, measure);
-      if (measure)
-        lock_drop(&heap->shard.lock);
+    for (uint32_t index = 0; index < chunk->used && may_have_live_blocks(chunk); index += BATCH) {
+      struct heap *heap = chunk->heap;
+      lock_take(&heap->shard.lock);
+      if (chunk->heap == heap) // A huge chunk may have gone to another heap meanwhile.
+        visit_batch_with_counts(chunk, index, visit, data);
+      lock_drop(&heap->shard.lock);
+    }
+  }
+}
+
+void heap_visit_locked(block_visitor visit, void *data) {
+  for (struct chunk *chunk = first_chunk(); chunk; chunk = chunk->next) {
+    uint32_t count = may_have_live_blocks(chunk) ? chunk->used : 0;
+    for (uint32_t index = 0; index < count; index++) {
+      if (!(chunk->headers[index].flags & HEADER_LIVE))
+        continue;
+      struct live_block live = describe(chunk_block(chunk, index));
+      visit(&live, data);
     }
   }
 }

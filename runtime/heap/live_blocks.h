@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "heap/heap.h"
 #include "stats/context.h"
 
 // A live block of the host heap, or of block.h.
@@ -18,8 +19,11 @@ struct live_block {
 };
 typedef void (*block_visitor)(const struct live_block *block, void *data);
 
-// With `measure` it takes the heaps' locks in turn; without, the caller has stopped them all.
-void heap_walk(block_visitor visit, void *data, bool measure);
+// Visits the heap's live blocks, with their accesses. Takes the heaps' locks in turn.
+void heap_visit_with_counts(block_visitor visit, void *data);
+
+// For the leak scan, which has called heaps_lock_all.
+void heap_visit_locked(block_visitor visit, void *data);
 
 // Finds the live block that holds `address`. It takes no lock.
 bool heap_find(uintptr_t address, struct live_block *block);
@@ -30,26 +34,8 @@ bool heap_is_inherited(uintptr_t address);
 void heaps_lock_all(void);
 void heaps_unlock_all(void);
 
-// From now on, freeing the block at `address` first calls blocks_close_in_heap_block.
+// From now on, freeing the block at `address` first calls sub_blocks_close_in_heap_block.
 void heap_note_sub_blocks(uintptr_t address);
-
-enum { FINEST_TRACKED_BITS = 6 };
-
-// Makes counters fine enough to tell this range from what is around it, and returns the size of
-// their granule as a power of two; 0 if the range cannot be counted.
-unsigned access_counters_track(uintptr_t address, uint64_t bytes);
-
-// The accesses so far to a tracked range. Only differences between two calls mean anything.
-uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granule_bits);
-
-void host_start(void);
-
-// Whether a new thread should call host_start_thread before the program's code, to run at full speed.
-bool host_wants_threads(void);
-void host_start_thread(void);
 
 // Nothing of the parent's heap or counts is in a forked child's profile.
 void host_after_fork(void);
-
-// The prof_measured bits that describe the host.
-uint64_t host_measured(void);

@@ -4,6 +4,9 @@
 // back. It holds a robust mutex instead, which the kernel marks once the thread is really gone.
 #include "heap/thread_state.h"
 
+#include "base/atomic_list.h"
+#include "base/os.h"
+
 #include <errno.h>
 
 THREAD_LOCAL struct thread_state *current_thread_state;
@@ -18,9 +21,7 @@ static struct thread_state *add_thread_state(void) {
   pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
   pthread_mutex_init(&thread->taken, &robust);
   pthread_mutex_lock(&thread->taken);
-  thread->next = thread_states;
-  while (!atomic_compare_exchange_weak(&thread_states, &thread->next, thread)) {
-  }
+  ATOMIC_LIST_PUSH(&thread_states, thread, next);
   return thread;
 }
 

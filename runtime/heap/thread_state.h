@@ -1,7 +1,7 @@
 // What a thread needs for itself. When the thread has ended, a new one takes its seat.
 #pragma once
 
-#include "base/base.h"
+#include "base/array.h"
 
 #include <pthread.h>
 

@@ -3,15 +3,15 @@
 
 #include "base/real_function.h"
 #include "base/reentrancy.h"
-#include "blocks/registry.h"
+#include "blocks/sub_blocks.h"
 #include "heap/access_counters.h"
 #include "heap/heap.h"
 #include "heap/huge.h"
 #include "host/alloc_errors.h"
 #include "host/hooks.h"
-#include "host/ranges.h"
 #include "options/options.h"
 #include "stacks/driver_memory.h"
+#include "stacks/driver_scope.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,7 +39,7 @@ ALWAYS_INLINE void find_origin(const struct call_site *site, struct origin *orig
     unwind(site, &origin->stack);
     return;
   }
-  driver_memory_note_driver_code(site->frame[1]);
+  driver_memory_note_driver_code(site->frame[FRAME_RETURN_ADDRESS]);
   driver_stack(&origin->stack);
 }
 
@@ -198,7 +198,7 @@ NOINLINE static void release_inherited(struct heap_block block) {
   if (block.chunk->kind == CHUNK_HUGE)
     huge_unmap(block);
   else if (block.chunk->slot_bytes >= LARGE_BYTES)
-    zone_discard(block.address, block.chunk->slot_bytes);
+    pages_discard(block.address, block.chunk->slot_bytes);
 }
 
 static void release(const struct call_site *site, struct heap_block block) {
@@ -208,7 +208,7 @@ static void release(const struct call_site *site, struct heap_block block) {
     return;
   }
   if (UNLIKELY(block.header->flags & HEADER_HAS_SUB_BLOCKS))
-    blocks_close_in_heap_block(block.address);
+    sub_blocks_close_in_heap_block(block.address);
   struct lock *lock = &chunk->heap->shard.lock;
   guarded_lock(lock);
   if (UNLIKELY(!(block.header->flags & HEADER_LIVE))) {

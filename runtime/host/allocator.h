@@ -12,9 +12,3 @@ void deallocate(const struct call_site *site, void *pointer);
 
 // For a pointer into the heap's zones. A failure leaves the block as it was.
 void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes);
-
-// Finds the live block that starts at `pointer`.
-ALWAYS_INLINE bool find_block(const void *pointer, struct heap_block *block) {
-  return in_heap_zones((uintptr_t)pointer) && heap_block_at((uintptr_t)pointer, block) &&
-         block->address == (uintptr_t)pointer && block->header->flags & HEADER_LIVE;
-}

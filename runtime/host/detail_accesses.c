@@ -1,6 +1,9 @@
 // The accesses of detail builds: traffic, heat, and those that miss their block.
 #include "host/ranges.h"
 
+#include "base/atomic_list.h"
+#include "base/log.h"
+#include "base/os.h"
 #include "blocks/registry.h"
 #include "heap/thread_state.h"
 #include "stats/faults.h"
@@ -38,9 +41,7 @@ NOINLINE static struct access_detail *add_detail(struct context *context) {
     }
     if (context->id < known->count && (detail = internal_alloc(sizeof *detail))) {
       ((struct access_detail **)known->items)[context->id] = detail;
-      detail->next = context->details;
-      while (!atomic_compare_exchange_weak(&context->details, &detail->next, detail)) {
-      }
+      ATOMIC_LIST_PUSH(&context->details, detail, next);
     }
   }
   signals_restore(mask);
@@ -253,7 +254,7 @@ ALWAYS_INLINE bool add_quickly(uint32_t key, const struct strided_accesses *acce
 }
 
 void detail_add_range(const uintptr_t *frame, const struct strided_accesses *accesses) {
-  if (!add_quickly(frame[1] / 4 + accesses->kinds, accesses))
+  if (!add_quickly(frame[FRAME_RETURN_ADDRESS] / 4 + accesses->kinds, accesses))
     add_slowly(frame, *accesses);
 }
 
@@ -291,7 +292,7 @@ NOINLINE static void add_one(uintptr_t address, uint64_t shape, uint32_t key) {
   uint64_t bytes = shape >> ABI_KIND_BITS;
   add_slowly(__builtin_frame_address(0),
              (struct strided_accesses){address, 1, 0, bytes, bytes, shape % (1 << ABI_KIND_BITS)});
-  __asm__ volatile("");
+  PREVENT_TAIL_CALL();
 }
 
 // One access of a detail build. It needs no frame, and jumps on if it has more to do.
@@ -317,5 +318,5 @@ EXPORT void __gpu_memprof_loop(uintptr_t address, int64_t stride, uint64_t count
   add_loop_slowly(__builtin_frame_address(0), address, stride,
                   (struct strided_accesses){accesses.address, count, step, bytes, accesses.bytes,
                                             accesses.kinds});
-  __asm__ volatile("");
+  PREVENT_TAIL_CALL();
 }

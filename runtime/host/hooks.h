@@ -1,7 +1,7 @@
 // The program's own malloc and free hooks, of <sanitizer/allocator_interface.h>.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 void __sanitizer_malloc_hook(const volatile void *pointer, size_t bytes) __attribute__((weak));
 void __sanitizer_free_hook(const volatile void *pointer) __attribute__((weak));

@@ -4,19 +4,13 @@
 #include "base/reentrancy.h"
 #include "heap/access_counters.h"
 
-// ABI_COUNTS and ABI_DETAIL for the kinds of instrumented code that have been loaded, and this:
-enum { COUNTING_TRACKED = 4 }; // Some chunk has blocks of block.h.
-extern _Atomic unsigned counting_modes;
-
 enum { RANGE_WORD_BYTES = 8 };
-
-void counting_note_tracked(void);
 
 void count_range_slowly(const uintptr_t *frame, uintptr_t address, uint64_t bytes, unsigned kinds);
 
 // False where libc's calls are not the program's accesses, so their ranges need not be measured.
 ALWAYS_INLINE bool counts_ranges(void) {
-  return atomic_load_explicit(&counting_modes, memory_order_relaxed) & (ABI_COUNTS | ABI_DETAIL) &&
+  return has_instrumented_code() &&
          LIKELY(!in_driver() && !reentrancy.own_work && !reentrancy.quiet_depth);
 }
 
@@ -30,8 +24,8 @@ ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds
     access_counters_add_at(table_entry, address, (bytes + RANGE_WORD_BYTES - 1) / RANGE_WORD_BYTES);
   else if (chunk_at(address))
     count_range_slowly(__builtin_frame_address(0), address, bytes, kinds);
-  // Keeps the frame alive until that call returns.
-  __asm__ volatile("");
+
+  PREVENT_TAIL_CALL();
 }
 
 // `count` accesses, `stride` bytes apart, of `each` bytes but for the last: together they take `bytes`.

@@ -2,7 +2,6 @@
 #include "base/real_function.h"
 #include "host/allocator.h"
 #include "interpose/intercept.h"
-#include "interpose/malloc.h"
 
 #include <ctype.h>
 #include <inttypes.h>

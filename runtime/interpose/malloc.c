@@ -1,5 +1,4 @@
 // libc's allocation functions, each with glibc's behaviour at the edges.
-#include "interpose/malloc.h"
 
 #include "base/real_function.h"
 #include "base/reentrancy.h"
@@ -127,11 +126,4 @@ EXPORT void __sanitizer_purge_allocator(void) {
 EXPORT int malloc_trim(size_t padding) {
   __sanitizer_purge_allocator();
   return REAL(malloc_trim)(padding);
-}
-
-bool owns_malloc(void) {
-  static atomic_int answer; // 0 until it is known, then 1 or -1.
-  if (UNLIKELY(!answer))
-    answer = comes_from_runtime("malloc") && comes_from_runtime("free") ? 1 : -1;
-  return answer > 0;
 }

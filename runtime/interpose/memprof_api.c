@@ -1,9 +1,6 @@
 // <sanitizer/memprof_interface.h>, and what MemProf has of the other sanitizer headers.
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/memprof_text.h"
-#include "heap/heap.h"
-#include "heap/live_blocks.h"
-#include "host/allocator.h"
 #include "host/ranges.h"
 #include "options/options.h"
 #include "options/output_paths.h"

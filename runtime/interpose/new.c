@@ -4,11 +4,10 @@
 // does: call a simpler one. So a block is always freed by the allocator that made it.
 #include "interpose/new.h"
 
-#include "base/file_io.h"
+#include "base/log.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "host/allocator.h"
-#include "interpose/malloc.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -26,7 +25,7 @@ EXPORT void _ZdaPvSt11align_val_t(void *pointer, size_t alignment);
 void (*_ZSt15get_new_handlerv(void))(void) __attribute__((weak));
 _Noreturn void _ZSt17__throw_bad_allocv(void) __attribute__((weak));
 
-static atomic_int ownership; // 0 until it is known, then 1 or -1.
+static _Atomic enum ownership owner; // Of all the operators together.
 
 void new_start(void) {
   static const char *const replaceable[] = {
@@ -35,13 +34,13 @@ void new_start(void) {
   bool is_ours = owns_malloc();
   for (size_t i = 0; i < COUNT_OF(replaceable); i++)
     is_ours &= comes_from_runtime(replaceable[i]);
-  ownership = is_ours ? 1 : -1;
+  owner = is_ours ? OWNED_BY_RUNTIME : OWNED_ELSEWHERE;
 }
 
 ALWAYS_INLINE bool owns_all(void) {
-  if (UNLIKELY(!ownership))
+  if (UNLIKELY(owner == OWNERSHIP_UNKNOWN))
     new_start();
-  return LIKELY(ownership > 0);
+  return LIKELY(owner == OWNED_BY_RUNTIME);
 }
 
 // The C++ library may belong to a plugin, where RTLD_NEXT does not look.

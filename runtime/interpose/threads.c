@@ -1,8 +1,10 @@
 // Interposes pthread_create, to prepare the program's threads and to know a driver's.
 #include "base/real_function.h"
 #include "base/reentrancy.h"
-#include "heap/live_blocks.h"
+#include "heap/access_counters.h"
+#include "host/thread_setup.h"
 #include "stacks/driver_memory.h"
+#include "stacks/driver_scope.h"
 
 #include <pthread.h>
 
@@ -47,7 +49,8 @@ static void *run_thread(void *data) {
 
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *argument) {
-  struct start *start = in_driver() || host_wants_threads() ? internal_alloc(sizeof *start) : NULL;
+  struct start *start =
+      in_driver() || has_instrumented_code() ? internal_alloc(sizeof *start) : NULL;
   if (!start)
     return REAL(pthread_create)(id, attributes, run, argument);
   start->run = run;

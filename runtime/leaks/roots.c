@@ -3,22 +3,23 @@
 
 #include "base/address_space.h"
 #include "base/file_io.h"
-#include "blocks/registry.h"
+#include "base/os.h"
+#include "base/prefix.h"
+#include "base/proc_maps.h"
+#include "heap/live_blocks.h"
 #include "stacks/driver_memory.h"
-#include "stacks/modules.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-  WORD = sizeof(uintptr_t),
-  RED_ZONE_BYTES = 128,
+
   PAGE_BATCH = 512,
-  THREAD_BLOCK_ALIGN = 64,
+
   // Anything larger is a driver's reserve of device memory, not its tables.
   MAX_DRIVER_ROOT_BYTES = 256 << 20,
 };
@@ -32,27 +33,34 @@ static struct array mappings;
 static int pagemap = -1;
 
 static bool is_device_file(const char *path) {
-  return path && strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/zero", 9) != 0 &&
-         strncmp(path, "/dev/shm/", 9) != 0;
+  return starts_with(path, "/dev/") && !starts_with(path, "/dev/zero") &&
+         !starts_with(path, "/dev/shm/");
+}
+
+struct mapping_reader {
+  uintptr_t guard_end; // Of the mapping before, if that may be a stack's guard.
+  bool is_out_of_memory;
+};
+
+static void add_if_writable(const struct proc_mapping *found, void *data) {
+  struct mapping_reader *reader = data;
+  bool may_be_stack = found->start == reader->guard_end || strcmp(found->name, "[stack]") == 0;
+  bool is_guard = starts_with(found->permissions, "---") && found->name[0] != '/';
+  reader->guard_end = is_guard ? found->end : 0;
+  if (!starts_with(found->permissions, "rw") || is_device_file(found->name))
+    return;
+  struct mapping *mapping = array_grow(&mappings, sizeof *mapping, 1);
+  if (mapping)
+    *mapping = (struct mapping){found->start, found->end, may_be_stack};
+  else
+    reader->is_out_of_memory = true;
 }
 
 bool roots_open(void) {
-  struct array text = {0};
-  bool done = read_file("/proc/self/maps", &text);
-  uintptr_t guard_end = 0;
-  for (char *next = text.items, *line; done && (line = strsep(&next, "\n")) && *line;) {
-    char *rest;
-    uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-    if (strncmp(rest, " rw", 3) == 0 && !is_device_file(strchr(rest, '/'))) {
-      struct mapping *mapping = array_grow(&mappings, sizeof *mapping, 1);
-      if ((done = mapping))
-        *mapping = (struct mapping){start, end, start == guard_end || strstr(rest, "[stack]")};
-    }
-    guard_end = strncmp(rest, " ---", 4) == 0 && !strchr(rest, '/') ? end : 0;
-  }
-  array_release(&text);
+  struct mapping_reader reader = {0};
+  bool is_read = proc_maps_visit(add_if_writable, &reader);
   pagemap = open_file("/proc/self/pagemap", O_RDONLY);
-  return done;
+  return is_read && !reader.is_out_of_memory;
 }
 
 void roots_close(void) {
@@ -66,17 +74,17 @@ static void scan_used_pages(uintptr_t start, uintptr_t end, bool made_by_driver,
                             words_visitor visit) {
   const uint64_t present = UINT64_C(1) << 63, swapped = UINT64_C(1) << 62;
   uint64_t entries[PAGE_BATCH];
-  start = round_up(start, WORD);
-  while (start + WORD <= end) {
+  start = round_up(start, WORD_BYTES);
+  while (start + WORD_BYTES <= end) {
     uintptr_t first = start / PAGE_BYTES;
     size_t count = min_u64((end - 1) / PAGE_BYTES - first + 1, PAGE_BATCH);
-    bool is_known =
-        syscall(SYS_pread64, pagemap, entries, count * WORD, first * WORD) == (long)(count * WORD);
+    bool is_known = syscall(SYS_pread64, pagemap, entries, count * WORD_BYTES,
+                            first * WORD_BYTES) == (long)(count * WORD_BYTES);
     for (size_t i = 0; i < count; i++) {
       uintptr_t stop = min_u64((first + i + 1) * PAGE_BYTES, end);
       uint64_t entry = is_known ? entries[i] : swapped; // A guard region looks swapped too.
       if ((entry & present) || ((entry & swapped) && page_is_readable(start)))
-        visit((const uintptr_t *)start, (stop - start) / WORD, made_by_driver);
+        visit((const uintptr_t *)start, (stop - start) / WORD_BYTES, made_by_driver);
       start = stop;
     }
   }
@@ -134,14 +142,14 @@ static void scan_by_owner(uintptr_t start, uintptr_t limit, words_visitor visit)
 static uintptr_t thread_block_in(const struct mapping *mapping) {
   if (!mapping->may_be_stack || !page_is_readable(mapping->end - 1))
     return 0;
-  for (uintptr_t at = mapping->end - PAGE_BYTES; at < mapping->end; at += THREAD_BLOCK_ALIGN)
-    if (((const uintptr_t *)at)[0] == at && ((const uintptr_t *)at)[2] == at)
+  for (uintptr_t at = mapping->end - PAGE_BYTES; at < mapping->end; at += CONTROL_BLOCK_ALIGN)
+    if (arch_is_control_block(at))
       return at;
   return 0;
 }
 
 static bool is_on_own_stack(const struct thread_roots *thread) {
-  extern void *__libc_stack_end;
+
   const struct mapping *mapping = first_ending_after(thread->stack_pointer);
   return mapping < mappings_end() && mapping->start <= thread->stack_pointer &&
          (mapping == first_ending_after((uintptr_t)__libc_stack_end) || thread_block_in(mapping));

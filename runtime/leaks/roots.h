@@ -1,15 +1,7 @@
 // The memory from which a program can reach its blocks: data, stacks, registers and mappings.
 #pragma once
 
-#include "base/base.h"
-
-enum { REGISTER_WORDS = 512 };
-
-struct thread_roots {
-  uintptr_t stack_pointer;
-  size_t register_count;
-  uintptr_t registers[REGISTER_WORDS];
-};
+#include "stacks/sanitizer_common.h"
 
 typedef void (*words_visitor)(const uintptr_t *words, size_t count, bool made_by_driver);
 

@@ -6,8 +6,9 @@
 #include "leaks/scan.h"
 
 #include "base/address_space.h"
+#include "base/log.h"
 #include "blocks/registry.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 #include "stacks/driver_memory.h"
 #include "stacks/modules.h"
 #include "stacks/sanitizer_common.h"
@@ -15,7 +16,7 @@
 #include <sys/stat.h>
 
 enum state { UNREACHED, INDIRECT, POSSIBLE, REACHABLE };
-enum { WORD = sizeof(uintptr_t), SPARSE_BYTES = 1 << 20 };
+enum { SPARSE_BYTES = 1 << 20 };
 
 struct pending {
   uintptr_t address;
@@ -34,26 +35,29 @@ static struct {
 } scan;
 
 static bool is_vtable_pointer(uintptr_t word) {
-  return word % WORD == 0 && module_key(word);
+  return word % WORD_BYTES == 0 && module_key(word);
 }
 
 // The pointers into a block that C++ and some allocators hand out in place of its start.
 static bool stands_for_start(const struct live_block *block, uint64_t offset) {
-  if (!in_heap_zones(block->address) || offset % WORD || offset + WORD > block->bytes)
+  if (!in_heap_zones(block->address) || offset % WORD_BYTES || offset + WORD_BYTES > block->bytes)
     return false;
   const uintptr_t *words = (const uintptr_t *)block->address;
   uint64_t rest = block->bytes - offset;
-  if (offset == WORD && words[0] && rest % words[0] == 0) // After new[]'s count, or a length.
+  if (offset == WORD_BYTES && words[0] && rest % words[0] == 0) // After new[]'s count, or a length.
     return true;
-  if (offset == 2 * WORD && (words[0] + 2) * 2 * WORD == block->bytes) // A thread's table of TLS.
+  if (offset == 2 * WORD_BYTES &&
+      (words[0] + 2) * 2 * WORD_BYTES == block->bytes) // A thread's table of TLS.
     return true;
-  if (offset == 3 * WORD && words[0] <= words[1] && words[1] + 1 == rest) // A shared std::string.
+  if (offset == 3 * WORD_BYTES && words[0] <= words[1] &&
+      words[1] + 1 == rest) // A shared std::string.
     return true;
-  return is_vtable_pointer(words[0]) && is_vtable_pointer(words[offset / WORD]); // A second base.
+  return is_vtable_pointer(words[0]) &&
+         is_vtable_pointer(words[offset / WORD_BYTES]); // A second base.
 }
 
 static void push(const struct live_block *block) {
-  if (block->is_handle || block->bytes < WORD)
+  if (block->is_handle || block->bytes < WORD_BYTES)
     return;
   struct pending *pending = array_grow(&scan.pending, sizeof *pending, 1);
   if (pending)
@@ -96,7 +100,7 @@ static void drain(void) {
         next.bytes < PAGE_BYTES || (next.address % PAGE_BYTES && next.bytes < SPARSE_BYTES &&
                                     roots_in_one_mapping(next.address, next.address + next.bytes));
     if (in_heap_zones(next.address) && is_plain)
-      visit_words((const uintptr_t *)next.address, next.bytes / WORD, next.made_by_driver);
+      visit_words((const uintptr_t *)next.address, next.bytes / WORD_BYTES, next.made_by_driver);
     else
       roots_scan_range(next.address, next.address + next.bytes, next.made_by_driver, visit_words);
   }
@@ -141,8 +145,8 @@ static void add_to_context(const struct live_block *block, void *unused) {
 }
 
 static void walk_all(block_visitor visit) {
-  heap_walk(visit, NULL, false);
-  blocks_walk(visit, NULL, false);
+  heap_visit_locked(visit, NULL);
+  blocks_visit_open_locked(visit, NULL);
 }
 
 static void note_if_first_lost(const struct live_block *block, void *unused) {
@@ -171,10 +175,10 @@ static void mark_lost(void) {
 static void classify(bool knows_all_threads) {
   scan.has_failed = !roots_open();
   scan.lowest = UINTPTR_MAX;
-  blocks_walk(widen_bounds, NULL, false);
+  blocks_visit_open_locked(widen_bounds, NULL);
   scan.giving = REACHABLE;
   roots_scan(scan.threads.items, scan.threads.count, knows_all_threads, visit_words);
-  heap_walk(reach_if_made_by_loader, NULL, false);
+  heap_visit_locked(reach_if_made_by_loader, NULL);
   drain();
   mark_lost();
   walk_all(add_to_context);
@@ -210,10 +214,10 @@ void leaks_scan(const struct thread_roots *caller) {
   heaps_unlock_all();
 
   if (!scan.is_done)
-    profile_add_note("no leak scan: threads were running at exit and ptrace could not stop them; "
-                     "run without a debugger, or allow ptrace");
+    log_note("no leak scan: threads were running at exit and ptrace could not stop them; "
+             "run without a debugger, or allow ptrace");
   else if (scan.has_failed)
-    profile_add_note("no leak scan: it needs /proc, a free descriptor and some memory");
+    log_note("no leak scan: it needs /proc, a free descriptor and some memory");
   for (struct context *context = first_context(); context && leaks_scanned();
        context = context->next) {
     if (!context->leaks)

@@ -1,6 +1,8 @@
 // The syntax of MEMPROF_OPTIONS. It depends on nothing else in the runtime.
 #include "options/option_syntax.h"
 
+#include "base/compiler.h"
+
 #include <string.h>
 #include <strings.h>
 

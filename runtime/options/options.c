@@ -2,6 +2,7 @@
 #include "options/options.h"
 
 #include "base/file_io.h"
+#include "base/log.h"
 #include "options/option_syntax.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The run-time options. They hold their defaults until options_load has run.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 typedef bool option_FLAG;
 typedef uint64_t option_NUMBER;

@@ -1,6 +1,7 @@
 // Works out file names from the options, the build's directory, the process and its rank.
 #include "options/output_paths.h"
 
+#include "base/internal_alloc.h"
 #include "format/rank.h"
 #include "options/options.h"
 

@@ -1,7 +1,7 @@
 // Where the profile and the text go.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 #include <limits.h>
 

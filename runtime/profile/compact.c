@@ -3,6 +3,7 @@
 
 #include "base/address_space.h"
 #include "base/file_io.h"
+#include "base/hash_table.h"
 #include "format/record.h"
 #include "format/schema.h"
 
@@ -17,8 +18,8 @@ static uint64_t key_of(const struct prof_view *view) {
 
 // The pages that were read would count towards the process's RSS.
 static void let_go(const uint8_t *from, const uint8_t *to) {
-  uintptr_t start = (uintptr_t)from & -(uintptr_t)PAGE_BYTES;
-  zone_discard(start, (uintptr_t)to - start);
+  uintptr_t start = round_down((uintptr_t)from, PAGE_BYTES);
+  pages_discard(start, (uintptr_t)to - start);
 }
 
 static bool copy(int fd, const uint8_t *from, const uint8_t *to) {

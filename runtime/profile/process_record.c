@@ -1,11 +1,14 @@
 // Describes this process in the profile, and recognises that description.
 #include "profile/process_record.h"
 
+#include "base/clock.h"
 #include "base/file_io.h"
+#include "base/log.h"
+#include "base/os.h"
 #include "format/record.h"
+#include "format/schema.h"
 #include "options/options.h"
 #include "options/output_paths.h"
-#include "stacks/modules.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // The start of a profile, which says whose it is.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 void process_record_start(int argc, char **argv);
 

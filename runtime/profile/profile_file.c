@@ -4,7 +4,9 @@
 // to the contents instead, so they can be written anew if the file is moved or deleted.
 #include "profile/profile_file.h"
 
+#include "base/clock.h"
 #include "base/file_io.h"
+#include "base/log.h"
 #include "format/record.h"
 #include "format/schema.h"
 #include "options/options.h"
@@ -219,10 +221,6 @@ void profile_file_note_replaceable(size_t bytes) {
 
 void profile_file_relocate(void) {
   file.must_relocate = true;
-}
-
-bool profile_file_exists(void) {
-  return file.exists;
 }
 
 void profile_file_after_fork(void) {

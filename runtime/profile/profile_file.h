@@ -1,7 +1,7 @@
 // The profile on disk. The caller keeps calls from running at the same time.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 // Adds whole records. Returns false, with nothing written, if this thread has no descriptor left.
 // After any other failure it warns once, and drops what it cannot write.
@@ -13,5 +13,4 @@ void profile_file_note_replaceable(size_t bytes);
 // The next append moves the profile to wherever profile_path() now says.
 void profile_file_relocate(void);
 
-bool profile_file_exists(void);
 void profile_file_after_fork(void);

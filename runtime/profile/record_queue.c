@@ -1,24 +1,23 @@
 // Collects encoded records from all threads until the next write.
 #include "profile/record_queue.h"
 
+#include "base/array.h"
+#include "base/log.h"
 #include "base/reentrancy.h"
 #include "profile/profile_file.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { FLUSH_BYTES = 256 << 10, MAX_SOURCES = 16, MAX_NOTES = 64 };
+enum { FLUSH_BYTES = 256 << 10 };
 
 static struct {
   struct lock lock, flush_lock;
   struct array waiting, leaving;
-  atomic_uint note_count;
+
 } queue;
 static atomic_bool is_open;
 static THREAD_LOCAL bool is_adding, is_flushing;
-
-static _Atomic(const struct profile_source *) sources[MAX_SOURCES];
-static atomic_size_t source_count;
 
 void profile_add(const struct prof_record *record) {
   if (is_adding) // A warning from a signal handler.
@@ -44,12 +43,6 @@ void profile_add(const struct prof_record *record) {
   reentrancy.quiet_depth--;
   guard_leave();
   errno = saved_errno;
-}
-
-void profile_add_note(const char *text) {
-  struct prof_note note = {clock_ns()};
-  if (queue.note_count++ < MAX_NOTES)
-    profile_add(&(struct prof_record){PROF_NOTE, PROF_FIELDS(note), .strings = {text}});
 }
 
 static void take_waiting(void) {
@@ -92,16 +85,6 @@ void queue_open(void) {
 
 bool queue_is_open(void) {
   return is_open;
-}
-
-void profile_add_source(const struct profile_source *source) {
-  size_t index = source_count++;
-  if (index < MAX_SOURCES)
-    sources[index] = source;
-}
-
-const struct profile_source *profile_source_at(size_t index) {
-  return index < MAX_SOURCES ? sources[index] : NULL;
 }
 
 void queue_after_fork(void) {

@@ -1,17 +1,18 @@
-// The core's side of profile.h: the records that wait for the file, and the sources.
+// The records that wait to be written to the profile.
 #pragma once
 
-#include "base/base.h"
-#include "profile/profile.h"
+#include "base/compiler.h"
+#include "format/record.h"
+#include "format/schema.h"
 
-// Moves the waiting records to the file. Returns false if it is worth trying again elsewhere.
+// Queues a record. It reaches the file at the next checkpoint, or when the queue is full.
+void profile_add(const struct prof_record *record);
+
+// Moves the waiting records to the file. Returns false if this thread has no descriptor left.
 bool queue_flush(void);
 
-// Whether records may go to the file yet.
+// No record goes to the file before the queue is opened.
 void queue_open(void);
 bool queue_is_open(void);
-
-// Returns NULL past the last.
-const struct profile_source *profile_source_at(size_t index);
 
 void queue_after_fork(void);

@@ -1,11 +1,13 @@
 // Interprets DWARF call frame information as far as cfi.h needs.
 #include "stacks/cfi.h"
 
+#include "base/compiler.h"
+
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <string.h>
 
-enum { REG_BP = 6, REG_SP = 7, REG_RETURN = 16, MAX_REMEMBERED = 8, WORD = 8 };
+enum { MAX_REMEMBERED = 8 };
 
 // One row of the table that the instructions describe.
 struct row {
@@ -69,16 +71,17 @@ static uint64_t take_encoded(const uint8_t **at, uint8_t encoding) {
   }
 }
 
-// gcc realigns a stack with the expression `DW_OP_breg6 offset; DW_OP_deref`.
+// Only one expression is understood: "the word at the frame pointer plus an offset", which gcc
+// emits for a function that realigns its stack.
 static void define_cfa_by_expression(struct machine *m) {
   uint64_t length = take_unsigned(&m->at);
   const uint8_t *at = m->at;
   m->at += length;
   m->row.cannot_follow = true;
-  if (!length || *at++ != DW_OP_breg6)
+  if (!length || *at++ != DW_OP_breg0 + DWARF_FRAME_POINTER)
     return;
   m->row.cfa_offset = take_signed(&at);
-  m->row.cfa_register = REG_BP;
+  m->row.cfa_register = DWARF_FRAME_POINTER;
   m->row.cfa_is_stored = true;
   m->row.cannot_follow = at + 1 != m->at || *at != DW_OP_deref;
 }
@@ -90,7 +93,7 @@ static void define_cfa(struct machine *m, uint64_t reg, int64_t offset) {
 }
 
 static void save_register(struct machine *m, uint64_t reg, int64_t offset) {
-  if (reg == REG_BP)
+  if (reg == DWARF_FRAME_POINTER)
     m->row.bp_offset = offset;
 }
 
@@ -120,13 +123,13 @@ static void step_register(struct machine *m, uint8_t op) {
     save_register(m, reg, 0);
     break;
   case DW_CFA_undefined:
-    m->row.is_outermost |= reg == REG_RETURN;
+    m->row.is_outermost |= reg == DWARF_RETURN_ADDRESS;
     break;
   case DW_CFA_register:
   case DW_CFA_val_offset:
   case DW_CFA_val_offset_sf:
     take_unsigned(&m->at);
-    m->row.cannot_follow |= reg == REG_RETURN;
+    m->row.cannot_follow |= reg == DWARF_RETURN_ADDRESS;
     break;
   case DW_CFA_expression:
   case DW_CFA_val_expression: {
@@ -253,12 +256,13 @@ static const uint8_t *find_entry(uintptr_t pc, uintptr_t *start) {
 
 static struct frame_rule rule_for(const struct row *row) {
   uint64_t offset = row->cfa_is_stored ? -row->cfa_offset : row->cfa_offset;
-  uint64_t bp_words = -row->bp_offset / WORD;
-  bool from_bp = row->cfa_register == REG_BP;
-  if (row->cannot_follow || row->is_outermost || (!from_bp && row->cfa_register != REG_SP) ||
-      offset / WORD >> RULE_OFFSET_BITS || bp_words >> RULE_BP_BITS)
+  uint64_t bp_words = -row->bp_offset / WORD_BYTES;
+  bool from_bp = row->cfa_register == DWARF_FRAME_POINTER;
+  if (row->cannot_follow || row->is_outermost ||
+      (!from_bp && row->cfa_register != DWARF_STACK_POINTER) ||
+      offset / WORD_BYTES >> RULE_OFFSET_BITS || bp_words >> RULE_BP_BITS)
     return (struct frame_rule){.kind = FRAME_LAST};
-  struct frame_rule rule = {from_bp ? FRAME_FROM_BP : FRAME_FROM_SP, offset / WORD, bp_words};
+  struct frame_rule rule = {from_bp ? FRAME_FROM_BP : FRAME_FROM_SP, offset / WORD_BYTES, bp_words};
   if (row->cfa_is_stored)
     rule.kind = FRAME_REALIGNED;
   else if (from_bp && rule.offset_words == 2 && bp_words == 2)

@@ -5,7 +5,7 @@
 // anew for each frame, and libunwind's opens descriptors that the program may close or reuse.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 enum frame_kind {
   FRAME_LAST,      // The stack ends here, or nothing is known about this code.

@@ -1,6 +1,7 @@
 // Remembers drivers' modules and mappings.
 #include "stacks/driver_memory.h"
 
+#include "base/hash_table.h"
 #include "base/range_set.h"
 #include "base/reentrancy.h"
 #include "stacks/modules.h"

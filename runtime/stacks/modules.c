@@ -2,18 +2,20 @@
 // may hold while it allocates, or at a fork.
 #include "stacks/modules.h"
 
-#include "base/file_io.h"
+#include "base/array.h"
+#include "base/hash_table.h"
+#include "base/os.h"
+#include "base/proc_maps.h"
 #include "base/reentrancy.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 
 #include <dlfcn.h>
-#include <limits.h>
+
 #include <link.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MAX_BUILD_ID_BYTES = 64 };
 
@@ -30,13 +32,6 @@ static struct {
   struct array by_id;
 } modules;
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
-
-bool is_runtime_address(uintptr_t address) {
-  return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)_end;
-}
-
 uintptr_t module_key(uintptr_t address) {
   struct dl_find_object object;
   return _dl_find_object((void *)address, &object) == 0 ? (uintptr_t)object.dlfo_link_map : 0;
@@ -44,19 +39,6 @@ uintptr_t module_key(uintptr_t address) {
 
 bool is_loader_address(uintptr_t address) {
   return module_key(address) && module_key(address) == module_key(_r_debug.r_ldbase);
-}
-
-uint64_t hash_text(uint64_t hash, const char *text) {
-  for (; *text; text++)
-    hash = hash_step(hash, (uint8_t)*text);
-  return hash_step(hash, 1);
-}
-
-const char *executable_path(void) {
-  static char path[PATH_MAX];
-  if (!path[0] && readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
-    return (const char *)getauxval(AT_EXECFN);
-  return path;
 }
 
 static void find_build_id_note(const char *at, const char *end, size_t align, char *hex) {
@@ -89,26 +71,27 @@ static void read_build_id(const struct dl_find_object *object, char *hex) {
   }
 }
 
-// The loader keeps a relative name as it was given, and the program may have changed directory.
-static char *mapped_path(uintptr_t address) {
-  struct array maps = {0};
-  char *path = NULL, *next = read_file("/proc/self/maps", &maps) ? maps.items : NULL, *line;
-  while (!path && (line = strsep(&next, "\n")) && *line) {
-    char *rest;
-    uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-    if (address >= start && address < end && (rest = strchr(rest, '/')))
-      path = internal_strdup(rest);
-  }
-  array_release(&maps);
-  return path;
+struct path_search {
+  uintptr_t address;
+  char *path;
+};
+
+static void copy_path_if_found(const struct proc_mapping *mapping, void *data) {
+  struct path_search *search = data;
+  if (search->address >= mapping->start && search->address < mapping->end &&
+      mapping->name[0] == '/')
+    search->path = internal_strdup(mapping->name);
 }
 
 static const char *path_of(const struct link_map *map, uintptr_t address) {
   if (!map->l_name[0])
     return executable_path();
   char *name = internal_strdup(map->l_name);
-  char *path = name && name[0] != '/' ? mapped_path(address) : NULL;
-  return path ? path : name;
+  struct path_search search = {address, NULL};
+  // The loader keeps a relative name as it was given, and the program may have changed directory.
+  if (name && name[0] != '/')
+    proc_maps_visit(copy_path_if_found, &search);
+  return search.path ? search.path : name;
 }
 
 static struct loaded_module *add(const struct dl_find_object *object, uintptr_t address) {

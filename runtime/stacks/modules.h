@@ -21,14 +21,9 @@ const struct module *module_by_id(uint64_t id);
 // Call it after dlclose. Returns true if a module that some stack passed through is gone.
 bool modules_check_unloaded(void);
 
-const char *executable_path(void);
 void modules_after_fork(void);
 
-// Whether `address` is in the runtime's own library.
-bool is_runtime_address(uintptr_t address);
 bool is_loader_address(uintptr_t address);
 
 // Tells loaded modules apart. 0 for an address in none.
 uintptr_t module_key(uintptr_t address);
-
-uint64_t hash_text(uint64_t hash, const char *text);

@@ -2,7 +2,10 @@
 // are all here, and tests run each of them against every LLVM version.
 #include "stacks/sanitizer_common.h"
 
-#include "leaks/roots.h"
+#include "base/array.h"
+#include "base/log.h"
+#include "base/os.h"
+
 #include "options/options.h"
 
 #include <signal.h>

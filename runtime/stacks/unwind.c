@@ -1,11 +1,14 @@
 // Walks a stack by cached rules, one for each return address.
 #include "stacks/unwind.h"
 
+#include "base/address_space.h"
+#include "base/hash.h"
+#include "base/os.h"
 #include "options/options.h"
 #include "stacks/cfi.h"
 
 #include <sys/syscall.h>
-#include <ucontext.h>
+
 #include <unistd.h>
 
 // A cache word is a rule below the address's high bits; its position gives the low bits.
@@ -14,9 +17,7 @@ enum {
   BP_SHIFT = RULE_KIND_BITS,
   OFFSET_SHIFT = BP_SHIFT + RULE_BP_BITS,
   TAG_SHIFT = OFFSET_SHIFT + RULE_OFFSET_BITS,
-  ADDRESS_BITS = 47,
   WAYS = 4,
-  WORD = sizeof(uintptr_t),
 };
 _Static_assert(ADDRESS_BITS - SET_BITS + TAG_SHIFT == 64, "a tag and a rule fill a word");
 
@@ -27,8 +28,6 @@ static THREAD_LOCAL struct {
   uintptr_t low, high;
   bool is_whole;
 } own_stack;
-
-extern void *__libc_stack_end;
 
 struct registers {
   uintptr_t pc, sp, bp;
@@ -52,7 +51,7 @@ NOINLINE static uint64_t find_rule(uintptr_t pc) {
   struct frame_rule rule = cfi_rule_at(pc - 1);
   uint64_t word = pc >> SET_BITS << TAG_SHIFT | (uint64_t)rule.offset_words << OFFSET_SHIFT |
                   rule.bp_words << BP_SHIFT | rule.kind;
-  cache[way < WAYS ? way : __builtin_ia32_rdtsc() / 64 % WAYS][pc % (1 << SET_BITS)] = word;
+  cache[way < WAYS ? way : arch_cycles() / 64 % WAYS][pc % (1 << SET_BITS)] = word;
   return word;
 }
 
@@ -74,7 +73,7 @@ NOINLINE static struct window window_around(uintptr_t sp) {
   }
   while (!own_stack.is_whole && sp < own_stack.low && own_stack.high - sp < MAX_STACK_BYTES) {
     if (page_is_readable(own_stack.low - 1))
-      own_stack.low = (own_stack.low - 1) & -(uintptr_t)PAGE_BYTES;
+      own_stack.low = round_down(own_stack.low - 1, PAGE_BYTES);
     else
       own_stack.is_whole = true;
   }
@@ -84,12 +83,12 @@ NOINLINE static struct window window_around(uintptr_t sp) {
 }
 
 static bool load(struct window *window, uintptr_t address, uintptr_t *value) {
-  if (address % WORD)
+  if (address % WORD_BYTES)
     return false;
   if (address < window->low || address >= window->high) {
     if (!page_is_readable(address))
       return false;
-    window->low = address & -(uintptr_t)PAGE_BYTES;
+    window->low = round_down(address, PAGE_BYTES);
     window->high = window->low + PAGE_BYTES;
   }
   *value = *(const uintptr_t *)address;
@@ -97,10 +96,10 @@ static bool load(struct window *window, uintptr_t address, uintptr_t *value) {
 }
 
 static bool leave_signal_frame(struct registers *at, struct window *window) {
-  uintptr_t saved = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
-  if (!load(window, saved + REG_RIP * WORD, &at->pc) ||
-      !load(window, saved + REG_RBP * WORD, &at->bp) ||
-      !load(window, saved + REG_RSP * WORD, &at->sp))
+  uintptr_t frame = at->sp;
+  if (!load(window, frame + SIGNAL_FRAME_PC, &at->pc) ||
+      !load(window, frame + SIGNAL_FRAME_BP, &at->bp) ||
+      !load(window, frame + SIGNAL_FRAME_SP, &at->sp))
     return false;
   at->pc++; // Everything downstream subtracts 1, as from a return address.
   return true;
@@ -109,8 +108,8 @@ static bool leave_signal_frame(struct registers *at, struct window *window) {
 NOINLINE static bool step(struct registers *at, struct window *window) {
   uint64_t word = find_rule(at->pc);
   enum frame_kind kind = word % (1 << RULE_KIND_BITS);
-  uintptr_t offset = (word >> OFFSET_SHIFT) % (1 << RULE_OFFSET_BITS) * WORD;
-  uintptr_t bp_below = (word >> BP_SHIFT) % (1 << RULE_BP_BITS) * WORD;
+  uintptr_t offset = (word >> OFFSET_SHIFT) % (1 << RULE_OFFSET_BITS) * WORD_BYTES;
+  uintptr_t bp_below = (word >> BP_SHIFT) % (1 << RULE_BP_BITS) * WORD_BYTES;
   if (kind == FRAME_LAST)
     return false;
   if (kind == FRAME_SIGNAL)
@@ -123,7 +122,7 @@ NOINLINE static bool step(struct registers *at, struct window *window) {
     if (!load(window, at->bp - offset, &sp))
       return false;
   }
-  if (sp <= at->sp || !load(window, sp - WORD, &at->pc))
+  if (sp <= at->sp || !load(window, sp - WORD_BYTES, &at->pc))
     return false;
   at->sp = sp;
   return !bp_address || load(window, bp_address, &at->bp);
@@ -132,7 +131,9 @@ NOINLINE static bool step(struct registers *at, struct window *window) {
 void unwind(const struct call_site *site, struct stack *stack) {
   // The two common kinds of frame are handled here, with everything in registers.
   const uint64_t frame_pointer_rule = 2 << OFFSET_SHIFT | 2 << BP_SHIFT | FRAME_POINTER;
-  uintptr_t pc = site->frame[1], sp = (uintptr_t)(site->frame + 2), bp = site->frame[0];
+  uintptr_t pc = site->frame[FRAME_RETURN_ADDRESS];
+  uintptr_t sp = (uintptr_t)(site->frame + FRAME_RECORD_WORDS);
+  uintptr_t bp = site->frame[FRAME_SAVED_POINTER];
   uintptr_t high = own_stack.high;
   if (UNLIKELY(sp < own_stack.low || sp >= high))
     high = window_around(sp).high;
@@ -149,16 +150,18 @@ void unwind(const struct call_site *site, struct stack *stack) {
     if (UNLIKELY(rule >> TAG_SHIFT))
       rule = find_rule(pc) % (UINT64_C(1) << TAG_SHIFT);
 
-    if (LIKELY(rule == frame_pointer_rule && bp >= sp && bp <= high - 2 * WORD)) {
-      sp = bp + 2 * WORD;
-      pc = ((const uintptr_t *)bp)[1];
-      bp = ((const uintptr_t *)bp)[0];
+    if (LIKELY(rule == frame_pointer_rule && bp >= sp &&
+               bp <= high - FRAME_RECORD_WORDS * WORD_BYTES)) {
+      const uintptr_t *record = (const uintptr_t *)bp;
+      sp = (uintptr_t)(record + FRAME_RECORD_WORDS);
+      pc = record[FRAME_RETURN_ADDRESS];
+      bp = record[FRAME_SAVED_POINTER];
       continue;
     }
-    uintptr_t frame_bytes = (rule >> OFFSET_SHIFT) * WORD;
+    uintptr_t frame_bytes = (rule >> OFFSET_SHIFT) * WORD_BYTES;
     size_t bp_words = (rule >> BP_SHIFT) % (1 << RULE_BP_BITS);
     if (rule % (1 << RULE_KIND_BITS) == FRAME_FROM_SP && frame_bytes && sp + frame_bytes <= high &&
-        bp_words * WORD <= frame_bytes) {
+        bp_words * WORD_BYTES <= frame_bytes) {
       sp += frame_bytes;
       pc = ((const uintptr_t *)sp)[-1];
       bp = bp_words ? *((const uintptr_t *)sp - bp_words) : bp;

@@ -1,5 +1,6 @@
 // Starts the runtime, ends it after the last destructor, and starts it afresh in a forked child.
-#include "base/address_space.h"
+#include "base/log.h"
+#include "base/os.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "blocks/registry.h"
@@ -7,12 +8,14 @@
 #include "checkpoint/fatal_signals.h"
 #include "checkpoint/memprof_text.h"
 #include "checkpoint/writer_thread.h"
+#include "interpose/new.h"
 #include "leaks/scan.h"
 #include "options/options.h"
 #include "options/output_paths.h"
 #include "profile/process_record.h"
 #include "profile/profile_file.h"
 #include "profile/record_queue.h"
+#include "profile/record_source.h"
 #include "stacks/driver_memory.h"
 #include "stacks/modules.h"
 #include "startup/restart.h"
@@ -27,21 +30,18 @@
 
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int __cxa_at_quick_exit(void (*handler)(void *), void *module);
-extern void *__libc_stack_end;
 
 static struct thread_roots exiting_thread;
 static bool can_scan;
 
 static void before_fork(void) {
-  const struct profile_source *source;
-  for (size_t i = 0; (source = profile_source_at(i)); i++)
+  for (const struct record_source *source = first_record_source(); source; source = source->next)
     if (source->before_fork)
       source->before_fork();
 }
 
 static void tell_sources_of_fork(bool in_child) {
-  const struct profile_source *source;
-  for (size_t i = 0; (source = profile_source_at(i)); i++)
+  for (const struct record_source *source = first_record_source(); source; source = source->next)
     if (source->after_fork)
       source->after_fork(in_child);
 }
@@ -55,6 +55,7 @@ static void after_fork_in_child(void) {
   int saved_errno = errno;
   internal_memory_after_fork();
   clock_restart();
+  log_after_fork();
   queue_after_fork();
   profile_file_after_fork();
   modules_after_fork();
@@ -101,10 +102,10 @@ static void at_exit(void *unused) {
     return;
   signals_wait_if_dying();
   const struct call_site *site = CALL_SITE("exit");
-  enum { SAVED_REGISTERS = 6, RED_ZONE_BYTES = 128 };
+  // The scan starts a red zone below the stack pointer. Nothing is live there, so it is added back.
   exiting_thread.stack_pointer = (uintptr_t)__libc_stack_end + RED_ZONE_BYTES;
   if (!main_has_returned(site))
-    exiting_thread.stack_pointer = (uintptr_t)(site->frame - SAVED_REGISTERS) + RED_ZONE_BYTES;
+    exiting_thread.stack_pointer = (uintptr_t)(site->frame - CALLEE_SAVED_WORDS) + RED_ZONE_BYTES;
   can_scan = !guard_is_held();
   bool had_writer = writer_stop();
   if (had_writer && !has_spare_descriptor())
@@ -116,6 +117,15 @@ static void on_quick_exit(void *unused) {
   (void)unused;
   signals_wait_if_dying();
   checkpoint_all(PROF_EXITED_AT_ONCE, 0);
+}
+
+static void tell_if_heap_is_unseen(void) {
+  if (!is_interposed())
+    warn("libc's malloc comes before the profiler's, so the host heap is not seen; link the "
+         "executable with -fgpu-memprof, or start it with `gpu-memprof run`");
+  else if (!owns_malloc())
+    log_note("the program has its own malloc, whose blocks are not seen; build without it, "
+             "or report its blocks with gpu_memprof_pool_alloc");
 }
 
 // glibc passes a library's constructors the arguments of main.
@@ -135,7 +145,8 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   __cxa_atexit(at_exit, NULL, NULL);
   __cxa_at_quick_exit(on_quick_exit, NULL);
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-  host_start();
+  new_start();
+  tell_if_heap_is_unseen();
   signals_start();
   // The file is there from the start, and a problem with it is told now and not hours later.
   checkpoint_all(PROF_RUNNING, 0);

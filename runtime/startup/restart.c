@@ -2,6 +2,8 @@
 // takes the traces of that out of the environment.
 #include "startup/restart.h"
 
+#include "base/internal_alloc.h"
+#include "base/os.h"
 #include "base/real_function.h"
 #include "stacks/modules.h"
 

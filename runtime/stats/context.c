@@ -1,9 +1,11 @@
 // Gives each distinct stack a context, and writes it to the profile once.
 #include "stats/context.h"
 
+#include "base/hash_table.h"
+#include "base/log.h"
 #include "base/reentrancy.h"
 #include "options/options.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 #include "stacks/modules.h"
 
 #include <errno.h>

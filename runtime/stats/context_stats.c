@@ -1,6 +1,7 @@
 // Makes tallies, and keeps the lists of ledgers and of contexts that changed.
 #include "stats/context_stats.h"
 
+#include "base/atomic_list.h"
 #include "stats/timeline.h"
 
 #include <string.h>
@@ -14,9 +15,7 @@ static _Atomic(struct stats_shard *) shards;
 static _Atomic(struct context *) changed_contexts;
 
 void shard_register(struct stats_shard *shard) {
-  shard->next = shards;
-  while (!atomic_compare_exchange_weak(&shards, &shard->next, shard)) {
-  }
+  ATOMIC_LIST_PUSH(&shards, shard, next);
 }
 
 void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted) {
@@ -52,9 +51,7 @@ static struct context_stats *stats_of_context(struct stats_shard *shard, struct 
   stats->context_id = context->id;
   stats->shard = shard;
   stats->first_alloc_ms = time_and_cpu_now().ms;
-  stats->next = context->first_stats;
-  while (!atomic_compare_exchange_weak(&context->first_stats, &stats->next, stats)) {
-  }
+  ATOMIC_LIST_PUSH(&context->first_stats, stats, next);
   hash_table_put(&shard->by_context, context->id, stats);
   return stats;
 }
@@ -76,11 +73,8 @@ struct context_stats *stats_create(struct stats_shard *shard, const struct stack
 void stats_note_change(struct context_stats *stats) {
   struct context *context = stats->context;
   stats->has_changed = true;
-  if (atomic_exchange(&context->has_changed, true))
-    return;
-  context->next_changed = changed_contexts;
-  while (!atomic_compare_exchange_weak(&changed_contexts, &context->next_changed, context)) {
-  }
+  if (!atomic_exchange(&context->has_changed, true))
+    ATOMIC_LIST_PUSH(&changed_contexts, context, next_changed);
 }
 
 struct context *take_changed_contexts(void) {

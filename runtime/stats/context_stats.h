@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/hash_table.h"
 #include "stats/context.h"
 
 // The tallies that one lock guards: those of a host heap, or of all blocks outside the host heap.

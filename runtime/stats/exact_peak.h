@@ -5,7 +5,7 @@
 // gauge's lock and, if it must, collects the others' credits to learn the true sum.
 #pragma once
 
-#include "base/base.h"
+#include "base/lock.h"
 
 #include <sys/single_threaded.h>
 

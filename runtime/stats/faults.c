@@ -1,8 +1,9 @@
 // Keeps one entry for each kind of fault, context and place.
 #include "stats/faults.h"
 
+#include "base/hash_table.h"
 #include "base/reentrancy.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 #include "stacks/modules.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "base/file_io.h"
 #include "base/reentrancy.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 #include "stats/context_stats.h"
 
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 // length. Each sample keeps the highest value since the one before, so no peak is thinned away.
 #pragma once
 
+#include "base/compiler.h"
 #include "format/schema.h"
 
 // A space's live bytes moved by a noticeable step.

@@ -4,10 +4,8 @@
 // with plain types of the same ABI. test/device/signatures.test compares them with the headers.
 #pragma once
 
-#include "base/call_site.h"
-
-// Finds a function in whichever library has it, even one loaded with RTLD_LOCAL. NULL if none has.
-void *find_function(const char *name);
+#include "base/compiler.h"
+#include "stacks/driver_scope.h"
 
 struct call {
   const struct call_site *site;

@@ -1,10 +1,11 @@
 // Records OpenCL's objects, their retain counts, the bytes that are copied, and launches.
 #include "gpu/adapters/opencl_objects.h"
 
+#include "base/hash_table.h"
 #include "blocks/tracked_block.h"
-#include "gpu/adapters/interpose.h"
 #include "gpu/common/dispatch.h"
-#include "gpu/launch/state.h"
+#include "gpu/common/find_function.h"
+#include "gpu/common/gpu_lock.h"
 
 enum {
   CL_MEM_USE_HOST_PTR = 1 << 3,

@@ -1,7 +1,7 @@
 // Follows one buffer from use to use: its gaps, its wasted writes, and its trips to the host.
 #include "gpu/buffers/buffer_usage.h"
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 static uint64_t length_of(struct byte_range range) {
   return range.end - range.start;

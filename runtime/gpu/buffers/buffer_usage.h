@@ -1,6 +1,7 @@
 // What one buffer's uses add up to. They must be told in the order of the program's calls.
 #pragma once
 
+#include "base/compiler.h"
 #include "format/schema_gpu.h"
 
 // A point in the order of calls.

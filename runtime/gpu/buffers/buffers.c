@@ -1,9 +1,10 @@
 // The blocks that kernels can reach, in order of address, and the maps that launches take of them.
 #include "gpu/buffers/buffers.h"
 
+#include "base/array.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/buffers/use_log.h"
-#include "gpu/launch/state.h"
+#include "gpu/common/gpu_lock.h"
 
 #include <string.h>
 

@@ -1,8 +1,9 @@
 // Records the allocations, frees, copies and sets of HIP and CUDA.
 #include "gpu/buffers/memory.h"
 
+#include "base/hash_table.h"
 #include "gpu/buffers/use_log.h"
-#include "gpu/launch/state.h"
+#include "gpu/common/gpu_lock.h"
 
 // Reading a buffer's host counters takes time in proportion to its size, so only its first
 // launches are watched for trips between host and device.

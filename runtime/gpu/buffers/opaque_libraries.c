@@ -1,6 +1,7 @@
 // Notices libraries that use device memory without any call that the runtime can see.
 #include "gpu/buffers/opaque_libraries.h"
 
+#include "base/prefix.h"
 #include "base/reentrancy.h"
 
 #include <link.h>
@@ -9,19 +10,12 @@
 atomic_bool libraries_launch_unseen, libraries_send_unseen;
 
 // NVIDIA's libraries each hold a private copy of the CUDA runtime. AMD's call HIP like any program.
-static const char *const launchers[] = {"libcublas",   "libcudnn",    "libcufft",  "libcurand",
-                                        "libcusolver", "libcusparse", "libcudss",  "libcutensor",
-                                        "libnccl",     "libnpp",      "libnvjpeg", "libnvshmem",
-                                        "libnvinfer",  "libomptarget"};
-static const char *const senders[] = {"libmpi",     "libucp",    "libfabric",
-                                      "libibverbs", "libcufile", "libhipfile"};
-
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-      return true;
-  return false;
-}
+static const char *const launchers[] = {"libcublas",   "libcudnn",     "libcufft",  "libcurand",
+                                        "libcusolver", "libcusparse",  "libcudss",  "libcutensor",
+                                        "libnccl",     "libnpp",       "libnvjpeg", "libnvshmem",
+                                        "libnvinfer",  "libomptarget", NULL};
+static const char *const senders[] = {"libmpi",    "libucp",     "libfabric", "libibverbs",
+                                      "libcufile", "libhipfile", NULL};
 
 static int check_library(struct dl_phdr_info *library, size_t size, void *is_first) {
   (void)size;
@@ -31,9 +25,9 @@ static int check_library(struct dl_phdr_info *library, size_t size, void *is_fir
   *(bool *)is_first = false;
   loads_seen = library->dlpi_adds;
   const char *name = basename(library->dlpi_name);
-  if (starts_with_any(name, launchers, COUNT_OF(launchers)))
+  if (starts_with_any(name, launchers))
     libraries_launch_unseen = true;
-  if (starts_with_any(name, senders, COUNT_OF(senders)))
+  if (starts_with_any(name, senders))
     libraries_send_unseen = true;
   return 0;
 }

@@ -1,7 +1,7 @@
 // Notices libraries that use device memory without any call that the runtime can see.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 // Looks at what was loaded since the last call. Call it without gpu_lock.
 void libraries_check(void);

@@ -1,9 +1,11 @@
 // Replays what happened to buffers in the order of the program's calls, and sums it by context.
 #include "gpu/buffers/use_log.h"
 
+#include "base/array.h"
+#include "base/hash_table.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/common/dispatch.h"
-#include "profile/profile.h"
+#include "profile/record_queue.h"
 
 #include <string.h>
 

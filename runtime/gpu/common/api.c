@@ -1,7 +1,7 @@
 // Fills in the table of calls, and keeps our own use of it out of the program's sight.
 #include "gpu/common/api.h"
 
-#include "gpu/adapters/interpose.h"
+#include "gpu/common/find_function.h"
 
 #include <string.h>
 

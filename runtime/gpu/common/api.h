@@ -2,7 +2,7 @@
 // same names after their prefix, the same signatures and the same constants.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 
 enum {
   API_NOT_FOUND = 302, // ErrorSharedObjectSymbolNotFound

@@ -1,9 +1,10 @@
 // Numbers kernels and launches, and writes their records.
 #include "gpu/common/dispatch.h"
 
-#include "gpu/launch/state.h"
-#include "profile/profile.h"
-#include "stacks/modules.h"
+#include "base/clock.h"
+#include "base/hash_table.h"
+#include "gpu/common/gpu_lock.h"
+#include "profile/record_queue.h"
 
 static struct hash_table ids_by_name;
 static uint64_t kernel_count;

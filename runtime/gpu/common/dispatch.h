@@ -1,7 +1,7 @@
 // Numbers kernels and launches, for all GPU APIs together, and writes their records.
 #pragma once
 
-#include "base/base.h"
+#include "base/compiler.h"
 #include "format/schema_gpu.h"
 
 // The id of the kernel with this name. Takes gpu_lock.

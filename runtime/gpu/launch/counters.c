@@ -1,6 +1,7 @@
 // Writes the table that a launch reads, and reads the counters that it leaves.
 #include "gpu/launch/counters.h"
 
+#include "base/array.h"
 #include "gpu/common/dispatch.h"
 
 #include <string.h>

@@ -1,7 +1,10 @@
 // What the runtime keeps on each GPU, and the results that are on their way back from it.
 #include "gpu/launch/device.h"
 
-#include "gpu/launch/state.h"
+#include "base/clock.h"
+#include "base/internal_alloc.h"
+#include "base/log.h"
+#include "gpu/common/gpu_lock.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -6,6 +6,7 @@
 // at stamps, which it can do from any thread and after the driver has gone.
 #pragma once
 
+#include "base/lock.h"
 #include "gpu/launch/counters.h"
 #include "gpu/launch/kernels.h"
 

@@ -1,8 +1,9 @@
 // The kernels that the program has registered or loaded, and the code objects that hold them.
 #include "gpu/launch/kernels.h"
 
+#include "base/hash_table.h"
 #include "gpu/buffers/buffers.h"
-#include "gpu/launch/state.h"
+#include "gpu/common/gpu_lock.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "gpu/launch/launch.h"
 
 #include "gpu/common/dispatch.h"
+#include "gpu/common/gpu_lock.h"
 #include "gpu/launch/state.h"
 
 enum { MODULE_SHARED_BYTES_ATTRIBUTE = 1 };

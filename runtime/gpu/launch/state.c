@@ -5,10 +5,10 @@
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/buffers/use_log.h"
 #include "gpu/common/dispatch.h"
+#include "gpu/common/gpu_lock.h"
 #include "gpu/launch/device.h"
-#include "profile/profile.h"
+#include "profile/record_source.h"
 
-struct lock gpu_lock;
 uint64_t gpu_process_number = 1;
 
 static void drain_pending(void) {
@@ -43,7 +43,8 @@ static void after_fork(bool in_child) {
 }
 
 void gpu_start(void) {
-  static const struct profile_source source = {drain_pending, checkpoint, before_fork, after_fork};
+  static struct record_source source = {drain_pending, checkpoint, before_fork,
+                                        .after_fork = after_fork};
   static const struct block_observer observer = {buffers_block_opened, buffers_block_closing};
   static atomic_bool has_started;
   static struct lock starting;
@@ -51,7 +52,7 @@ void gpu_start(void) {
     return;
   lock_take(&starting);
   if (!has_started) {
-    profile_add_source(&source);
+    record_source_add(&source);
     block_observe(&observer);
     has_started = true;
   }

@@ -1,5 +1,6 @@
-// The slow path of instrumented code: turns the address in %rcx into its word of the table, by
-// access_counters_attach if it must. Every other register is kept.
+// The slow path of instrumented code, as an assembler macro. __gpu_memprof_attach turns the address
+// in %rcx into its entry of the thread's table. If the entry is 0, it first calls the C function
+// `fill_entry` with the address. Every other register is kept.
 #include "abi/host_counters.h"
 
 #define XSAVE_BYTES 2752 // Enough for x87, SSE, AVX and AVX-512. The runtime touches no tiles.
@@ -7,6 +8,7 @@
 #define XSAVE_HEADER 512
 #define OSXSAVE_BIT 27
 
+	.macro	DEFINE_ATTACH fill_entry
 	.text
 	.globl	__gpu_memprof_attach
 	.type	__gpu_memprof_attach, @function
@@ -61,14 +63,14 @@ attach_and_retry:
 	mov	$XSAVE_PARTS, %eax
 	xor	%edx, %edx
 	xsave64	(%rsp)
-	call	access_counters_attach
+	call	\fill_entry
 	mov	$XSAVE_PARTS, %eax
 	xor	%edx, %edx
 	xrstor64 (%rsp)
 	jmp	3f
 
 2:	fxsave64 (%rsp)
-	call	access_counters_attach
+	call	\fill_entry
 	fxrstor64 (%rsp)
 
 3:	lea	-80(%rbp), %rsp
@@ -84,5 +86,6 @@ attach_and_retry:
 
 	.local	features
 	.comm	features, 4, 4
+	.endm
 
 	.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,23 @@
+// Lets an optional part of the runtime, such as the GPU layer, take part in checkpoints.
+#pragma once
+
+#include <stdbool.h>
+
+// Any function may be NULL.
+struct record_source {
+  // Waits for results that are still on their way. Runs on a thread of the program: before a dump,
+  // and at a normal exit after all destructors, when drivers may be gone.
+  void (*drain_pending)(void);
+  // Adds records for what changed since the last call. Runs twice a second and when the process
+  // dies, on a thread that libc does not know: it may not call drivers, and must not wait for a
+  // lock (use lock_try).
+  void (*checkpoint)(void);
+  // Around fork. The child starts a new profile, in which no earlier block, context or id exists.
+  void (*before_fork)(void);
+  void (*after_fork)(bool in_child);
+  struct record_source *next;
+};
+
+// Call it once for each source.
+void record_source_add(struct record_source *source);
+const struct record_source *first_record_source(void);
