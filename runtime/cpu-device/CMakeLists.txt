@@ -1,17 +1,7 @@
-# Built with the HIP headers that programs will use, so that both agree on each structure.
-find_path(GPU_MEMPROF_HIP_INCLUDE_DIR hip/hip_runtime_api.h
-  HINTS ENV HIP_PATH ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
-if(NOT GPU_MEMPROF_HIP_INCLUDE_DIR)
-  message(WARNING "No HIP headers, so no CPU device: install libamdhip64-dev, or set ROCM_PATH")
-  return()
-endif()
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 add_library(gpu-memprof-cpu-device SHARED ${sources})
 set_target_properties(gpu-memprof-cpu-device PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(gpu-memprof-cpu-device PRIVATE . ..)
-target_include_directories(gpu-memprof-cpu-device SYSTEM PRIVATE ${GPU_MEMPROF_HIP_INCLUDE_DIR})
-target_compile_definitions(gpu-memprof-cpu-device PRIVATE __HIP_PLATFORM_AMD__)
 set_source_files_properties(support.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 set_source_files_properties(builtins/math.c PROPERTIES COMPILE_OPTIONS -frounding-math)
 set_source_files_properties(builtins/wave.c PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)

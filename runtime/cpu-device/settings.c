@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static settings_t chosen;
+static struct settings chosen;
 
 static uint64_t number_from(const char *name, uint64_t usual, uint64_t most) {
   const char *text = getenv(name);
@@ -30,7 +30,7 @@ static void read_settings(void) {
   chosen.memory_bytes = number_from("GPU_MEMPROF_CPU_MEMORY_MIB", 64 << 10, 1 << 24) << 20;
 }
 
-const settings_t *settings(void) {
+const struct settings *settings(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, read_settings);
   return &chosen;

@@ -13,10 +13,10 @@ enum {
   MAX_GROUPS_PER_UNIT = 32,
 };
 
-typedef struct {
+struct settings {
   int devices, units;
   uint64_t memory_bytes; // Of each device.
-} settings_t;
+};
 
 // From the environment, read once.
-const settings_t *settings(void);
+const struct settings *settings(void);

@@ -13,16 +13,16 @@ enum { SMALLEST_CLASS = 4, CLASSES = 64, CHUNK_BYTES = 64 << 10 };
 static pthread_mutex_t locks[LOCKS];
 static void *free_blocks[CLASSES];
 
-lock_t take_lock(lock_t lock) {
+enum lock take_lock(enum lock lock) {
   pthread_mutex_lock(&locks[lock]);
   return lock;
 }
 
-void drop_lock(const lock_t *lock) {
+void drop_lock(const enum lock *lock) {
   pthread_mutex_unlock(&locks[*lock]);
 }
 
-bool is_held(lock_t lock) {
+bool is_held(enum lock lock) {
   if (pthread_mutex_trylock(&locks[lock]) != 0)
     return true;
   drop_lock(&lock);
@@ -30,12 +30,12 @@ bool is_held(lock_t lock) {
 }
 
 static void take_all_locks(void) {
-  for (lock_t lock = 0; lock < LOCKS; ++lock)
+  for (enum lock lock = 0; lock < LOCKS; ++lock)
     take_lock(lock);
 }
 
 static void drop_all_locks(void) {
-  for (lock_t lock = 0; lock < LOCKS; ++lock)
+  for (enum lock lock = 0; lock < LOCKS; ++lock)
     drop_lock(&lock);
 }
 

@@ -27,11 +27,12 @@ uint64_t now_ns(void);
 _Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Locks are taken in this order. A fork waits for all of them.
-typedef enum { LOCK_LAUNCH, LOCK_STREAMS, LOCK_MODULES, LOCK_MEMORY, LOCK_OWN_HEAP, LOCKS } lock_t;
-lock_t take_lock(lock_t lock);
-void drop_lock(const lock_t *lock);
-bool is_held(lock_t lock);
-#define HOLD(lock) __attribute__((cleanup(drop_lock), unused)) lock_t held_##lock = take_lock(lock)
+enum lock { LOCK_LAUNCH, LOCK_STREAMS, LOCK_MODULES, LOCK_MEMORY, LOCK_OWN_HEAP, LOCKS };
+enum lock take_lock(enum lock lock);
+void drop_lock(const enum lock *lock);
+bool is_held(enum lock lock);
+#define HOLD(name)                                                                                 \
+  __attribute__((cleanup(drop_lock), unused)) enum lock held_##name = take_lock(name)
 
 static inline uint64_t round_up(uint64_t value, uint64_t step) {
   return (value + step - 1) / step * step;

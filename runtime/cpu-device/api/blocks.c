@@ -14,8 +14,8 @@ enum {
   CLASSES = 64 * CLASSES_PER_DOUBLING,
 };
 
-static range_t *live;
-static range_t *spare[CLASSES]; // Linked through `above`.
+static struct range *live;
+static struct range *spare[CLASSES]; // Linked through `above`.
 static uint64_t used[MAX_DEVICES];
 // The end, so that a search for leaks finds no pointer to a block here.
 static char *arena_end;
@@ -43,25 +43,32 @@ static char *fresh_memory(size_t bytes) {
   return arena_end + 1 - MARGIN_BYTES - arena_left - bytes;
 }
 
-static uint64_t charge_of(const block_t *block) {
+static uint64_t charge_of(const struct block *block) {
   return block->kind & (DEVICE | KERNEL_HEAP) ? round_up(block->range.bytes, ALIGNMENT) : 0;
 }
 
-hipError_t allocate_block(void **address, size_t bytes, kind_t kind, unsigned flags) {
+static bool starts_coarse_grained(enum block_kind kind, unsigned flags) {
+  if (kind == PINNED)
+    return flags & hipHostMallocNonCoherent;
+  return kind != MANAGED && !(flags & hipDeviceMallocFinegrained);
+}
+
+hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, unsigned flags) {
   if (!address)
     return hipErrorInvalidValue;
   *address = NULL;
   if (!bytes)
     return hipSuccess;
   HOLD(LOCK_MEMORY);
-  block_t wanted = {{.bytes = bytes}, kind, current_device(), flags};
+  struct block wanted = {
+      {.bytes = bytes}, kind, current_device(), flags, starts_coarse_grained(kind, flags)};
   uint64_t capacity = settings()->memory_bytes;
   uint64_t most = kind & (MANAGED | PINNED) ? 1ull << 40 : capacity;
   if (bytes > most || charge_of(&wanted) > capacity - used[wanted.device])
     return hipErrorOutOfMemory;
   size_t class_bytes;
-  range_t **reusable = &spare[class_of(bytes, &class_bytes)];
-  block_t *block = (block_t *)*reusable;
+  struct range **reusable = &spare[class_of(bytes, &class_bytes)];
+  struct block *block = (struct block *)*reusable;
   wanted.range.start = block ? block->range.start : (uintptr_t)fresh_memory(class_bytes);
   if (!wanted.range.start)
     return hipErrorOutOfMemory;
@@ -80,14 +87,14 @@ hipError_t register_block(void *address, size_t bytes, unsigned flags) {
   HOLD(LOCK_MEMORY);
   if (find_range(live, (uintptr_t)address, bytes))
     return hipErrorHostMemoryAlreadyRegistered;
-  block_t *block = own_alloc(sizeof *block);
-  *block =
-      (block_t){{.start = (uintptr_t)address, .bytes = bytes}, REGISTERED, current_device(), flags};
+  struct block *block = own_alloc(sizeof *block);
+  *block = (struct block){
+      {.start = (uintptr_t)address, .bytes = bytes}, REGISTERED, current_device(), flags, false};
   add_range(&live, &block->range);
   return hipSuccess;
 }
 
-static void release(block_t *block) {
+static void release(struct block *block) {
   remove_range(&live, &block->range);
   used[block->device] -= charge_of(block);
   if (block->kind == REGISTERED) {
@@ -95,7 +102,7 @@ static void release(block_t *block) {
     return;
   }
   size_t class_bytes;
-  range_t **reusable = &spare[class_of(block->range.bytes, &class_bytes)];
+  struct range **reusable = &spare[class_of(block->range.bytes, &class_bytes)];
   if (class_bytes >= RELEASED_FROM_BYTES)
     madvise((void *)block->range.start, class_bytes, MADV_DONTNEED);
   block->range.above = *reusable;
@@ -104,7 +111,7 @@ static void release(block_t *block) {
 
 hipError_t free_block(void *address, unsigned kinds) {
   HOLD(LOCK_MEMORY);
-  block_t *block = (block_t *)find_range(live, (uintptr_t)address, 1);
+  struct block *block = (struct block *)find_range(live, (uintptr_t)address, 1);
   if (!block || block->range.start != (uintptr_t)address || !(block->kind & kinds))
     return address ? hipErrorInvalidValue : hipSuccess;
   release(block);
@@ -113,10 +120,11 @@ hipError_t free_block(void *address, unsigned kinds) {
 
 void free_all_blocks(int device) {
   HOLD(LOCK_MEMORY);
-  range_t *kept = NULL;
-  for (range_t *range; (range = live);) {
-    if (((block_t *)range)->device == device) {
-      release((block_t *)range);
+  struct range *kept = NULL;
+  while (live) {
+    struct range *range = live;
+    if (((struct block *)range)->device == device) {
+      release((struct block *)range);
     } else {
       remove_range(&live, range);
       add_range(&kept, range);
@@ -125,10 +133,17 @@ void free_all_blocks(int device) {
   live = kept;
 }
 
-block_t block_at(const void *address) {
+struct block block_at(const void *address) {
   HOLD(LOCK_MEMORY);
-  const block_t *block = (block_t *)find_range(live, (uintptr_t)address, 1);
-  return block ? *block : (block_t){0};
+  const struct block *block = (struct block *)find_range(live, (uintptr_t)address, 1);
+  return block ? *block : (struct block){0};
+}
+
+void set_coarse_grained(const void *address, bool is_coarse_grained) {
+  HOLD(LOCK_MEMORY);
+  struct block *block = (struct block *)find_range(live, (uintptr_t)address, 1);
+  if (block)
+    block->is_coarse_grained = is_coarse_grained;
 }
 
 uint64_t bytes_in_use(int device) {

@@ -2,24 +2,18 @@
 #include "api/memory.h"
 #include "api/stream.h"
 
-#if HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 700
-#define CONST_FROM_HIP_7 const
-#else
-#define CONST_FROM_HIP_7
-#endif
-
-typedef struct {
+struct box {
   char *start;
   size_t pitch, slice_pitch;
-} place_t;
+};
 
-typedef struct {
+struct transfer {
   hipExtent extent; // The width is in bytes.
-  place_t to, from;
+  struct box to, from;
   uint32_t pattern, pattern_bytes; // 0 bytes in a copy.
-} transfer_t;
+};
 
-static void fill_row(char *row, size_t bytes, const transfer_t *fill) {
+static void fill_row(char *row, size_t bytes, const struct transfer *fill) {
   if (fill->pattern_bytes == 1) {
     fill_bytes(row, fill->pattern, bytes);
     return;
@@ -29,12 +23,12 @@ static void fill_row(char *row, size_t bytes, const transfer_t *fill) {
     copy_bytes(row + done, row, smaller(done, bytes - done));
 }
 
-static char *row_at(place_t place, size_t y, size_t z) {
+static char *row_at(struct box place, size_t y, size_t z) {
   return place.start + z * place.slice_pitch + y * place.pitch;
 }
 
 static void run_transfer(const void *data) {
-  const transfer_t *transfer = data;
+  const struct transfer *transfer = data;
   for (size_t z = 0; z < transfer->extent.depth; ++z) {
     for (size_t y = 0; y < transfer->extent.height; ++y) {
       char *row = row_at(transfer->to, y, z);
@@ -47,10 +41,10 @@ static void run_transfer(const void *data) {
 }
 
 // What starts in a known block must end in it.
-static hipError_t check_place(place_t place, hipExtent extent) {
+static hipError_t check_place(struct box place, hipExtent extent) {
   REQUIRE(place.start, hipErrorInvalidValue);
   REQUIRE(extent.width <= place.pitch, hipErrorInvalidPitchValue);
-  block_t block = block_at(place.start);
+  struct block block = block_at(place.start);
   unsigned __int128 span = (unsigned __int128)(extent.depth - 1) * place.slice_pitch +
                            (unsigned __int128)(extent.height - 1) * place.pitch + extent.width;
   uint64_t room = block.range.start + block.range.bytes - (uintptr_t)place.start;
@@ -58,7 +52,7 @@ static hipError_t check_place(place_t place, hipExtent extent) {
   return hipSuccess;
 }
 
-static hipError_t start_transfer(const transfer_t *transfer, hipStream_t stream) {
+static hipError_t start_transfer(const struct transfer *transfer, hipStream_t stream) {
   hipExtent extent = transfer->extent;
   if (!extent.width || !extent.height || !extent.depth)
     return require_stream(stream);
@@ -68,16 +62,15 @@ static hipError_t start_transfer(const transfer_t *transfer, hipStream_t stream)
   return submit(stream, run_transfer, transfer, sizeof *transfer);
 }
 
-static hipError_t copy(place_t to, place_t from, hipExtent extent, hipMemcpyKind kind,
+static hipError_t copy(struct box to, struct box from, hipExtent extent, hipMemcpyKind kind,
                        hipStream_t stream) {
-  enum { DEVICE_TO_DEVICE_WITHOUT_UNITS = 1024 };
-  REQUIRE((unsigned)kind <= hipMemcpyDefault || (unsigned)kind == DEVICE_TO_DEVICE_WITHOUT_UNITS,
+  REQUIRE((unsigned)kind <= hipMemcpyDefault || kind == hipMemcpyDeviceToDeviceNoCU,
           hipErrorInvalidMemcpyDirection);
-  return start_transfer(&(transfer_t){.extent = extent, .to = to, .from = from}, stream);
+  return start_transfer(&(struct transfer){.extent = extent, .to = to, .from = from}, stream);
 }
 
-static place_t place_in(hipPitchedPtr box, hipPos at) {
-  place_t place = {box.ptr, box.pitch, box.pitch * box.ysize};
+static struct box place_in(hipPitchedPtr box, hipPos at) {
+  struct box place = {box.ptr, box.pitch, box.pitch * box.ysize};
   if (box.ptr)
     place.start = row_at(place, at.y, at.z) + at.x;
   return place;
@@ -91,7 +84,7 @@ HIP_API hipMemcpy3DAsync(const hipMemcpy3DParms *request, hipStream_t stream) {
 
 HIP_API hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
-  return copy((place_t){to, to_pitch, 0}, (place_t){(char *)from, from_pitch, 0},
+  return copy((struct box){to, to_pitch, 0}, (struct box){(char *)from, from_pitch, 0},
               (hipExtent){width, height, 1}, kind, stream);
 }
 
@@ -138,9 +131,9 @@ HIP_API hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, siz
   return hipMemcpyAsync(to, from, bytes, kind, stream);
 }
 
-static hipError_t fill(place_t to, hipExtent extent, uint32_t pattern, uint32_t pattern_bytes,
+static hipError_t fill(struct box to, hipExtent extent, uint32_t pattern, uint32_t pattern_bytes,
                        hipStream_t stream) {
-  return start_transfer(&(transfer_t){extent, to, {0}, pattern, pattern_bytes}, stream);
+  return start_transfer(&(struct transfer){extent, to, {0}, pattern, pattern_bytes}, stream);
 }
 
 HIP_API hipMemset3DAsync(hipPitchedPtr box, int value, hipExtent extent, hipStream_t stream) {
@@ -149,7 +142,7 @@ HIP_API hipMemset3DAsync(hipPitchedPtr box, int value, hipExtent extent, hipStre
 
 HIP_API hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                          hipStream_t stream) {
-  return fill((place_t){to, pitch, 0}, (hipExtent){width, height, 1}, value, 1, stream);
+  return fill((struct box){to, pitch, 0}, (hipExtent){width, height, 1}, value, 1, stream);
 }
 
 // clang-format off
@@ -170,10 +163,10 @@ HIP_API hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t
 #define ELEMENT_FILL(name, type, bytes)                                                            \
   BOTH(name, (void *to, type value, size_t count),                                                 \
        count > SIZE_MAX / bytes ? noted(hipErrorInvalidValue)                                      \
-       : fill((place_t){to, count * bytes, 0}, (hipExtent){count * bytes, 1, 1}, value, bytes, stream), \
+       : fill((struct box){to, count * bytes, 0}, (hipExtent){count * bytes, 1, 1}, value, bytes, stream), \
        to, value, count)
 
-DIRECTED_COPY(hipMemcpyHtoD, CONST_FROM_HIP_7 void *)
+DIRECTED_COPY(hipMemcpyHtoD, const void *)
 DIRECTED_COPY(hipMemcpyDtoH, void *)
 DIRECTED_COPY(hipMemcpyDtoD, void *)
 ELEMENT_FILL(hipMemset, int, 1)

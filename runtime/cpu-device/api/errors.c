@@ -67,6 +67,20 @@ HIP_API hipGetLastError(void) {
   return error;
 }
 
+HIP_API hipExtGetLastError(void) {
+  return hipGetLastError();
+}
+
+HIP_API hipDrvGetErrorName(hipError_t code, const char **name) {
+  REQUIRE(errors[row_of(code)].code == code, hipErrorInvalidValue);
+  return ANSWER(name, errors[row_of(code)].name);
+}
+
+HIP_API hipDrvGetErrorString(hipError_t code, const char **text) {
+  REQUIRE(errors[row_of(code)].code == code, hipErrorInvalidValue);
+  return ANSWER(text, errors[row_of(code)].text);
+}
+
 EXPORT const char *hipGetErrorName(hipError_t code) {
   return errors[row_of(code)].name;
 }

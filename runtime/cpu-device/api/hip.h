@@ -1,11 +1,8 @@
-// HIP's declarations, and how our definitions of them report errors.
+// What the definitions of HIP's calls share: how they report errors, and the calls that others use.
 #pragma once
 
+#include "api/hip_abi.h"
 #include "support.h"
-
-#pragma GCC visibility push(default)
-#include <hip/hip_runtime_api.h>
-#pragma GCC visibility pop
 
 #define HIP_API EXPORT hipError_t
 
@@ -37,3 +34,16 @@ static inline hipError_t noted(hipError_t status) {
 
 int current_device(void);
 bool is_device(int device);
+#define REQUIRE_DEVICE(device) REQUIRE(is_device(device), hipErrorInvalidDevice)
+
+// HIP_VERSION of the headers that the program was built with.
+int program_hip_version(void);
+enum { HIP_6_0 = 60000000 };
+
+// Says, once for each `was_reported`, that the device lacks `what`. Returns hipErrorNotSupported.
+hipError_t report_unsupported(const char *what, _Atomic bool *was_reported);
+
+HIP_API hipGetSymbolAddress(void **address, const void *handle);
+HIP_API hipGetSymbolSize(size_t *bytes, const void *handle);
+HIP_API hipEventRecord(hipEvent_t event, hipStream_t stream);
+EXPORT int hipGetStreamDeviceId(hipStream_t stream);

@@ -10,25 +10,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-typedef struct {
+struct span {
   const char *start;
   uint64_t bytes;
-} span_t;
+};
 
-static bool starts_with(span_t span, const char *prefix) {
+static bool starts_with(struct span span, const char *prefix) {
   for (uint64_t i = 0; prefix[i]; ++i)
     if (i == span.bytes || span.start[i] != prefix[i])
       return false;
   return true;
 }
 
-static bool read_at(span_t span, uint64_t offset, void *value, size_t bytes) {
+static bool read_at(struct span span, uint64_t offset, void *value, size_t bytes) {
   return offset <= span.bytes && bytes <= span.bytes - offset &&
          copy_bytes(value, span.start + offset, bytes);
 }
 
 // The linker puts the section headers last.
-static hipError_t measure_code(span_t *code) {
+static hipError_t measure_code(struct span *code) {
   Elf64_Ehdr header;
   if (!starts_with(*code, ELFMAG) || !read_at(*code, 0, &header, sizeof header))
     return hipErrorInvalidImage;
@@ -39,7 +39,7 @@ static hipError_t measure_code(span_t *code) {
   return header.e_machine == EM_X86_64 ? hipSuccess : hipErrorNoBinaryForGpu;
 }
 
-static hipError_t find_code(span_t image, span_t *code) {
+static hipError_t find_code(struct span image, struct span *code) {
   static const char magic[] = "__CLANG_OFFLOAD_BUNDLE__";
   *code = image;
   uint64_t offset = sizeof magic - 1, count;
@@ -52,18 +52,22 @@ static hipError_t find_code(span_t image, span_t *code) {
     if (!read_at(image, offset, &entry, sizeof entry) || entry.offset > image.bytes ||
         entry.bytes > image.bytes - entry.offset || entry.name_bytes > image.bytes)
       return hipErrorInvalidImage;
-    *code = (span_t){image.start + entry.offset, entry.bytes};
+    *code = (struct span){image.start + entry.offset, entry.bytes};
     if (measure_code(code) == hipSuccess)
       return hipSuccess;
   }
   return hipErrorNoBinaryForGpu;
 }
 
-static int copy_to_file(span_t code) {
+static int copy_to_file(struct span code) {
   int fd = memfd_create("kernels", MFD_CLOEXEC);
-  for (long written; code.bytes; code.start += written, code.bytes -= written)
-    if (fd < 0 || (written = syscall(SYS_write, fd, code.start, code.bytes)) <= 0)
+  while (code.bytes) {
+    long written = fd < 0 ? -1 : syscall(SYS_write, fd, code.start, code.bytes);
+    if (written <= 0)
       fatal("cannot copy kernels to a file in memory: %s", strerror(errno));
+    code.start += written;
+    code.bytes -= written;
+  }
   return fd;
 }
 
@@ -81,9 +85,9 @@ static void *open_library(int fd) {
   return dlopen(path, RTLD_NOW);
 }
 
-hipError_t load_image(instance_t *instance, const char *image, uint64_t most_bytes) {
-  span_t code;
-  TRY(find_code((span_t){image, most_bytes}, &code));
+hipError_t load_image(struct instance *instance, const char *image, uint64_t most_bytes) {
+  struct span code;
+  TRY(find_code((struct span){image, most_bytes}, &code));
   int fd = copy_to_file(code);
   void *library = open_library(fd);
   close(fd);
@@ -98,11 +102,11 @@ hipError_t load_image(instance_t *instance, const char *image, uint64_t most_byt
     fatal("these kernels were built by another version of gpu-memprof; build the program again");
   if (module->needs_avx2 && !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")))
     fatal("these kernels were built for a CPU with AVX2; build the program on this machine");
-  *instance = (instance_t){library, module};
+  *instance = (struct instance){library, module};
   return hipSuccess;
 }
 
-void unload_image(const instance_t *instance) {
+void unload_image(const struct instance *instance) {
   // A program may exit, from another thread or a signal handler, while a kernel runs.
   if (instance->library && !is_held(LOCK_LAUNCH))
     dlclose(instance->library);

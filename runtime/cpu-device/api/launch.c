@@ -6,30 +6,30 @@
 
 #include <stdalign.h>
 
-typedef struct {
+struct launch_shape {
   dim3 groups, group_size;
   size_t shared_bytes;
   hipStream_t stream;
-} shape_t;
+};
 
 // The arguments follow it.
-typedef struct {
+struct packet {
   alignas(256) launch_t launch;
-} packet_t;
+};
 
 // A launch's arguments may themselves launch kernels.
 enum { MAX_NESTED_LAUNCHES = 16 };
-static _Thread_local shape_t configured[MAX_NESTED_LAUNCHES];
+static _Thread_local struct launch_shape configured[MAX_NESTED_LAUNCHES];
 static _Thread_local size_t configured_count;
 
 static void run_packet(const void *data) {
-  const packet_t *packet = data;
+  const struct packet *packet = data;
   launch_t launch = packet->launch;
   launch.arguments = packet + 1;
   run_launch(&launch);
 }
 
-static int groups_per_unit(function_t function, uint64_t group_size, uint64_t dynamic_bytes) {
+static int groups_per_unit(struct function function, uint64_t group_size, uint64_t dynamic_bytes) {
   uint64_t shared_bytes = function.kernel->shared_bytes + smaller(dynamic_bytes, UINT32_MAX);
   if (group_size > function.kernel->max_group_size)
     return 0;
@@ -50,7 +50,7 @@ static hipError_t check_launch(const launch_t *launch, size_t shared_bytes) {
           hipErrorInvalidConfiguration);
   REQUIRE(group_size <= launch->kernel->max_group_size, hipErrorLaunchFailure);
   uint64_t fitting =
-      groups_per_unit((function_t){launch->module, launch->kernel}, group_size, shared_bytes);
+      groups_per_unit((struct function){launch->module, launch->kernel}, group_size, shared_bytes);
   REQUIRE(fitting, hipErrorInvalidValue);
   REQUIRE(!launch->cooperative || volume(launch->groups) <= fitting * settings()->units,
           hipErrorCooperativeLaunchTooLarge);
@@ -74,16 +74,16 @@ static hipError_t pack_arguments(char *packed, const struct cpu_kernel *kernel, 
   return hipSuccess;
 }
 
-static hipError_t launch_function(function_t function, shape_t shape, void **values, void **extra,
-                                  bool cooperative) {
+static hipError_t launch_function(struct function function, struct launch_shape shape,
+                                  void **values, void **extra, bool cooperative) {
   launch_t launch = {.module = function.module,
                      .kernel = function.kernel,
                      .groups = {shape.groups.x, shape.groups.y, shape.groups.z},
                      .group_size = {shape.group_size.x, shape.group_size.y, shape.group_size.z},
                      .cooperative = cooperative};
   TRY(check_launch(&launch, shape.shared_bytes));
-  size_t bytes = sizeof(packet_t) + function.kernel->argument_bytes;
-  packet_t *packet = own_alloc(bytes);
+  size_t bytes = sizeof(struct packet) + function.kernel->argument_bytes;
+  struct packet *packet = own_alloc(bytes);
   packet->launch = launch;
   hipError_t status = pack_arguments((char *)(packet + 1), function.kernel, values, extra);
   if (status == hipSuccess)
@@ -92,9 +92,9 @@ static hipError_t launch_function(function_t function, shape_t shape, void **val
   return status;
 }
 
-static hipError_t launch_handle(const void *handle, shape_t shape, void **values,
+static hipError_t launch_handle(const void *handle, struct launch_shape shape, void **values,
                                 bool cooperative) {
-  function_t function;
+  struct function function;
   TRY(require_stream(shape.stream));
   TRY(find_function(&function, handle, hipGetStreamDeviceId(shape.stream)));
   return launch_function(function, shape, values, NULL, cooperative);
@@ -103,14 +103,14 @@ static hipError_t launch_handle(const void *handle, shape_t shape, void **values
 HIP_API __hipPushCallConfiguration(dim3 groups, dim3 group_size, size_t shared_bytes,
                                    hipStream_t stream) {
   REQUIRE(configured_count < MAX_NESTED_LAUNCHES, hipErrorLaunchOutOfResources);
-  configured[configured_count++] = (shape_t){groups, group_size, shared_bytes, stream};
+  configured[configured_count++] = (struct launch_shape){groups, group_size, shared_bytes, stream};
   return hipSuccess;
 }
 
 HIP_API __hipPopCallConfiguration(dim3 *groups, dim3 *group_size, size_t *shared_bytes,
                                   hipStream_t *stream) {
   REQUIRE(configured_count, hipErrorMissingConfiguration);
-  const shape_t *shape = &configured[--configured_count];
+  const struct launch_shape *shape = &configured[--configured_count];
   *groups = shape->groups;
   *group_size = shape->group_size;
   *shared_bytes = shape->shared_bytes;
@@ -120,12 +120,26 @@ HIP_API __hipPopCallConfiguration(dim3 *groups, dim3 *group_size, size_t *shared
 
 HIP_API hipLaunchKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
                         size_t shared_bytes, hipStream_t stream) {
-  return launch_handle(handle, (shape_t){groups, group_size, shared_bytes, stream}, values, false);
+  return launch_handle(handle, (struct launch_shape){groups, group_size, shared_bytes, stream},
+                       values, false);
 }
 
 HIP_API hipLaunchCooperativeKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
                                    unsigned shared_bytes, hipStream_t stream) {
-  return launch_handle(handle, (shape_t){groups, group_size, shared_bytes, stream}, values, true);
+  return launch_handle(handle, (struct launch_shape){groups, group_size, shared_bytes, stream},
+                       values, true);
+}
+
+// The other attributes are hints.
+HIP_API hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *handle, void **values) {
+  REQUIRE(config && (config->attrs || !config->numAttrs), hipErrorInvalidValue);
+  bool cooperative = false;
+  for (unsigned i = 0; i < config->numAttrs; ++i)
+    if (config->attrs[i].id == hipLaunchAttributeCooperative)
+      cooperative = config->attrs[i].val;
+  struct launch_shape shape = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                               config->stream};
+  return launch_handle(handle, shape, values, cooperative);
 }
 
 HIP_API hipExtLaunchKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
@@ -142,8 +156,9 @@ HIP_API hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsigne
                               unsigned shared_bytes, hipStream_t stream, void **values,
                               void **extra) {
   REQUIRE(function, hipErrorInvalidHandle);
-  shape_t shape = {{groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
-  return launch_function(*(function_t *)function, shape, values, extra, false);
+  struct launch_shape shape = {
+      {groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
+  return launch_function(*(struct function *)function, shape, values, extra, false);
 }
 
 HIP_API hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned groups_x,
@@ -151,11 +166,12 @@ HIP_API hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned groups
                                          unsigned size_y, unsigned size_z, unsigned shared_bytes,
                                          hipStream_t stream, void **values) {
   REQUIRE(function, hipErrorInvalidHandle);
-  shape_t shape = {{groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
-  return launch_function(*(function_t *)function, shape, values, NULL, true);
+  struct launch_shape shape = {
+      {groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
+  return launch_function(*(struct function *)function, shape, values, NULL, true);
 }
 
-static hipFuncAttributes attributes_of(function_t function) {
+static hipFuncAttributes attributes_of(struct function function) {
   const struct cpu_kernel *kernel = function.kernel;
   return (hipFuncAttributes){.localSizeBytes = kernel->private_bytes,
                              .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - kernel->shared_bytes,
@@ -164,15 +180,15 @@ static hipFuncAttributes attributes_of(function_t function) {
 }
 
 HIP_API hipFuncGetAttributes(hipFuncAttributes *attributes, const void *handle) {
-  function_t function;
+  struct function function;
   TRY(find_function(&function, handle, current_device()));
   return ANSWER(attributes, attributes_of(function));
 }
 
-HIP_API hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function) {
+HIP_API hipFuncGetAttribute(int *value, int attribute, hipFunction_t function) {
   REQUIRE(function, hipErrorInvalidHandle);
   REQUIRE((unsigned)attribute < HIP_FUNC_ATTRIBUTE_MAX, hipErrorInvalidValue);
-  hipFuncAttributes all = attributes_of(*(function_t *)function);
+  hipFuncAttributes all = attributes_of(*(struct function *)function);
   const int values[HIP_FUNC_ATTRIBUTE_MAX] = {
       [HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = all.maxThreadsPerBlock,
       [HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = all.sharedSizeBytes,
@@ -182,25 +198,24 @@ HIP_API hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunc
 }
 
 // These three are hints that AMD's GPUs have no use for either.
-HIP_API hipFuncSetAttribute(const void *handle, UNUSED hipFuncAttribute attribute,
-                            UNUSED int value) {
+HIP_API hipFuncSetAttribute(const void *handle, UNUSED int attribute, UNUSED int value) {
   return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
 }
 
-HIP_API hipFuncSetCacheConfig(const void *handle, UNUSED hipFuncCache_t choice) {
+HIP_API hipFuncSetCacheConfig(const void *handle, UNUSED int choice) {
   return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
 }
 
-HIP_API hipFuncSetSharedMemConfig(const void *handle, UNUSED hipSharedMemConfig choice) {
+HIP_API hipFuncSetSharedMemConfig(const void *handle, UNUSED int choice) {
   return hipFuncGetAttributes(&(hipFuncAttributes){0}, handle);
 }
 
 EXPORT const char *hipKernelNameRef(hipFunction_t function) {
-  return function ? ((function_t *)function)->kernel->name : NULL;
+  return function ? ((struct function *)function)->kernel->name : NULL;
 }
 
 EXPORT const char *hipKernelNameRefByPtr(const void *handle, UNUSED hipStream_t stream) {
-  function_t function;
+  struct function function;
   return find_function(&function, handle, current_device()) == hipSuccess ? function.kernel->name
                                                                           : NULL;
 }
@@ -208,12 +223,12 @@ EXPORT const char *hipKernelNameRefByPtr(const void *handle, UNUSED hipStream_t 
 HIP_API hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, hipFunction_t function,
                                                            int group_size, size_t shared_bytes) {
   REQUIRE(function && group_size > 0, hipErrorInvalidValue);
-  return ANSWER(groups, groups_per_unit(*(function_t *)function, group_size, shared_bytes));
+  return ANSWER(groups, groups_per_unit(*(struct function *)function, group_size, shared_bytes));
 }
 
 HIP_API hipOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, const void *handle,
                                                      int group_size, size_t shared_bytes) {
-  function_t function;
+  struct function function;
   TRY(find_function(&function, handle, current_device()));
   return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(groups, (hipFunction_t)&function,
                                                             group_size, shared_bytes);
@@ -225,10 +240,19 @@ HIP_API hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *groups, const
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(groups, handle, group_size, shared_bytes);
 }
 
+HIP_API hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *groups,
+                                                                    hipFunction_t function,
+                                                                    int group_size,
+                                                                    size_t shared_bytes,
+                                                                    UNUSED unsigned flags) {
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(groups, function, group_size,
+                                                            shared_bytes);
+}
+
 HIP_API hipModuleOccupancyMaxPotentialBlockSize(int *groups, int *group_size, hipFunction_t handle,
                                                 size_t shared_bytes, int limit) {
   REQUIRE(groups && group_size && handle, hipErrorInvalidValue);
-  function_t function = *(function_t *)handle;
+  struct function function = *(struct function *)handle;
   *group_size = smaller(function.kernel->max_group_size, limit > 0 ? limit : MAX_GROUP_SIZE);
   *groups = groups_per_unit(function, *group_size, shared_bytes) * settings()->units;
   return hipSuccess;
@@ -236,7 +260,7 @@ HIP_API hipModuleOccupancyMaxPotentialBlockSize(int *groups, int *group_size, hi
 
 HIP_API hipOccupancyMaxPotentialBlockSize(int *groups, int *group_size, const void *handle,
                                           size_t shared_bytes, int limit) {
-  function_t function;
+  struct function function;
   TRY(find_function(&function, handle, current_device()));
   return hipModuleOccupancyMaxPotentialBlockSize(groups, group_size, (hipFunction_t)&function,
                                                  shared_bytes, limit);

@@ -5,12 +5,6 @@
 
 enum { PITCH_ALIGNMENT = 256 };
 
-#if HIP_VERSION_MAJOR >= 6
-#define MEMORY_TYPE type
-#else
-#define MEMORY_TYPE memoryType
-#endif
-
 HIP_API hipExtMallocWithFlags(void **address, size_t bytes, unsigned flags) {
   return noted(allocate_block(address, bytes, DEVICE, flags));
 }
@@ -35,6 +29,10 @@ HIP_API hipHostAlloc(void **address, size_t bytes, unsigned flags) {
   return hipHostMalloc(address, bytes, flags);
 }
 
+HIP_API hipExtHostAlloc(void **address, size_t bytes, unsigned flags) {
+  return hipHostMalloc(address, bytes, flags);
+}
+
 HIP_API hipMallocHost(void **address, size_t bytes) {
   return hipHostMalloc(address, bytes, 0);
 }
@@ -51,7 +49,7 @@ HIP_API hipMallocPitch(void **address, size_t *pitch, size_t width, size_t heigh
   return hipMalloc(address, bytes);
 }
 
-HIP_API hipMemAllocPitch(hipDeviceptr_t *address, size_t *pitch, size_t width, size_t height,
+HIP_API hipMemAllocPitch(void **address, size_t *pitch, size_t width, size_t height,
                          UNUSED unsigned element_bytes) {
   return hipMallocPitch(address, pitch, width, height);
 }
@@ -99,7 +97,7 @@ HIP_API hipDeviceGetMemPool(hipMemPool_t *pool, int device) {
   return hipDeviceGetDefaultMemPool(pool, device);
 }
 
-HIP_API hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *properties) {
+HIP_API hipMemPoolCreate(hipMemPool_t *pool, const void *properties) {
   REQUIRE(properties, hipErrorInvalidValue);
   return ANSWER(pool, own_alloc(sizeof pool_settings));
 }
@@ -110,18 +108,18 @@ HIP_API hipMemPoolDestroy(hipMemPool_t pool) {
   return hipSuccess;
 }
 
-static size_t setting_bytes(hipMemPoolAttr setting) {
+static size_t setting_bytes(unsigned setting) {
   return setting == hipMemPoolAttrReleaseThreshold ? sizeof(uint64_t) : sizeof(int);
 }
 
-HIP_API hipMemPoolSetAttribute(hipMemPool_t pool, hipMemPoolAttr setting, void *value) {
+HIP_API hipMemPoolSetAttribute(hipMemPool_t pool, unsigned setting, void *value) {
   REQUIRE(pool && value, hipErrorInvalidValue);
   REQUIRE(setting < COUNT_OF(pool_settings), hipErrorNotSupported);
   copy_bytes((uint64_t *)pool + setting, value, setting_bytes(setting));
   return hipSuccess;
 }
 
-HIP_API hipMemPoolGetAttribute(hipMemPool_t pool, hipMemPoolAttr setting, void *value) {
+HIP_API hipMemPoolGetAttribute(hipMemPool_t pool, unsigned setting, void *value) {
   REQUIRE(pool && value, hipErrorInvalidValue);
   REQUIRE(setting < COUNT_OF(pool_settings), hipErrorNotSupported);
   copy_bytes(value, (uint64_t *)pool + setting, setting_bytes(setting));
@@ -155,7 +153,7 @@ HIP_API hipHostGetDevicePointer(void **on_device, void *on_host, unsigned flags)
 }
 
 HIP_API hipHostGetFlags(unsigned *flags, void *address) {
-  block_t block = block_at(address);
+  struct block block = block_at(address);
   REQUIRE(block.kind & (PINNED | REGISTERED), hipErrorInvalidValue);
   return ANSWER(flags, block.flags);
 }
@@ -168,8 +166,8 @@ HIP_API hipMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   return hipSuccess;
 }
 
-HIP_API hipMemGetAddressRange(hipDeviceptr_t *start, size_t *bytes, hipDeviceptr_t address) {
-  block_t block = block_at(address);
+HIP_API hipMemGetAddressRange(void **start, size_t *bytes, void *address) {
+  struct block block = block_at(address);
   REQUIRE(block.kind, hipErrorNotFound);
   if (start)
     *start = (void *)block.range.start;
@@ -179,24 +177,29 @@ HIP_API hipMemGetAddressRange(hipDeviceptr_t *start, size_t *bytes, hipDeviceptr
 }
 
 HIP_API hipMemPtrGetInfo(void *address, size_t *bytes) {
-  block_t block = block_at(address);
+  struct block block = block_at(address);
   REQUIRE(block.kind, hipErrorInvalidValue);
   return ANSWER(bytes, block.range.bytes);
 }
 
+static int memory_type(enum block_kind kind) {
+  bool is_on_device = kind & (DEVICE | KERNEL_HEAP);
+  if (program_hip_version() < HIP_6_0)
+    return is_on_device ? HIP5_MEMORY_DEVICE : HIP5_MEMORY_HOST;
+  if (kind == MANAGED)
+    return HIP6_MEMORY_MANAGED;
+  return is_on_device ? HIP6_MEMORY_DEVICE : HIP6_MEMORY_HOST;
+}
+
 HIP_API hipPointerGetAttributes(hipPointerAttribute_t *answer, const void *address) {
   REQUIRE(answer && address, hipErrorInvalidValue);
-  block_t block = block_at(address);
-  *answer = (hipPointerAttribute_t){0};
-  // From HIP 6, the type that is 0 stands for ordinary host memory.
+  struct block block = block_at(address);
+  *answer = (hipPointerAttribute_t){.type = HIP6_MEMORY_UNREGISTERED};
+  // HIP 5 has no type for ordinary host memory.
   if (!block.kind)
-    return noted(HIP_VERSION_MAJOR >= 6 ? hipSuccess : hipErrorInvalidValue);
+    return noted(program_hip_version() < HIP_6_0 ? hipErrorInvalidValue : hipSuccess);
   bool is_on_host = block.kind & (MANAGED | PINNED | REGISTERED);
-  answer->MEMORY_TYPE = is_on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
-#if HIP_VERSION_MAJOR >= 6
-  if (block.kind == MANAGED)
-    answer->type = hipMemoryTypeManaged;
-#endif
+  answer->type = memory_type(block.kind);
   answer->device = block.device;
   answer->devicePointer = (void *)address;
   answer->hostPointer = is_on_host ? (void *)address : NULL;
@@ -207,22 +210,53 @@ HIP_API hipPointerGetAttributes(hipPointerAttribute_t *answer, const void *addre
 
 // Host and device share all memory, so a hint has nothing to move.
 static hipError_t check_hint(const void *address, size_t bytes, int device) {
-  block_t block = block_at(address);
+  struct block block = block_at(address);
   uint64_t room = block.range.start + block.range.bytes - (uintptr_t)address;
   REQUIRE(address && bytes && (!block.kind || bytes <= room), hipErrorInvalidValue);
   REQUIRE(device == hipCpuDeviceId || is_device(device), hipErrorInvalidDevice);
   return hipSuccess;
 }
 
-HIP_API hipMemAdvise(const void *address, size_t bytes, hipMemoryAdvise advice, int device) {
+// The grain is kept for a whole block, and is only there to be asked for.
+HIP_API hipMemAdvise(const void *address, size_t bytes, int advice, int device) {
+  bool sets_grain = advice == hipMemAdviseSetCoarseGrain || advice == hipMemAdviseUnsetCoarseGrain;
   bool names_no_device =
-      advice == hipMemAdviseSetReadMostly || advice == hipMemAdviseUnsetReadMostly;
-  return check_hint(address, bytes, names_no_device ? 0 : device);
+      sets_grain || advice == hipMemAdviseSetReadMostly || advice == hipMemAdviseUnsetReadMostly;
+  TRY(check_hint(address, bytes, names_no_device ? 0 : device));
+  if (sets_grain)
+    set_coarse_grained(address, advice == hipMemAdviseSetCoarseGrain);
+  return hipSuccess;
+}
+
+HIP_API hipMemRangeGetAttribute(void *value, size_t value_bytes, int attribute, const void *address,
+                                size_t bytes) {
+  static _Atomic bool was_reported;
+  if (attribute != hipMemRangeAttributeCoherencyMode)
+    return report_unsupported("hipMemRangeGetAttribute, but for the coherency mode", &was_reported);
+  TRY(check_hint(address, bytes, 0));
+  struct block block = block_at(address);
+  REQUIRE(block.kind && value_bytes == sizeof(int), hipErrorInvalidValue);
+  return ANSWER((int *)value, block.is_coarse_grained ? hipMemRangeCoherencyModeCoarseGrain
+                                                      : hipMemRangeCoherencyModeFineGrain);
 }
 
 HIP_API hipMemPrefetchAsync(const void *address, size_t bytes, int device, hipStream_t stream) {
   TRY(require_stream(stream));
   return check_hint(address, bytes, device);
+}
+
+static int device_at(hipMemLocation location) {
+  return location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
+}
+
+HIP_API hipMemAdvise_v2(const void *address, size_t bytes, int advice, hipMemLocation location) {
+  return hipMemAdvise(address, bytes, advice, device_at(location));
+}
+
+HIP_API hipMemPrefetchAsync_v2(const void *address, size_t bytes, hipMemLocation location,
+                               unsigned flags, hipStream_t stream) {
+  REQUIRE(!flags, hipErrorInvalidValue);
+  return hipMemPrefetchAsync(address, bytes, device_at(location), stream);
 }
 
 HIP_API hipStreamAttachMemAsync(hipStream_t stream, void *address, size_t bytes,

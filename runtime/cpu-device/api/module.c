@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 // A kernel or variable. Its range is the host's handle for it.
-typedef struct symbol {
-  range_t range;
+struct symbol {
+  struct range range;
   struct binary *binary;
   struct symbol *next;
   const char *name;
@@ -19,19 +19,19 @@ typedef struct symbol {
   void *managed; // The memory of a __managed__ variable.
   size_t managed_bytes;
   size_t index_plus_one; // In its module's table, once it was looked for.
-} symbol_t;
+};
 
-typedef struct binary {
+struct binary {
   struct binary *next;
-  const char
-      *image; // NULL if it came from hipModuleLoad, and then only the first instance is used.
-  symbol_t *symbols;
-  function_t *functions;
-  instance_t instances[MAX_DEVICES];
-} binary_t;
+  // NULL if it came from hipModuleLoad, and then only the first instance is used.
+  const char *image;
+  struct symbol *symbols;
+  struct function *functions;
+  struct instance instances[MAX_DEVICES];
+};
 
-static binary_t *binaries, **binaries_end = &binaries;
-static range_t *symbols;
+static struct binary *binaries, **binaries_end = &binaries;
+static struct range *symbols;
 
 static const struct cpu_kernel *kernel_named(const struct cpu_module *module, const char *name) {
   for (uint64_t i = 0; i < module->kernel_count; ++i)
@@ -48,22 +48,23 @@ static const struct cpu_variable *variable_named(const struct cpu_module *module
   return NULL;
 }
 
-static void point_to_managed(const struct cpu_module *module, const symbol_t *symbol) {
+static void point_to_managed(const struct cpu_module *module, const struct symbol *symbol) {
   const struct cpu_variable *pointer = variable_named(module, symbol->name);
   if (pointer)
     *(void **)pointer->address = symbol->managed;
 }
 
 // No lock is held during dlopen: a library's constructor may be waiting for ours with the loader's.
-static hipError_t instantiate(const struct cpu_module **module, binary_t *binary, int device) {
-  instance_t *instance = &binary->instances[device], fresh;
-  if ((*module = __atomic_load_n(&instance->module, __ATOMIC_ACQUIRE)))
+static hipError_t instantiate(const struct cpu_module **module, struct binary *binary, int device) {
+  struct instance *instance = &binary->instances[device], fresh;
+  *module = __atomic_load_n(&instance->module, __ATOMIC_ACQUIRE);
+  if (*module)
     return hipSuccess;
   TRY(load_image(&fresh, binary->image, UINT64_MAX));
-  lock_t lock = take_lock(LOCK_MODULES);
+  enum lock lock = take_lock(LOCK_MODULES);
   bool is_first = !instance->module;
   if (is_first) {
-    for (const symbol_t *symbol = binary->symbols; symbol; symbol = symbol->next)
+    for (const struct symbol *symbol = binary->symbols; symbol; symbol = symbol->next)
       if (symbol->managed)
         point_to_managed(fresh.module, symbol);
     instance->library = fresh.library;
@@ -76,13 +77,13 @@ static hipError_t instantiate(const struct cpu_module **module, binary_t *binary
   return hipSuccess;
 }
 
-static symbol_t *symbol_at(const void *handle) {
+static struct symbol *symbol_at(const void *handle) {
   HOLD(LOCK_MODULES);
-  return (symbol_t *)find_range(symbols, (uintptr_t)handle, 1);
+  return (struct symbol *)find_range(symbols, (uintptr_t)handle, 1);
 }
 
-hipError_t find_function(function_t *function, const void *handle, int device) {
-  symbol_t *symbol = symbol_at(handle);
+hipError_t find_function(struct function *function, const void *handle, int device) {
+  struct symbol *symbol = symbol_at(handle);
   REQUIRE(symbol && symbol->is_kernel, hipErrorInvalidDeviceFunction);
   TRY(instantiate(&function->module, symbol->binary, device));
   HOLD(LOCK_MODULES);
@@ -96,7 +97,7 @@ hipError_t find_function(function_t *function, const void *handle, int device) {
 }
 
 static hipError_t find_variable(struct cpu_variable *variable, const void *handle) {
-  const symbol_t *symbol = symbol_at(handle);
+  const struct symbol *symbol = symbol_at(handle);
   REQUIRE(symbol && !symbol->is_kernel, hipErrorInvalidSymbol);
   *variable = (struct cpu_variable){symbol->name, symbol->managed, symbol->managed_bytes};
   if (symbol->managed)
@@ -124,36 +125,39 @@ HIP_API hipGetSymbolSize(size_t *bytes, const void *handle) {
 const struct cpu_module *first_module(void) {
   static const struct cpu_module usual = {.architecture = "gfx90a", .wave_size = 64};
   const struct cpu_module *module;
-  lock_t lock = take_lock(LOCK_MODULES);
-  binary_t *first = binaries;
+  enum lock lock = take_lock(LOCK_MODULES);
+  struct binary *first = binaries;
   drop_lock(&lock);
   return first && instantiate(&module, first, 0) == hipSuccess ? module : &usual;
 }
 
-static binary_t *add_binary(const char *image, instance_t loaded) {
+static struct binary *add_binary(const char *image, struct instance loaded) {
   HOLD(LOCK_MODULES);
-  binary_t *binary = *binaries_end = own_alloc(sizeof *binary);
+  struct binary *binary = own_alloc(sizeof *binary);
+  *binaries_end = binary;
   binaries_end = &binary->next;
   binary->image = image;
   binary->instances[0] = loaded;
   return binary;
 }
 
-static binary_t **link_to(const void *binary) {
-  binary_t **link = &binaries;
+static struct binary **link_to(const void *binary) {
+  struct binary **link = &binaries;
   while (*link && *link != binary)
     link = &(*link)->next;
   return link;
 }
 
-static bool unlist_binary(binary_t *binary) {
+static bool unlist_binary(struct binary *binary) {
   HOLD(LOCK_MODULES);
-  binary_t **link = link_to(binary);
+  struct binary **link = link_to(binary);
   if (!*link)
     return false;
-  if (!(*link = binary->next))
+  *link = binary->next;
+  if (!binary->next)
     binaries_end = link;
-  for (symbol_t *symbol; (symbol = binary->symbols);) {
+  while (binary->symbols) {
+    struct symbol *symbol = binary->symbols;
     binary->symbols = symbol->next;
     if (symbol->is_listed)
       remove_range(&symbols, &symbol->range);
@@ -162,11 +166,12 @@ static bool unlist_binary(binary_t *binary) {
   return true;
 }
 
-static bool remove_binary(binary_t *binary) {
+static bool remove_binary(struct binary *binary) {
   if (!unlist_binary(binary))
     return false;
   if (binary->functions)
-    own_free(binary->functions, binary->instances[0].module->kernel_count * sizeof(function_t));
+    own_free(binary->functions,
+             binary->instances[0].module->kernel_count * sizeof(struct function));
   for (int device = 0; device < MAX_DEVICES; ++device)
     unload_image(&binary->instances[device]);
   own_free(binary, sizeof *binary);
@@ -174,44 +179,50 @@ static bool remove_binary(binary_t *binary) {
 }
 
 // A template's kernel is registered by every source that uses it. The first one serves.
-static void add_symbol(const void *handle, symbol_t described) {
+static void add_symbol(const void *handle, struct symbol described) {
   HOLD(LOCK_MODULES);
-  symbol_t *symbol = own_alloc(sizeof *symbol);
+  struct symbol *symbol = own_alloc(sizeof *symbol);
   *symbol = described;
-  symbol->range = (range_t){.start = (uintptr_t)handle, .bytes = 1};
+  symbol->range = (struct range){.start = (uintptr_t)handle, .bytes = 1};
   symbol->next = symbol->binary->symbols;
   symbol->binary->symbols = symbol;
-  if ((symbol->is_listed = !find_range(symbols, symbol->range.start, 1)))
+  symbol->is_listed = !find_range(symbols, symbol->range.start, 1);
+  if (symbol->is_listed)
     add_range(&symbols, &symbol->range);
 }
 
-typedef struct {
+struct fat_binary {
   uint32_t magic, version;
   const char *image;
-} fat_binary_t;
+};
 
-EXPORT binary_t *__hipRegisterFatBinary(const fat_binary_t *wrapper) {
-  return add_binary(wrapper->image, (instance_t){0});
+EXPORT struct binary *__hipRegisterFatBinary(const struct fat_binary *wrapper) {
+  return add_binary(wrapper->image, (struct instance){0});
 }
 
-EXPORT void __hipUnregisterFatBinary(binary_t *binary) {
+EXPORT void __hipUnregisterFatBinary(struct binary *binary) {
   remove_binary(binary);
 }
 
 // The compiler passes more arguments to these, none of which matter here.
-EXPORT void __hipRegisterFunction(binary_t *binary, const void *handle, const char *name) {
-  add_symbol(handle, (symbol_t){.binary = binary, .name = name, .is_kernel = true});
+EXPORT void __hipRegisterFunction(struct binary *binary, const void *handle, const char *name) {
+  add_symbol(handle, (struct symbol){.binary = binary, .name = name, .is_kernel = true});
 }
 
-EXPORT void __hipRegisterVar(binary_t *binary, const void *handle, const char *name) {
-  add_symbol(handle, (symbol_t){.binary = binary, .name = name});
+EXPORT void __hipRegisterVar(struct binary *binary, const void *handle, const char *name) {
+  add_symbol(handle, (struct symbol){.binary = binary, .name = name});
 }
+
+// A kernel that uses a texture or a surface is refused when it is built, so these are unused ones.
+EXPORT void __hipRegisterTexture(void) {}
+EXPORT void __hipRegisterSurface(void) {}
 
 // Not a block: it must outlive hipDeviceReset.
-EXPORT void __hipRegisterManagedVar(binary_t *binary, void **pointer, const void *initial,
+EXPORT void __hipRegisterManagedVar(struct binary *binary, void **pointer, const void *initial,
                                     const char *name, size_t bytes) {
   *pointer = copy_bytes(own_alloc(bytes), initial, bytes);
-  symbol_t symbol = {.binary = binary, .name = name, .managed = *pointer, .managed_bytes = bytes};
+  struct symbol symbol = {
+      .binary = binary, .name = name, .managed = *pointer, .managed_bytes = bytes};
   add_symbol(*pointer, symbol);
   for (int device = 0; device < MAX_DEVICES; ++device)
     if (binary->instances[device].module)
@@ -219,13 +230,13 @@ EXPORT void __hipRegisterManagedVar(binary_t *binary, void **pointer, const void
 }
 
 static hipError_t load_module(hipModule_t *module, const void *image, uint64_t most_bytes) {
-  instance_t instance;
+  struct instance instance;
   REQUIRE(module && image, hipErrorInvalidValue);
   TRY(load_image(&instance, image, most_bytes));
-  binary_t *binary = add_binary(NULL, instance);
-  binary->functions = own_alloc(instance.module->kernel_count * sizeof(function_t));
+  struct binary *binary = add_binary(NULL, instance);
+  binary->functions = own_alloc(instance.module->kernel_count * sizeof(struct function));
   for (uint64_t i = 0; i < instance.module->kernel_count; ++i)
-    binary->functions[i] = (function_t){instance.module, &instance.module->kernels[i]};
+    binary->functions[i] = (struct function){instance.module, &instance.module->kernels[i]};
   *module = (hipModule_t)binary;
   return hipSuccess;
 }
@@ -235,7 +246,7 @@ HIP_API hipModuleLoadData(hipModule_t *module, const void *image) {
 }
 
 HIP_API hipModuleLoadDataEx(hipModule_t *module, const void *image, UNUSED unsigned option_count,
-                            UNUSED hipJitOption *options, UNUSED void **values) {
+                            UNUSED int *options, UNUSED void **values) {
   return hipModuleLoadData(module, image);
 }
 
@@ -254,12 +265,12 @@ HIP_API hipModuleLoad(hipModule_t *module, const char *path) {
 }
 
 HIP_API hipModuleUnload(hipModule_t module) {
-  return noted(remove_binary((binary_t *)module) ? hipSuccess : hipErrorInvalidHandle);
+  return noted(remove_binary((struct binary *)module) ? hipSuccess : hipErrorInvalidHandle);
 }
 
 static const struct cpu_module *contents_of(hipModule_t module) {
   HOLD(LOCK_MODULES);
-  const binary_t *binary = *link_to(module);
+  const struct binary *binary = *link_to(module);
   return binary ? binary->instances[0].module : NULL;
 }
 
@@ -270,11 +281,10 @@ HIP_API hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const 
   const struct cpu_kernel *kernel = kernel_named(contents, name);
   REQUIRE(kernel, hipErrorNotFound);
   return ANSWER(function,
-                (hipFunction_t) & ((binary_t *)module)->functions[kernel - contents->kernels]);
+                (hipFunction_t) & ((struct binary *)module)->functions[kernel - contents->kernels]);
 }
 
-HIP_API hipModuleGetGlobal(hipDeviceptr_t *address, size_t *bytes, hipModule_t module,
-                           const char *name) {
+HIP_API hipModuleGetGlobal(void **address, size_t *bytes, hipModule_t module, const char *name) {
   const struct cpu_module *contents = contents_of(module);
   REQUIRE(contents, hipErrorInvalidHandle);
   REQUIRE(name, hipErrorInvalidValue);

@@ -5,13 +5,13 @@
 #include "api/hip.h"
 
 // What a hipFunction_t points to.
-typedef struct {
+struct function {
   const struct cpu_module *module;
   const struct cpu_kernel *kernel;
-} function_t;
+};
 
 // `handle` is the address by which host code names a kernel.
-hipError_t find_function(function_t *function, const void *handle, int device);
+hipError_t find_function(struct function *function, const void *handle, int device);
 
 // The GPU that the device stands for is the one that the program's first kernels were built for.
 const struct cpu_module *first_module(void);

@@ -3,13 +3,13 @@
 
 #include <stdint.h>
 
-typedef struct range {
+struct range {
   uintptr_t start;
   uint64_t bytes; // At least 1.
   struct range *below, *above;
-} range_t;
+};
 
 // Returns a range that overlaps the given one, or NULL.
-range_t *find_range(range_t *set, uintptr_t start, uint64_t bytes);
-void add_range(range_t **set, range_t *range);
-void remove_range(range_t **set, const range_t *range);
+struct range *find_range(struct range *set, uintptr_t start, uint64_t bytes);
+void add_range(struct range **set, struct range *range);
+void remove_range(struct range **set, const struct range *range);

@@ -4,59 +4,60 @@
 #include <stdalign.h>
 
 // In each handle, past the word that own_free overwrites.
-typedef enum { DESTROYED, STREAM = 0x5712ea3, EVENT = 0xe7e27, GRAPH = 0x62a94 } tag_t;
-typedef struct {
+enum handle_tag { DESTROYED, STREAM = 0x5712ea3, EVENT = 0xe7e27, GRAPH = 0x62a94 };
+struct handle {
   void *unused;
-  tag_t tag;
-} handle_t;
+  enum handle_tag tag;
+};
 
-typedef struct command {
+struct command {
   struct command *next;
   void (*run)(const void *data);
   size_t bytes;
   alignas(256) char data[];
-} command_t;
+};
 
 // Commands in the order of their capture, which respects every dependency.
-typedef struct {
-  handle_t handle;
-  command_t *first, **end;
+struct graph {
+  struct handle handle;
+  struct command *first, **end;
   size_t references;
   struct stream *origin; // While it is being captured.
   struct stream *members;
-} graph_t;
+};
 
-typedef struct stream {
-  handle_t handle;
+struct stream {
+  struct handle handle;
   unsigned flags;
   int priority, device;
-  graph_t *capture;
+  struct graph *capture;
   struct stream *next_member;
-} stream_t;
+};
 
-typedef struct {
-  handle_t handle;
+struct event {
+  struct handle handle;
   unsigned flags;
   _Atomic uint64_t time_ns; // 0 until recorded.
-  stream_t *captured_in;
-} event_t;
+  struct stream *captured_in;
+};
 
-static _Thread_local stream_t default_stream = {.handle.tag = STREAM};
+static _Thread_local struct stream default_stream = {.handle.tag = STREAM};
 
-static bool is_a(tag_t tag, const void *handle) {
-  return (uintptr_t)handle >= PAGE_BYTES && ((const handle_t *)handle)->tag == tag;
+static bool is_a(enum handle_tag tag, const void *handle) {
+  return (uintptr_t)handle >= PAGE_BYTES && ((const struct handle *)handle)->tag == tag;
 }
 
 // The null stream and the named ones are small numbers.
-static stream_t *stream_of(hipStream_t stream) {
-  return (uintptr_t)stream <= (uintptr_t)hipStreamPerThread ? &default_stream : (stream_t *)stream;
+static struct stream *stream_of(hipStream_t stream) {
+  return (uintptr_t)stream <= (uintptr_t)hipStreamPerThread ? &default_stream
+                                                            : (struct stream *)stream;
 }
 
 hipError_t require_stream(hipStream_t stream) {
   return noted(is_a(STREAM, stream_of(stream)) ? hipSuccess : hipErrorContextIsDestroyed);
 }
 
-static graph_t *capture_of(hipStream_t stream) {
+static struct graph *capture_of(hipStream_t stream) {
   return stream ? stream_of(stream)->capture : NULL;
 }
 
@@ -67,13 +68,14 @@ hipError_t require_live_stream(hipStream_t stream) {
 
 hipError_t submit(hipStream_t stream, void (*run)(const void *), const void *data, size_t bytes) {
   TRY(require_stream(stream));
-  graph_t *graph = capture_of(stream);
+  struct graph *graph = capture_of(stream);
   if (!graph) {
     run(data);
     return hipSuccess;
   }
   HOLD(LOCK_STREAMS);
-  command_t *command = *graph->end = own_alloc(sizeof *command + bytes);
+  struct command *command = own_alloc(sizeof *command + bytes);
+  *graph->end = command;
   command->run = run;
   command->bytes = bytes;
   copy_bytes(command->data, data, bytes);
@@ -91,11 +93,11 @@ HIP_API hipDeviceGetStreamPriorityRange(int *least, int *greatest) {
 
 HIP_API hipStreamCreateWithPriority(hipStream_t *created, unsigned flags, int priority) {
   REQUIRE(created && flags <= hipStreamNonBlocking, hipErrorInvalidValue);
-  stream_t *stream = own_alloc(sizeof *stream);
-  *stream = (stream_t){.handle.tag = STREAM,
-                       .flags = flags,
-                       .priority = (priority > 0) - (priority < 0),
-                       .device = current_device()};
+  struct stream *stream = own_alloc(sizeof *stream);
+  *stream = (struct stream){.handle.tag = STREAM,
+                            .flags = flags,
+                            .priority = (priority > 0) - (priority < 0),
+                            .device = current_device()};
   *created = (hipStream_t)stream;
   return hipSuccess;
 }
@@ -112,7 +114,7 @@ HIP_API hipStreamDestroy(hipStream_t stream) {
   REQUIRE(stream_of(stream) != &default_stream, hipErrorInvalidHandle);
   TRY(require_live_stream(stream));
   stream_of(stream)->handle.tag = DESTROYED;
-  own_free(stream, sizeof(stream_t));
+  own_free(stream, sizeof(struct stream));
   return hipSuccess;
 }
 
@@ -140,20 +142,20 @@ EXPORT int hipGetStreamDeviceId(hipStream_t stream) {
   return is_a(STREAM, stream) ? stream_of(stream)->device : -1;
 }
 
-HIP_API hipStreamGetDevice(hipStream_t stream, hipDevice_t *device) {
+HIP_API hipStreamGetDevice(hipStream_t stream, int *device) {
   TRY(require_stream(stream));
   return ANSWER(device, hipGetStreamDeviceId(stream));
 }
 
-typedef struct {
+struct host_call {
   hipHostFn_t function;
   hipStreamCallback_t callback;
   hipStream_t stream;
   void *argument;
-} host_call_t;
+};
 
 static void call_host(const void *data) {
-  const host_call_t *call = data;
+  const struct host_call *call = data;
   if (call->function)
     call->function(call->argument);
   else
@@ -162,20 +164,20 @@ static void call_host(const void *data) {
 
 HIP_API hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *argument) {
   REQUIRE(function, hipErrorInvalidValue);
-  host_call_t call = {.function = function, .argument = argument};
+  struct host_call call = {.function = function, .argument = argument};
   return submit(stream, call_host, &call, sizeof call);
 }
 
 HIP_API hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *argument,
                              unsigned flags) {
   REQUIRE(callback && !flags, hipErrorInvalidValue);
-  host_call_t call = {NULL, callback, stream, argument};
+  struct host_call call = {NULL, callback, stream, argument};
   return submit(stream, call_host, &call, sizeof call);
 }
 
 HIP_API hipEventCreateWithFlags(hipEvent_t *created, unsigned flags) {
   REQUIRE(created, hipErrorInvalidValue);
-  event_t *event = own_alloc(sizeof *event);
+  struct event *event = own_alloc(sizeof *event);
   event->handle.tag = EVENT;
   event->flags = flags;
   *created = (hipEvent_t)event;
@@ -196,30 +198,34 @@ HIP_API hipEventSynchronize(hipEvent_t event) {
 
 HIP_API hipEventDestroy(hipEvent_t event) {
   TRY(hipEventQuery(event));
-  ((event_t *)event)->handle.tag = DESTROYED;
-  own_free(event, sizeof(event_t));
+  ((struct event *)event)->handle.tag = DESTROYED;
+  own_free(event, sizeof(struct event));
   return hipSuccess;
 }
 
 HIP_API hipEventRecord(hipEvent_t handle, hipStream_t stream) {
   TRY(hipEventQuery(handle));
   TRY(require_stream(stream));
-  event_t *event = (event_t *)handle;
+  struct event *event = (struct event *)handle;
   event->captured_in = capture_of(stream) ? stream_of(stream) : NULL;
   event->time_ns = now_ns();
   return hipSuccess;
 }
 
+HIP_API hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, UNUSED unsigned flags) {
+  return hipEventRecord(event, stream);
+}
+
 HIP_API hipEventElapsedTime(float *milliseconds, hipEvent_t first, hipEvent_t last) {
   TRY(hipEventQuery(first));
   TRY(hipEventQuery(last));
-  const event_t *start = (event_t *)first, *stop = (event_t *)last;
+  const struct event *start = (struct event *)first, *stop = (struct event *)last;
   bool is_timed = !((start->flags | stop->flags) & hipEventDisableTiming);
   REQUIRE(is_timed && start->time_ns && stop->time_ns, hipErrorInvalidHandle);
   return ANSWER(milliseconds, (int64_t)(stop->time_ns - start->time_ns) / 1e6);
 }
 
-static void join_capture(stream_t *stream, graph_t *graph) {
+static void join_capture(struct stream *stream, struct graph *graph) {
   stream->capture = graph;
   stream->next_member = graph->members;
   graph->members = stream;
@@ -229,18 +235,18 @@ HIP_API hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, UNUSED unsigned
   TRY(hipEventQuery(event));
   TRY(require_stream(stream));
   HOLD(LOCK_STREAMS);
-  const stream_t *source = ((event_t *)event)->captured_in;
+  const struct stream *source = ((struct event *)event)->captured_in;
   if (stream && is_a(STREAM, source) && source->capture && !capture_of(stream))
     join_capture(stream_of(stream), source->capture);
   return hipSuccess;
 }
 
-HIP_API hipStreamBeginCapture(hipStream_t stream, UNUSED hipStreamCaptureMode mode) {
+HIP_API hipStreamBeginCapture(hipStream_t stream, UNUSED int mode) {
   TRY(require_stream(stream));
   REQUIRE(stream, hipErrorStreamCaptureUnsupported);
   REQUIRE(!capture_of(stream), hipErrorIllegalState);
-  graph_t *graph = own_alloc(sizeof *graph);
-  *graph = (graph_t){
+  struct graph *graph = own_alloc(sizeof *graph);
+  *graph = (struct graph){
       .handle.tag = GRAPH, .end = &graph->first, .references = 1, .origin = stream_of(stream)};
   join_capture(graph->origin, graph);
   return hipSuccess;
@@ -249,20 +255,30 @@ HIP_API hipStreamBeginCapture(hipStream_t stream, UNUSED hipStreamCaptureMode mo
 HIP_API hipStreamEndCapture(hipStream_t stream, hipGraph_t *captured) {
   TRY(require_stream(stream));
   HOLD(LOCK_STREAMS);
-  graph_t *graph = capture_of(stream);
+  struct graph *graph = capture_of(stream);
   REQUIRE(captured, hipErrorInvalidValue);
   REQUIRE(graph, hipErrorIllegalState);
   REQUIRE(graph->origin == stream_of(stream), hipErrorStreamCaptureUnmatched);
-  for (stream_t *member = graph->members; member; member = member->next_member)
+  for (struct stream *member = graph->members; member; member = member->next_member)
     member->capture = NULL;
   *captured = (hipGraph_t)graph;
   return hipSuccess;
 }
 
-HIP_API hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) {
+HIP_API hipStreamIsCapturing(hipStream_t stream, int *status) {
   TRY(require_stream(stream));
   return ANSWER(status,
                 capture_of(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone);
+}
+
+// No call is refused because of another stream's capture, so the mode is only kept.
+HIP_API hipThreadExchangeStreamCaptureMode(int *mode) {
+  static _Thread_local int thread_mode;
+  REQUIRE(mode && (unsigned)*mode <= hipStreamCaptureModeRelaxed, hipErrorInvalidValue);
+  int previous = thread_mode;
+  thread_mode = *mode;
+  *mode = previous;
+  return hipSuccess;
 }
 
 // A captured graph cannot be edited, so its instances share it.
@@ -270,20 +286,20 @@ HIP_API hipGraphInstantiateWithFlags(hipGraphExec_t *instance, hipGraph_t graph,
                                      UNUSED unsigned long long flags) {
   HOLD(LOCK_STREAMS);
   REQUIRE(instance && is_a(GRAPH, graph), hipErrorInvalidValue);
-  ++((graph_t *)graph)->references;
+  ++((struct graph *)graph)->references;
   *instance = (hipGraphExec_t)graph;
   return hipSuccess;
 }
 
-HIP_API hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph,
-                            UNUSED hipGraphNode_t *culprit, UNUSED char *log,
-                            UNUSED size_t log_bytes) {
+HIP_API hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, UNUSED void **culprit,
+                            UNUSED char *log, UNUSED size_t log_bytes) {
   return hipGraphInstantiateWithFlags(instance, graph, 0);
 }
 
 HIP_API hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
   REQUIRE(is_a(GRAPH, instance), hipErrorInvalidValue);
-  for (const command_t *command = ((graph_t *)instance)->first; command; command = command->next)
+  for (const struct command *command = ((struct graph *)instance)->first; command;
+       command = command->next)
     TRY(submit(stream, command->run, command->data, command->bytes));
   return hipSuccess;
 }
@@ -291,10 +307,12 @@ HIP_API hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
 HIP_API hipGraphDestroy(hipGraph_t handle) {
   HOLD(LOCK_STREAMS);
   REQUIRE(is_a(GRAPH, handle), hipErrorInvalidValue);
-  graph_t *graph = (graph_t *)handle;
-  if (--graph->references)
+  struct graph *graph = (struct graph *)handle;
+  --graph->references;
+  if (graph->references)
     return hipSuccess;
-  for (command_t *command; (command = graph->first);) {
+  while (graph->first) {
+    struct command *command = graph->first;
     graph->first = command->next;
     own_free(command, sizeof *command + command->bytes);
   }
