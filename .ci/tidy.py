@@ -25,7 +25,7 @@ def input_flags(path: Path) -> list[str]:
     flags.append(f"-I{path.parent / 'Inputs'}")
     if path.suffix in (".hip", ".cu"):
         flags += ["-xhip", "--cuda-host-only", "--rocm-path=/usr", "-nogpulib",
-                  "-D__HIP5_COMPAT_WAVE_SIZE=64", "-include", "tools/driver/include/hip5_compat.h"]
+                  "-include", "tools/driver/include/hip_compat.h"]
     return flags
 
 

@@ -1,6 +1,7 @@
 """The test suite's lit configuration. Folders named Inputs hold what tests share."""
 
 import os
+import re
 
 import lit.formats
 
@@ -33,6 +34,14 @@ if "sanitized" in lit_config.params:
     config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "exitcode=99"
     config.environment["PATH"] = f"{config.build_dir}/sanitized:{config.environment['PATH']}"
 
+# `--param hip=DIR` tests with the HIP in DIR and not the system's; see tools/unpack-hip.
+hip_root = os.path.abspath(globals()["lit_config"].params.get("hip", "/usr"))
+if hip_root != "/usr":
+    config.environment["ROCM_PATH"] = hip_root
+with open(os.path.join(hip_root, "include", "hip", "hip_version.h")) as header:
+    hip_major, hip_minor = re.findall(r"#define HIP_VERSION_M..OR (\d+)", header.read())
+config.available_features.add(f"hip-{hip_major}")
+
 # In order: a name comes before any that is a prefix of it.
 config.substitutions += [
     # A C test of the runtime: every call stays a call, and check.h is at hand.
@@ -44,6 +53,8 @@ config.substitutions += [
     ("%clang", os.path.join(config.llvm_bin, "clang")),
     ("%env_memprof_opts=", "env MEMPROF_OPTIONS="),
     ("%run", ""),
+    ("%hip_root", hip_root),
+    ("%hip_version", f"{hip_major}.{hip_minor}"),
     ("%opt_memprof", f"opt -load-pass-plugin={lib_dir}/gpu-memprof-pass.so"),
     # Runs a program so that its profile is %t.prof.
     ("%profile", "env GPU_MEMPROF_OPTIONS=output=%t.prof"),

@@ -1,9 +1,14 @@
-add_library(gpu-memprof-driver OBJECT
-  args.c device.c device_choice.c hints.c mapped.c profiling.c request.c toolchain.c)
+find_path(LIBIBERTY_INCLUDE_DIR libiberty.h PATH_SUFFIXES libiberty REQUIRED)
+find_library(LIBIBERTY iberty REQUIRED)
+
+add_library(gpu-memprof-driver OBJECT args.c device.c device_choice.c hints.c hipcc.c link_inputs.c
+  mapped.c profiling.c request.c rocm.c toolchain.c)
+target_include_directories(gpu-memprof-driver SYSTEM PRIVATE ${LIBIBERTY_INCLUDE_DIR})
+target_link_libraries(gpu-memprof-driver PUBLIC ${LIBIBERTY})
 target_compile_definitions(gpu-memprof-driver PRIVATE GPU_MEMPROF_LIBDIR="${GPU_MEMPROF_LIBDIR}"
   LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}" LLVM_MAJOR=${LLVM_VERSION_MAJOR})
 
-# Three programs and not links to one, so that a user's link by any name keeps its role.
+# Separate programs and not links to one, so that a user's link by any name keeps its role.
 function(add_driver target name role)
   add_executable(${target} main.c)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
@@ -13,7 +18,15 @@ function(add_driver target name role)
 endfunction()
 add_driver(gpu-memprof-clang gpu-memprof-clang ROLE_C)
 add_driver(gpu-memprof-clangxx gpu-memprof-clang++ ROLE_CXX)
+add_driver(gpu-memprof-hipcc gpu-memprof-hipcc ROLE_HIPCC)
 add_driver(gpu-memprof-launcher gpu-memprof-launcher ROLE_LAUNCHER)
+
+add_library(gpu-memprof-version-check MODULE version_check.c)
+set_target_properties(gpu-memprof-version-check PROPERTIES PREFIX "")
+target_compile_definitions(gpu-memprof-version-check PRIVATE
+  LLVM_MAJOR=${LLVM_VERSION_MAJOR} LLVM_MINOR=${LLVM_VERSION_MINOR})
+target_link_libraries(gpu-memprof-version-check PRIVATE ${CMAKE_DL_LIBS})
+install(TARGETS gpu-memprof-version-check DESTINATION ${GPU_MEMPROF_LIBDIR})
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
 foreach(file ${data} directory.S)

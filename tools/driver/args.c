@@ -1,7 +1,6 @@
 // Lists of command-line arguments, read from and written to response files in clang's syntax.
 #include "args.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +8,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty.h>
 
 enum { MAX_RESPONSE_FILE_DEPTH = 64 };
 
@@ -61,11 +63,7 @@ bool is_listed(const char *text, const char *const *null_terminated) {
   return false;
 }
 
-bool file_exists(const char *path) {
-  return access(path, F_OK) == 0;
-}
-
-void args_push(args_t *args, const char *arg) {
+void args_push(struct args *args, const char *arg) {
   // The room doubles whenever the count is a power of two.
   if ((args->count & (args->count - 1)) == 0) {
     const char **items = reallocarray(args->items, 2 * args->count + 2, sizeof *items);
@@ -77,32 +75,28 @@ void args_push(args_t *args, const char *arg) {
   args->items[args->count] = NULL;
 }
 
-void args_push_all(args_t *args, const char *const *null_terminated) {
+void args_push_all(struct args *args, const char *const *null_terminated) {
   for (; null_terminated && *null_terminated; ++null_terminated)
     args_push(args, *null_terminated);
 }
 
-// Unquotes the word at `*cursor` in place and moves past it. Returns NULL at the end.
-static char *next_word(char **cursor) {
-  char *in = *cursor;
-  while (isspace((unsigned char)*in))
-    ++in;
-  if (!*in)
-    return NULL;
-  char *word = in, *out = in, quote = 0;
-  for (; *in && (quote || !isspace((unsigned char)*in)); ++in) {
-    if (*in == '\\' && in[1])
-      *out++ = *++in;
-    else if (*in == quote)
-      quote = 0;
-    else if (!quote && (*in == '"' || *in == '\''))
-      quote = *in;
-    else
-      *out++ = *in;
+bool args_contain(const struct args *args, const char *arg) {
+  return args->items && is_listed(arg, args->items);
+}
+
+void args_push_split(struct args *args, const char *list, char separator) {
+  while (list && *list) {
+    const char *end = strchrnul(list, separator);
+    if (end > list)
+      args_push(args, formatted("%.*s", (int)(end - list), list));
+    list = *end ? end + 1 : end;
   }
-  *cursor = *in ? in + 1 : in;
-  *out = 0;
-  return word;
+}
+
+void args_push_words(struct args *args, const char *text) {
+  // buildargv makes one empty word of a blank text.
+  if (text && text[strspn(text, " \t\n\v\f\r")])
+    args_push_all(args, (const char *const *)buildargv(text));
 }
 
 static char *read_text(const char *path) {
@@ -119,27 +113,29 @@ static char *read_text(const char *path) {
   return text;
 }
 
-static void push_expanded(args_t *args, const char *arg, int depth) {
+// Not libiberty's expandargv, which reads no pipe and keeps a byte order mark; clang takes both.
+static void push_expanded(struct args *args, const char *arg, int depth) {
   // As in clang, an @FILE that cannot be read is an ordinary argument.
-  char *cursor = arg[0] == '@' ? read_text(arg + 1) : NULL;
-  if (!cursor) {
+  char *text = arg[0] == '@' ? read_text(arg + 1) : NULL;
+  if (!text) {
     args_push(args, arg);
     return;
   }
   if (depth == MAX_RESPONSE_FILE_DEPTH)
     fail("response file '%s' includes itself; remove the inner '%s'", arg + 1, arg);
-  if (after_prefix(cursor, "\xef\xbb\xbf"))
-    cursor += 3;
-  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the words live until exec.
-  for (const char *word; (word = next_word(&cursor));)
-    push_expanded(args, word, depth + 1);
+  const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
+  struct args words = {0};
+  args_push_words(&words, after_mark ? after_mark : text);
+  free(text);
+  for (size_t i = 0; i < words.count; ++i)
+    push_expanded(args, words.items[i], depth + 1);
 }
 
-void args_push_expanded(args_t *args, const char *arg) {
+void args_push_expanded(struct args *args, const char *arg) {
   push_expanded(args, arg, 0);
 }
 
-const char *args_to_response_file(const args_t *args) {
+const char *args_to_response_file(const struct args *args) {
   int fd = memfd_create("arguments", 0);
   FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
   if (!file)

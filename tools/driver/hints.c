@@ -22,7 +22,7 @@ static void check_hint_profile(const char *path) {
          path);
 }
 
-static void add_compile_flags(const request_t *request, additions_t *out) {
+static void add_compile_flags(const struct request *request, struct additions *out) {
   add_line_tables(request, out);
   add_host_flag(request, &out->overrides,
                 formatted("-fmemory-profile-use=%s", request->hint_profile));
@@ -33,14 +33,14 @@ static void add_compile_flags(const request_t *request, additions_t *out) {
     add_llvm_option(&out->overrides, "-memprof-ambiguous-attributes=false");
 }
 
-static bool links_cxx(const request_t *request) {
+static bool links_cxx(const struct request *request) {
   bool found = request->is_cxx;
   for (size_t i = 0; i < request->libraries.count; ++i)
     found |= IS_ONE_OF(request->libraries.items[i], "stdc++", "c++");
   return found;
 }
 
-static void add_link_flags(const request_t *request, additions_t *out) {
+static void add_link_flags(const struct request *request, struct additions *out) {
   if (link_with_lld_for_lto(request, out))
     ARGS_ADD(&out->overrides, "-Wl,-mllvm,-enable-memprof-context-disambiguation",
              "-Wl,-mllvm,-supports-hot-cold-new", "-Wl,-mllvm,-optimize-hot-cold-new");
@@ -51,7 +51,7 @@ static void add_link_flags(const request_t *request, additions_t *out) {
     link_our_library(&out->overrides, "libgpu-memprof-hot-cold.so");
 }
 
-void add_hint_flags(const request_t *request, additions_t *out) {
+void add_hint_flags(const struct request *request, struct additions *out) {
   if (!request->hint_profile)
     return;
   check_hint_profile(request->hint_profile);
@@ -61,14 +61,14 @@ void add_hint_flags(const request_t *request, additions_t *out) {
     add_link_flags(request, out);
 }
 
-bool checks_hints_afterwards(const request_t *request) {
+bool checks_hints_afterwards(const struct request *request) {
   return request->hint_profile && links(request) && !request->dry_run && !request->quiet;
 }
 
 // One source without hints is usual, so only a link can tell. A stripped static program has no names.
-void warn_if_unhinted(const request_t *request) {
+void warn_if_unhinted(const struct request *request) {
   const char *output = request->output ? request->output : "a.out";
-  mapped_t program = map_file(output);
+  struct mapped_file program = map_file(output);
   if (!program.data || contains(program, "__hot_cold_t") ||
       (request->static_flag && !contains(program, ".symtab")))
     return;

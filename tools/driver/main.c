@@ -1,4 +1,6 @@
-// gpu-memprof-clang, gpu-memprof-clang++ and gpu-memprof-launcher: clang, with our flags.
+// gpu-memprof-clang, gpu-memprof-clang++, gpu-memprof-hipcc and gpu-memprof-launcher: clang, with
+// our flags.
+#include "hipcc.h"
 #include "steps.h"
 #include "toolchain.h"
 
@@ -10,10 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef enum { ROLE_C, ROLE_CXX, ROLE_LAUNCHER } role_t;
+enum role { ROLE_C, ROLE_CXX, ROLE_HIPCC, ROLE_LAUNCHER };
 
-static _Noreturn void run_clang(bool cxx, const args_t *args) {
-  args_t command = {0};
+static _Noreturn void run_clang(bool cxx, const struct args *args) {
+  struct args command = {0};
   args_push(&command, llvm_tool(cxx ? "clang++" : "clang", "clang"));
   args_push_all(&command, args->items);
   execv(command.items[0], (char *const *)command.items);
@@ -23,7 +25,7 @@ static _Noreturn void run_clang(bool cxx, const args_t *args) {
 }
 
 // Returns if clang succeeds, and else ends as it did.
-static void run_clang_and_wait(bool cxx, const args_t *args) {
+static void run_clang_and_wait(bool cxx, const struct args *args) {
   int status;
   signal(SIGCHLD, SIG_DFL);
   pid_t child = fork();
@@ -35,14 +37,14 @@ static void run_clang_and_wait(bool cxx, const args_t *args) {
     exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
-static void push_without_warnings(args_t *args, const args_t *added) {
+static void push_without_warnings(struct args *args, const struct args *added) {
   args_push(args, "--start-no-unused-arguments");
   args_push_all(args, added->items);
   args_push(args, "--end-no-unused-arguments");
 }
 
-static args_t assemble(const request_t *request, const additions_t *added) {
-  args_t args = {0};
+static struct args assemble(const struct request *request, const struct additions *added) {
+  struct args args = {0};
   size_t i = 0;
   push_without_warnings(&args, &added->defaults);
   for (; i < request->args.count && strcmp(request->args.items[i], "--") != 0; ++i)
@@ -60,8 +62,8 @@ static void print_word(const char *word) {
 }
 
 // One flag a line, quoted so that it serves as a response file and as a clang configuration file.
-static int print_flags(const additions_t *added) {
-  args_t all = {0};
+static int print_flags(const struct additions *added) {
+  struct args all = {0};
   push_without_warnings(&all, &added->defaults);
   push_without_warnings(&all, &added->overrides);
   for (size_t i = 0; i < all.count; ++i)
@@ -72,8 +74,8 @@ static int print_flags(const additions_t *added) {
 }
 
 // A launcher is given the build's own compiler. Ours takes its place, since the plugin fits one LLVM.
-static bool replace_compiler(args_t *given) {
-  args_t args = {0};
+static struct request parse_launcher_request(const struct args *given) {
+  struct args args = {0};
   size_t i = 0;
   args_push(&args, "-fgpu-memprof");
   for (; i < given->count && given->items[i][0] == '-'; ++i)
@@ -88,31 +90,44 @@ static bool replace_compiler(args_t *given) {
   if (strstr(compiler, "nvcc") || strstr(compiler, "fortran") || strstr(compiler, "flang"))
     fail("clang cannot take the place of %s; use the launcher for C, C++ and HIP only", compiler);
   args_push_all(&args, given->items + i + 1);
-  *given = args;
-  return strstr(compiler, "++") || strstr(compiler, "hipcc");
+  if (strstr(compiler, "hipcc"))
+    return parse_hipcc_request(&args, given->items[i]);
+  struct request request = parse_request(&args);
+  request.is_cxx = strstr(compiler, "++");
+  return request;
+}
+
+static struct request parse_command(enum role role, const struct args *args) {
+  if (role == ROLE_LAUNCHER)
+    return parse_launcher_request(args);
+  if (role == ROLE_HIPCC)
+    return parse_hipcc_request(args, NULL);
+  struct request request = parse_request(args);
+  request.is_cxx = role == ROLE_CXX;
+  return request;
 }
 
 int main(int argc, char **argv) {
-  const role_t role = DRIVER_ROLE;
-  args_t args = {0};
+  struct args args = {0};
   for (int i = 1; i < argc; ++i)
     args_push_expanded(&args, argv[i]);
-  bool cxx = role == ROLE_LAUNCHER ? replace_compiler(&args) : role == ROLE_CXX;
-
-  request_t request = parse_request(&args);
-  request.is_cxx = cxx;
+  struct request request = parse_command(DRIVER_ROLE, &args);
+  bool cxx = request.is_cxx;
   answer_cmake(&request);
   if (!request.has_our_flag)
     run_clang(cxx, &args);
 
-  additions_t added = {0};
+  struct additions added = {0};
   choose_device(&request);
+  add_hipcc_flags(&request, &added);
   add_profiling_flags(&request, &added);
   add_device_flags(&request, &added);
   add_hint_flags(&request, &added);
   if (request.print_flags)
     return print_flags(&added);
   args = assemble(&request, &added);
+  if (request.is_hipcc)
+    show_hipcc_command(&args);
   if (!checks_hints_afterwards(&request))
     run_clang(cxx, &args);
   run_clang_and_wait(cxx, &args);

@@ -7,22 +7,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-mapped_t map_file(const char *path) {
+struct mapped_file map_file(const char *path) {
   struct stat status;
-  int fd =
-      stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return (struct mapped_file){0};
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
-    return (mapped_t){0};
+    return (struct mapped_file){0};
   void *data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
   close(fd);
-  return data == MAP_FAILED ? (mapped_t){0} : (mapped_t){data, status.st_size};
+  return data == MAP_FAILED ? (struct mapped_file){0} : (struct mapped_file){data, status.st_size};
 }
 
-void unmap_file(mapped_t file) {
+void unmap_file(struct mapped_file file) {
   if (file.data)
     munmap((void *)file.data, file.size);
 }
 
-bool contains(mapped_t file, const char *text) {
-  return memmem(file.data, file.size, text, strlen(text));
+bool starts_with(struct mapped_file file, const char *text) {
+  return file.data && file.size >= strlen(text) && memcmp(file.data, text, strlen(text)) == 0;
+}
+
+bool contains(struct mapped_file file, const char *text) {
+  return file.data && memmem(file.data, file.size, text, strlen(text));
 }

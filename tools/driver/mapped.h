@@ -4,11 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct {
+struct mapped_file {
   const char *data; // NULL unless it is a regular file with something in it.
   size_t size;
-} mapped_t;
+};
 
-mapped_t map_file(const char *path);
-void unmap_file(mapped_t file);
-bool contains(mapped_t file, const char *text);
+struct mapped_file map_file(const char *path);
+void unmap_file(struct mapped_file file);
+bool starts_with(struct mapped_file file, const char *text);
+bool contains(struct mapped_file file, const char *text);

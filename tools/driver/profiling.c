@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-void add_host_flag(const request_t *request, args_t *args, const char *flag) {
+void add_host_flag(const struct request *request, struct args *args, const char *flag) {
   if (has_input(request, INPUT_HIP) || has_input(request, INPUT_CUDA))
     args_push(args, "-Xarch_host");
   args_push(args, flag);
 }
 
-void add_line_tables(const request_t *request, additions_t *out) {
+void add_line_tables(const struct request *request, struct additions *out) {
   if (request->debug == DEBUG_FULL)
     return;
   args_push(&out->defaults, "-gline-tables-only");
   add_host_flag(request, &out->defaults, "-fdebug-info-for-profiling");
 }
 
-bool link_with_lld_for_lto(const request_t *request, additions_t *out) {
+bool link_with_lld_for_lto(const struct request *request, struct additions *out) {
   if (request->linker && strstr(basename(request->linker), "lld"))
     return true;
   if (request->lto == LTO_NONE)
@@ -30,17 +30,18 @@ bool link_with_lld_for_lto(const request_t *request, additions_t *out) {
 }
 
 // Through -Xclang, because the assembler also gets a plain -mllvm and knows no such option.
-void add_llvm_option(args_t *args, const char *option) {
+void add_llvm_option(struct args *args, const char *option) {
   ARGS_ADD(args, "-Xclang", "-mllvm", "-Xclang", option);
 }
 
-static void add_compile_flags(const request_t *request, additions_t *out) {
+static void add_compile_flags(const struct request *request, struct additions *out) {
   static const char *const modes[] = {
       [MODE_MERGED] = "merged", [MODE_NAIVE] = "naive", [MODE_DETAIL] = "detail"};
   const char *plugin = our_file("gpu-memprof-pass.so");
-  args_t *args = &out->overrides;
+  struct args *args = &out->overrides;
   args_push(&out->defaults, "-D__GPU_MEMPROF__");
   add_line_tables(request, out);
+  args_push(args, formatted("-fplugin=%s", our_file("gpu-memprof-version-check.so")));
   ARGS_ADD(args, formatted("-fplugin=%s", plugin), formatted("-fpass-plugin=%s", plugin));
   add_llvm_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
   if (request->device == DEVICE_CPU && !request->exact_waves)
@@ -57,14 +58,14 @@ static void add_compile_flags(const request_t *request, additions_t *out) {
 }
 
 // Objects that were compiled without =DIR still write there if the link asks for it.
-static void link_profile_directory(const char *directory, args_t *args) {
+static void link_profile_directory(const char *directory, struct args *args) {
   const char *bytes = "";
   for (const char *c = directory; *c; ++c)
     bytes = formatted("%s%d,", bytes, (unsigned char)*c);
   ARGS_ADD(args, formatted("-DDIRECTORY_BYTES=%s0", bytes), our_file("directory.S"));
 }
 
-static void add_link_flags(const request_t *request, additions_t *out) {
+static void add_link_flags(const struct request *request, struct additions *out) {
   if (request->static_flag)
     fail("'%s' leaves no way to intercept malloc; drop it (-static-libstdc++ and -Wl,-Bstatic for "
          "single libraries do work), or build with -fno-gpu-memprof",
@@ -82,7 +83,7 @@ static void add_link_flags(const request_t *request, additions_t *out) {
              formatted("--load-pass-plugin=%s", our_file("gpu-memprof-pass.so")));
 }
 
-void add_profiling_flags(const request_t *request, additions_t *out) {
+void add_profiling_flags(const struct request *request, struct additions *out) {
   // After the system's folders, of which it may be one.
   ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", install_prefix()));
   if (request->mode == MODE_OFF)

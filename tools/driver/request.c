@@ -19,10 +19,10 @@ static const char *const options_with_value[] = {
     // clang-format on
 };
 
-static device_t parse_device(const char *name) {
+static enum device parse_device(const char *name) {
   static const char *const names[] = {
       [DEVICE_CPU] = "cpu", [DEVICE_AMD] = "amd", [DEVICE_NVIDIA] = "nvidia"};
-  for (device_t device = DEVICE_CPU; device <= DEVICE_NVIDIA; ++device)
+  for (enum device device = DEVICE_CPU; device <= DEVICE_NVIDIA; ++device)
     if (strcmp(name, names[device]) == 0)
       return device;
   fail("unknown device '%s'; use -fgpu-memprof-device=cpu, amd or nvidia", name);
@@ -37,20 +37,22 @@ static const char *nonempty_value(const char *arg, const char *flag, const char 
 
 // A build may give -fgpu-memprof after the user's -fgpu-memprof-detail; the last flag wins only
 // between on and off.
-static void turn_on(request_t *request) {
+static void turn_on(struct request *request) {
   if (request->mode == MODE_OFF)
     request->mode = MODE_MERGED;
 }
 
-static bool parse_our_flag(request_t *request, const char *arg) {
-  const char *value;
+static bool parse_our_flag(struct request *request, const char *arg) {
   if (!after_prefix(arg, "-fgpu-memprof") && !after_prefix(arg, "-fno-gpu-memprof"))
     return false;
+  const char *directory = nonempty_value(arg, "-fgpu-memprof=", "DIR");
+  const char *device = after_prefix(arg, "-fgpu-memprof-device=");
+  const char *hint_profile = nonempty_value(arg, "-fgpu-memprof-use=", "FILE");
   if (strcmp(arg, "-fgpu-memprof") == 0) {
     turn_on(request);
-  } else if ((value = nonempty_value(arg, "-fgpu-memprof=", "DIR"))) {
+  } else if (directory) {
     turn_on(request);
-    request->profile_directory = value;
+    request->profile_directory = directory;
   } else if (strcmp(arg, "-fgpu-memprof-detail") == 0) {
     request->mode = MODE_DETAIL;
   } else if (strcmp(arg, "-fgpu-memprof-naive") == 0) {
@@ -58,11 +60,11 @@ static bool parse_our_flag(request_t *request, const char *arg) {
   } else if (strcmp(arg, "-fno-gpu-memprof") == 0) {
     request->mode = MODE_OFF;
     request->profile_directory = NULL;
-  } else if ((value = after_prefix(arg, "-fgpu-memprof-device="))) {
-    if (strcmp(value, "auto") != 0)
-      request->device = parse_device(value);
-  } else if ((value = nonempty_value(arg, "-fgpu-memprof-use=", "FILE"))) {
-    request->hint_profile = value;
+  } else if (device) {
+    if (strcmp(device, "auto") != 0)
+      request->device = parse_device(device);
+  } else if (hint_profile) {
+    request->hint_profile = hint_profile;
   } else if (strcmp(arg, "-fgpu-memprof-exact-waves") == 0) {
     request->exact_waves = true;
   } else if (strcmp(arg, "-fgpu-memprof-print-flags") == 0) {
@@ -76,12 +78,12 @@ static bool parse_our_flag(request_t *request, const char *arg) {
   return true;
 }
 
-static void stop_by(request_t *request, stop_t stop) {
+static void stop_by(struct request *request, enum stop stop) {
   if (stop < request->stop)
     request->stop = stop;
 }
 
-static void note_steps(request_t *request, const char *arg) {
+static void note_steps(struct request *request, const char *arg) {
   if (IS_ONE_OF(arg, "-E", "-S", "-M", "-MM", "-fsyntax-only", "--analyze", "-emit-ast",
                 "--precompile", "--preprocess", "--assemble"))
     stop_by(request, STOP_AT_TEXT);
@@ -90,6 +92,7 @@ static void note_steps(request_t *request, const char *arg) {
   if (IS_ONE_OF(arg, "--cuda-device-only", "--offload-device-only"))
     stop_by(request, STOP_AT_OBJECT);
   request->without_gpu_headers |= IS_ONE_OF(arg, "-nogpuinc", "-nocudainc", "--no-offload-inc");
+  request->without_device_libraries |= IS_ONE_OF(arg, "-nogpulib", "-nocudalib", "--no-offloadlib");
   request->has_static_cxx_library |= IS_ONE_OF(arg, "-static-libstdc++");
   request->relocatable |= IS_ONE_OF(arg, "-r", "--emit-static-lib");
   if (IS_ONE_OF(arg, "-fgpu-rdc", "-fno-gpu-rdc"))
@@ -98,7 +101,7 @@ static void note_steps(request_t *request, const char *arg) {
   request->quiet |= strcmp(arg, "-w") == 0;
 }
 
-static void note_code_generation(request_t *request, const char *arg) {
+static void note_code_generation(struct request *request, const char *arg) {
   if (IS_ONE_OF(arg, "-flto", "-flto=full", "-flto=auto", "-flto=jobserver"))
     request->lto = LTO_FULL;
   else if (strcmp(arg, "-flto=thin") == 0)
@@ -119,7 +122,7 @@ static void note_code_generation(request_t *request, const char *arg) {
 }
 
 // These tools bring a malloc of their own.
-static void note_rival(request_t *request, const char *arg) {
+static void note_rival(struct request *request, const char *arg) {
   static const char *const sanitizers[] = {"address", "hwaddress", "thread", "memory", "leak"};
   if (strcmp(arg, "-fmemory-profile") == 0 || after_prefix(arg, "-fmemory-profile="))
     request->rival_flag = arg;
@@ -129,7 +132,7 @@ static void note_rival(request_t *request, const char *arg) {
   if (!enables && !after_prefix(arg, "-fno-sanitize="))
     return;
   for (const char *item = strchr(arg, '='); item; item = strchr(item + 1, ',')) {
-    for (size_t i = 0; i < sizeof sanitizers / sizeof *sanitizers; ++i) {
+    for (size_t i = 0; i < COUNT_OF(sanitizers); ++i) {
       const char *rest = after_prefix(item + 1, sanitizers[i]);
       if (rest && (!*rest || *rest == ','))
         request->rival_flag = enables ? arg : NULL;
@@ -137,36 +140,43 @@ static void note_rival(request_t *request, const char *arg) {
   }
 }
 
-static void note_values(request_t *request, const char *arg) {
+static void note_values(struct request *request, const char *arg) {
   const struct {
     const char *prefix, **value;
   } options[] = {
       {"-fuse-ld=", &request->linker},
       {"--ld-path=", &request->linker},
-      {"--offload-arch=", &request->offload_arch},
-      {"--cuda-gpu-arch=", &request->offload_arch},
       {"--rocm-path=", &request->rocm_path},
-      {"--hip-path=", &request->rocm_path},
+      {"--hip-path=", &request->hip_path},
       {"--rocm-device-lib-path=", &request->device_lib_path},
       {"--hip-device-lib-path=", &request->device_lib_path},
       {"--cuda-path=", &request->cuda_path},
-      {"-mcode-object-version=", &request->code_object_version},
   };
-  for (size_t i = 0; i < sizeof options / sizeof *options; ++i) {
+  for (size_t i = 0; i < COUNT_OF(options); ++i) {
     const char *value = after_prefix(arg, options[i].prefix);
     if (value)
       *options[i].value = value;
   }
-  // Of a list of architectures, the last one counts.
-  if (request->offload_arch && strrchr(request->offload_arch, ','))
-    request->offload_arch = strrchr(request->offload_arch, ',') + 1;
+  args_push_split(&request->offload_archs, after_prefix(arg, "--offload-arch="), ',');
+  args_push_split(&request->offload_archs, after_prefix(arg, "--cuda-gpu-arch="), ',');
 }
 
-static input_kind_t classify(const char *path, const char *language) {
+static bool is_object_or_library(const char *path) {
+  const char *extension = strrchr(path, '.');
+  return (extension && IS_ONE_OF(extension, ".o", ".obj", ".lo", ".a", ".so")) ||
+         strstr(basename(path), ".so.");
+}
+
+static enum input_kind classify(const char *path, const char *language) {
+  // Builds pass their compile flags to the link too, and with them a -x that is meant for sources.
+  if (is_object_or_library(path))
+    return INPUT_LINKED;
+  if (after_prefix(language, "hip"))
+    return INPUT_HIP;
+  if (after_prefix(language, "cuda"))
+    return INPUT_CUDA;
   if (strcmp(language, "none") != 0)
-    return after_prefix(language, "hip")    ? INPUT_HIP
-           : after_prefix(language, "cuda") ? INPUT_CUDA
-                                            : INPUT_HOST_SOURCE;
+    return INPUT_HOST_SOURCE;
   const char *dot = strrchr(path, '.');
   const char *extension = dot ? dot + 1 : "";
   if (IS_ONE_OF(extension, "hip", "hipi"))
@@ -188,68 +198,131 @@ static bool is_header(const char *path, const char *language) {
   return dot && IS_ONE_OF(dot, ".h", ".H", ".hh", ".hpp", ".hxx");
 }
 
-// `value` is joined to the option or follows it.
-static void note_short_option(request_t *request, char letter, const char *value,
-                              const char **language) {
-  if (letter == 'x')
-    *language = value;
-  else if (letter == 'L')
-    args_push(&request->library_dirs, value);
-  else if (letter == 'l')
-    args_push(&request->libraries, value);
-  else if (letter == 'o')
+// The state of a walk over the command line.
+struct parser {
+  struct request request;
+  const char *language;
+  bool has_only_headers;
+  struct args linker_args;
+};
+
+// Options whose value is joined to them or follows them.
+static void note_option(struct parser *parser, const char *option, const char *value) {
+  struct request *request = &parser->request;
+  if (IS_ONE_OF(option, "-x", "--language"))
+    parser->language = value;
+  else if (IS_ONE_OF(option, "-o", "--output"))
     request->output = value;
+  else if (IS_ONE_OF(option, "-I", "-isystem"))
+    args_push(&request->include_dirs, value);
+  else if (strcmp(option, "-D") == 0 && after_prefix(value, "__HIP_PLATFORM_AMD__"))
+    request->defines_hip_platform = true;
+  else if (strcmp(option, "-L") == 0)
+    args_push(&request->library_dirs, value);
+  else if (strcmp(option, "-l") == 0)
+    args_push(&request->libraries, value);
+  else if (strcmp(option, "-Xlinker") == 0)
+    args_push(&parser->linker_args, value);
+  else if (strcmp(option, "-Wl,") == 0)
+    args_push_split(&parser->linker_args, value, ',');
 }
 
-request_t parse_request(const args_t *args) {
-  request_t request = {.stop = STOP_AT_LINK, .inputs = calloc(args->count + 1, sizeof(input_t))};
-  if (!request.inputs)
+static void note_joined_option(struct parser *parser, const char *arg) {
+  static const char *const options[] = {"-x", "-o", "-D", "-I", "-isystem", "-L", "-l", "-Wl,"};
+  for (size_t i = 0; i < COUNT_OF(options); ++i)
+    if (after_prefix(arg, options[i]))
+      note_option(parser, options[i], arg + strlen(options[i]));
+}
+
+static void note_linker_args(struct parser *parser) {
+  struct args args = {0};
+  for (size_t i = 0; i < parser->linker_args.count; ++i) {
+    // The linker must still find what a pipe holds.
+    const char *arg = parser->linker_args.items[i];
+    if (!after_prefix(arg, "@/dev/") && !after_prefix(arg, "@/proc/"))
+      args_push_expanded(&args, arg);
+  }
+  for (size_t i = 0; i < args.count; ++i) {
+    const char *arg = args.items[i];
+    if (IS_ONE_OF(arg, "-L", "-l") && i + 1 < args.count)
+      note_option(parser, arg, args.items[++i]);
+    else if (after_prefix(arg, "-L") || after_prefix(arg, "-l"))
+      note_joined_option(parser, arg);
+    else if (IS_ONE_OF(arg, "-Bstatic", "-static", "-dn"))
+      parser->request.prefers_archives = true;
+    else if (IS_ONE_OF(arg, "-soname", "-h", "-o"))
+      ++i;
+    else if (arg[0] != '-' && is_object_or_library(arg))
+      args_push(&parser->request.linker_files, arg);
+  }
+}
+
+static void add_input(struct parser *parser, const char *path) {
+  struct request *request = &parser->request;
+  const char *language = parser->language;
+  request->inputs[request->input_count++] = (struct input){
+      .kind = classify(path, language), .index = request->args.count, .language = language};
+  parser->has_only_headers &= is_header(path, language);
+  request->has_preprocessed_hip |=
+      ends_with(path, ".hipi") || strcmp(language, "hip-cpp-output") == 0;
+  args_push(&request->args, path);
+}
+
+struct request parse_request(const struct args *args) {
+  struct parser parser = {.language = "none", .has_only_headers = true};
+  struct request *request = &parser.request;
+  request->stop = STOP_AT_LINK;
+  request->inputs = calloc(args->count + 1, sizeof(struct input));
+  if (!request->inputs)
     fail("out of memory");
-  const char *language = "none";
-  bool only_inputs_follow = false, only_headers = true;
+  bool only_inputs_follow = false;
   for (size_t i = 0; i < args->count; ++i) {
     const char *arg = args->items[i];
+    bool takes_value = is_listed(arg, options_with_value) || after_prefix(arg, "-Xarch_");
     if (only_inputs_follow || arg[0] != '-' || !arg[1]) {
-      request.inputs[request.input_count++] =
-          (input_t){classify(arg, language), request.args.count, language};
-      only_headers &= is_header(arg, language);
-      request.has_preprocessed_hip |=
-          ends_with(arg, ".hipi") || strcmp(language, "hip-cpp-output") == 0;
-      args_push(&request.args, arg);
-    } else if ((is_listed(arg, options_with_value) || after_prefix(arg, "-Xarch_")) &&
-               i + 1 < args->count) {
-      ARGS_ADD(&request.args, arg, args->items[i + 1]);
-      note_short_option(&request, arg[1], args->items[++i], &language);
-    } else if (!parse_our_flag(&request, arg)) {
-      args_push(&request.args, arg);
+      add_input(&parser, arg);
+    } else if (takes_value && i + 1 < args->count) {
+      const char *value = args->items[++i];
+      ARGS_ADD(&request->args, arg, value);
+      note_option(&parser, arg, value);
+    } else if (!parse_our_flag(request, arg)) {
+      args_push(&request->args, arg);
       only_inputs_follow = strcmp(arg, "--") == 0;
-      note_short_option(&request, arg[1], arg + 2, &language);
-      note_steps(&request, arg);
-      note_code_generation(&request, arg);
-      note_rival(&request, arg);
-      note_values(&request, arg);
+      note_joined_option(&parser, arg);
+      note_steps(request, arg);
+      note_code_generation(request, arg);
+      note_rival(request, arg);
+      note_values(request, arg);
     }
   }
+  note_linker_args(&parser);
+  request->prefers_archives |= request->static_flag != NULL;
   // Headers alone are precompiled, and with no input at all clang only answers a question.
-  if (only_headers && (request.input_count || !request.libraries.count))
-    stop_by(&request, STOP_AT_OBJECT);
-  return request;
+  bool has_linker_input = request->libraries.count || request->linker_files.count;
+  if (parser.has_only_headers && (request->input_count || !has_linker_input))
+    stop_by(request, STOP_AT_OBJECT);
+  return *request;
 }
 
-bool has_input(const request_t *request, input_kind_t kind) {
+const char *offload_arch(const struct request *request) {
+  const struct args *archs = &request->offload_archs;
+  return archs->count ? archs->items[archs->count - 1] : NULL;
+}
+
+bool has_input(const struct request *request, enum input_kind kind) {
   for (size_t i = 0; i < request->input_count; ++i)
     if (request->inputs[i].kind == kind)
       return true;
   return false;
 }
 
-bool compiles(const request_t *request) {
+bool compiles(const struct request *request) {
   for (size_t i = 0; i < request->input_count; ++i)
     if (request->inputs[i].kind != INPUT_LINKED)
       return true;
   return false;
 }
 
-bool links(const request_t *request) {
+bool links(const struct request *request) {
   return request->stop == STOP_AT_LINK && !request->relocatable;
 }

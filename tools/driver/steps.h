@@ -4,30 +4,30 @@
 #include "request.h"
 
 // Settles `request->device`: DEVICE_NONE if the command has nothing to do with a GPU.
-void choose_device(request_t *request);
+void choose_device(struct request *request);
 
 // DEVICE_NONE if this machine has no GPU.
-device_t gpu_present(void);
+enum device gpu_present(void);
 
-void add_profiling_flags(const request_t *request, additions_t *out);
-void add_device_flags(request_t *request, additions_t *out);
-void add_hint_flags(const request_t *request, additions_t *out);
+void add_profiling_flags(const struct request *request, struct additions *out);
+void add_device_flags(struct request *request, struct additions *out);
+void add_hint_flags(const struct request *request, struct additions *out);
 
 // CMake tries its HIP compiler without flags, and then asks it where ROCm's CMake package is. With
 // Debian's HIP plain clang fails both, so this steps in for those two commands.
-void answer_cmake(request_t *request);
+void answer_cmake(struct request *request);
 
 // Whether warn_if_unhinted should follow a command that succeeds.
-bool checks_hints_afterwards(const request_t *request);
-void warn_if_unhinted(const request_t *request);
+bool checks_hints_afterwards(const struct request *request);
+void warn_if_unhinted(const struct request *request);
 
-void add_llvm_option(args_t *args, const char *option);
+void add_llvm_option(struct args *args, const char *option);
 
 // Adds a compiler flag that must not reach the device side of a HIP or CUDA source.
-void add_host_flag(const request_t *request, args_t *args, const char *flag);
+void add_host_flag(const struct request *request, struct args *args, const char *flag);
 
 // Makes sure that stacks have lines, columns and linkage names.
-void add_line_tables(const request_t *request, additions_t *out);
+void add_line_tables(const struct request *request, struct additions *out);
 
 // Selects lld for an LTO link. Returns whether this link runs lld.
-bool link_with_lld_for_lto(const request_t *request, additions_t *out);
+bool link_with_lld_for_lto(const struct request *request, struct additions *out);

@@ -35,6 +35,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "clang-${llvm}, lld-${llvm}, llvm-${llvm}, clang-tools-${llvm}, libclang-rt-${llvm}-dev")
-string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libamdhip64-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS rocm-device-libs)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libamdhip64-dev, rocm-device-libs")
 include(CPack)

@@ -1,0 +1,21 @@
+// What the objects and libraries of a link were built for.
+#pragma once
+
+#include "request.h"
+
+struct link_inputs {
+  // Objects with kernels, which run on that device only.
+  bool has_cpu_kernels, has_amd_kernels, has_cuda_kernels;
+  // The device of HIP objects without kernels, or else of a shared library. Those can be linked
+  // for another one too.
+  enum device likely_device;
+  bool has_hip_objects;
+
+  // Device code of -fgpu-rdc, which is still to be linked, and its architectures.
+  bool has_unlinked_kernels;
+  struct args unlinked_archs;
+  const char *compressed_file; // One whose architectures cannot be read, or NULL.
+};
+
+// Finds nothing unless the command links.
+struct link_inputs examine_link(const struct request *request);
