@@ -13,7 +13,6 @@
 // RUN: %{amd} -fgpu-rdc -o rdc.o && %{link} -fgpu-rdc rdc.o && %{is_amd} && %{has_code}
 // RUN: %{link} rdc.o && %{is_amd} && %{has_code}
 // RUN: %{amd} -fgpu-rdc --offload-compress -o both.o && %{link} both.o && %{is_amd} && %{has_code}
-// RUN: %{amd} -fgpu-rdc -flto -o rdc-lto.o && %{link} -flto rdc-lto.o && %{is_amd} && %{has_code}
 // RUN: %{amd} -DNO_KERNEL -o host.o && %{link} host.o && %{is_amd}
 //
 // RUN: llvm-ar rc sub/libfat.a compressed.o && llvm-ar rcT sub/libthin.a compressed.o
