@@ -4,6 +4,7 @@
 // DEFINE: %{named} = grep 'main names-come-from-the-binary-that-ran.c:[0-9]'
 
 // A stripped program has offsets, until it is given its names by a copy, a build ID or a link.
+// RUN: llvm-strip --strip-sections full -o app && %profile ./app && %{report} | grep 'app+0x'
 // RUN: llvm-strip full -o app && %profile ./app
 // RUN: %{report} | grep 'app+0x'
 // RUN: %{report} --binary full | %{named}

@@ -4,25 +4,10 @@
 #include "model/frame.h"
 #include "support/message.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <gelf.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static void append_build_id(GString *hex, Elf_Data *notes) {
-  GElf_Nhdr note;
-  size_t name_at, bytes_at;
-  for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name_at, &bytes_at));) {
-    const unsigned char *data = notes->d_buf;
-    if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
-        memcmp(data + name_at, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
-      continue;
-    for (size_t i = 0; i < note.n_descsz; i++)
-      g_string_append_printf(hex, "%02x", data[bytes_at + i]);
-    return;
-  }
-}
 
 static bool has_build_id(const char *path, const char *build_id) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -31,11 +16,10 @@ static bool has_build_id(const char *path, const char *build_id) {
   elf_version(EV_CURRENT);
   Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
   g_autoptr(GString) hex = g_string_new(NULL);
-  for (Elf_Scn *section = NULL; !hex->len && (section = elf_nextscn(elf, section));) {
-    GElf_Shdr header;
-    if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
-      append_build_id(hex, elf_getdata(section, NULL));
-  }
+  const void *id = NULL;
+  ssize_t id_bytes = dwelf_elf_gnu_build_id(elf, &id);
+  for (ssize_t i = 0; i < id_bytes; i++)
+    g_string_append_printf(hex, "%02x", ((const uint8_t *)id)[i]);
   elf_end(elf);
   close(descriptor);
   return g_ascii_strcasecmp(hex->str, build_id) == 0;
