@@ -1,5 +1,13 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson>=2.11 libelf libdw zlib)
+pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET
+  glib-2.0>=2.68 jansson>=2.11 libelf libdw libprotobuf-c zlib>=1.2.9)
+
+find_program(GPU_MEMPROF_PROTOC protoc-c REQUIRED)
+add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto
+  COMMAND ${GPU_MEMPROF_PROTOC} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=. pprof.proto)
+add_library(gpu-memprof-pprof STATIC pprof.pb-c.c)
+target_include_directories(gpu-memprof-pprof SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(gpu-memprof-pprof PUBLIC PkgConfig::CLI_DEPS)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS */*.c */*.cpp export/html/*.c export/html/*.S)
 add_library(gpu-memprof-cli STATIC ${CLI_SOURCES})
@@ -19,7 +27,7 @@ foreach(library gpu-memprof-cli gpu-memprof-cli-sanitized)
     GPU_MEMPROF_LIBDIR="${GPU_MEMPROF_LIBDIR}"
     LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
     LLVM_MAJOR="${LLVM_VERSION_MAJOR}")
-  target_link_libraries(${library} PUBLIC PkgConfig::CLI_DEPS LLVMDemangle m)
+  target_link_libraries(${library} PUBLIC gpu-memprof-pprof PkgConfig::CLI_DEPS LLVMDemangle m)
 endforeach()
 
 find_file(GPU_MEMPROF_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js

@@ -18,7 +18,7 @@ static void remove_temporary(void) {
     unlink(temporary_path);
 }
 
-static _Noreturn void fail_to_write(void) {
+void output_fail(void) {
   fail("%s: cannot write: %s; make room, or choose another place with -o FILE",
        final_path ? final_path : "standard output", strerror(errno));
 }
@@ -41,15 +41,15 @@ FILE *output_open(const char *path) {
   bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
   FILE *stream = is_special ? fopen(path, "we") : open_temporary(path);
   if (!stream)
-    fail_to_write();
+    output_fail();
   return stream;
 }
 
 void output_close(FILE *stream) {
   if (fflush(stream) != 0 || ferror(stream) || (stream != stdout && fclose(stream) != 0))
-    fail_to_write();
+    output_fail();
   if (temporary_path && rename(temporary_path, final_path) != 0)
-    fail_to_write();
+    output_fail();
   g_clear_pointer(&temporary_path, g_free);
   final_path = NULL;
 }

@@ -8,3 +8,6 @@ FILE *output_open(const char *path);
 
 // Fails if anything could not be written.
 void output_close(FILE *stream);
+
+// For a writer that goes around the stream: fails with the cause that is in errno.
+_Noreturn void output_fail(void);
