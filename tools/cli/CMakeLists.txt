@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.68 jansson>=2.11 libelf libdw libprotobuf-c zlib>=1.2.9)
+  glib-2.0>=2.68 jansson>=2.11 libelf libdw libmagic libprotobuf-c zlib>=1.2.9)
 
 find_program(GPU_MEMPROF_PROTOC protoc-c REQUIRED)
 add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto

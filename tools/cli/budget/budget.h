@@ -29,6 +29,6 @@ struct limit {
 };
 struct short_text limit_name(const struct limit *limit);
 
-// These append to an array of struct limit. `place` and `name` are for messages.
-bool budget_parse_line(GArray *limits, const char *place, const char *line, GError **error);
+// These append to an array of struct limit. `source` and `name` start the messages.
+bool budget_parse_line(GArray *limits, const char *source, const char *line, GError **error);
 bool budget_parse(GArray *limits, const char *name, char **lines, GError **error);

@@ -1,5 +1,4 @@
-// Reads budgets. A line may be written as in an INI, YAML or CSV file: the key and the amount are
-// parted by <=, <, =, a colon, a comma, a semicolon or blanks.
+// Reads budgets: one limit to a line, as a key, a separator and an amount.
 #include "budget/budget.h"
 
 #include "budget/quantity.h"
@@ -9,64 +8,74 @@
 
 enum { MAX_LIMITS = 1000, MAX_LINE_BYTES = 1000 };
 
+// The grammar of a line. Every separator means "at most", but for a lone "<".
+static const char line_grammar[] = "^[\\s\"]*+"
+                                   "(?<key>[^\\s\"<>=\u2264:,;#]++)[\\s\"]*+"
+                                   "(?<below><(?!=))?+[\\s\"'<=\u2264:,;]*+"
+                                   "(?<amount>[^>#][^#]*?)[\\s\"',;]*+"
+                                   "(?:#.*)?$";
+
 struct short_text limit_name(const struct limit *limit) {
   return limit->part < 0
              ? short_text("%s", limit->key->name)
              : short_text("%s.%s", limit->key->name, limit->key->part_name(limit->part));
 }
 
-static bool find_key(struct limit *limit, char *word, const char *place, GError **error) {
-  char *part = strchr(g_strdelimit(word, "_", '-'), '.');
-  if (part)
-    *part++ = 0;
+static const struct budget_key *find_key(const char *name, const char *source, GError **error) {
   g_autoptr(GString) choices = g_string_new(NULL);
-  for (size_t i = 0; i < budget_key_count && !limit->key; i++) {
+  for (size_t i = 0; i < budget_key_count; i++) {
+    if (g_ascii_strcasecmp(name, budget_keys[i].name) == 0)
+      return &budget_keys[i];
     g_string_append_printf(choices, "%s%s", i ? ", " : "", budget_keys[i].name);
-    limit->key = g_ascii_strcasecmp(word, budget_keys[i].name) ? NULL : &budget_keys[i];
   }
-  if (!limit->key) {
-    set_error(error, "%s: '%s' is not a key; choose one of %s", place, word, choices->str);
-    return false;
-  }
-  g_string_assign(choices, limit->key->name);
-  for (int i = 0; part && limit->key->part_name && limit->key->part_name(i); i++) {
-    g_string_append_printf(choices, ", %s.%s", limit->key->name, limit->key->part_name(i));
-    limit->part = g_ascii_strcasecmp(part, limit->key->part_name(i)) ? limit->part : i;
-  }
-  return !part || limit->part >= 0 ||
-         set_error(error, "%s: '%s.%s' is not a key; choose one of %s", place, word, part,
-                   choices->str);
+  set_error(error, "%s: '%s' is not a key; choose one of %s", source, name, choices->str);
+  return NULL;
 }
 
-// Takes off a comment, and the quotes and closing punctuation of other formats.
-static char *bare_line(const char *line) {
-  GString *text = g_string_new_len(line, strcspn(line, "#"));
-  g_string_replace(text, "\"", " ", 0);
-  g_string_replace(text, "\u2264", "<=", 0);
-  while (text->len && strchr(" ,;'", text->str[text->len - 1]))
-    g_string_truncate(text, text->len - 1);
-  return g_strstrip(g_string_free(text, false));
+// Sets the limit's key and part from a word such as peak.device, in any case and with _ for -.
+static bool parse_key(struct limit *limit, char *word, const char *source, GError **error) {
+  g_auto(GStrv) names = g_strsplit(g_strdelimit(word, "_", '-'), ".", 2);
+  const struct budget_key *key = find_key(names[0], source, error);
+  *limit = (struct limit){.key = key, .part = -1};
+  if (!key || !names[1])
+    return key != NULL;
+  g_autoptr(GString) choices = g_string_new(key->name);
+  for (int i = 0; key->part_name && key->part_name(i); i++) {
+    if (g_ascii_strcasecmp(names[1], key->part_name(i)) == 0) {
+      limit->part = i;
+      return true;
+    }
+    g_string_append_printf(choices, ", %s.%s", key->name, key->part_name(i));
+  }
+  return set_error(error, "%s: '%s' is not a key; choose one of %s", source, word, choices->str);
 }
 
-bool budget_parse_line(GArray *limits, const char *place, const char *line, GError **error) {
+bool budget_parse_line(GArray *limits, const char *source, const char *line, GError **error) {
   if (strlen(line) > MAX_LINE_BYTES || limits->len == MAX_LIMITS)
     return set_error(error, "%s: past the limit of %d lines of %d bytes; is it the right file?",
-                     place, MAX_LIMITS, MAX_LINE_BYTES);
-  g_autofree char *text = bare_line(line);
-  char *end = text + strcspn(text, " <>=:,;"), *amount = end + strspn(end, " ");
-  bool is_strict = amount[0] == '<' && amount[1] != '=';
-  amount += strspn(amount, " <=:,;'");
-  if (!*amount || *amount == '>' || end == text)
-    return set_error(error, "%s: expected KEY <= AMOUNT, such as peak.device <= 2 GiB", place);
-  *end = 0;
-  struct limit limit = {.part = -1};
-  if (!find_key(&limit, text, place, error))
+                     source, MAX_LIMITS, MAX_LINE_BYTES);
+  static GRegex *grammar;
+  if (!grammar)
+    grammar = g_regex_new(line_grammar, 0, 0, NULL);
+  g_autofree char *text = g_utf8_make_valid(line, -1);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(grammar, text, 0, &match))
+    return set_error(error, "%s: expected KEY <= AMOUNT, such as peak.device <= 2 GiB", source);
+  g_autofree char *key = g_match_info_fetch_named(match, "key");
+  g_autofree char *below = g_match_info_fetch_named(match, "below");
+  g_autofree char *amount = g_match_info_fetch_named(match, "amount");
+
+  struct limit limit;
+  if (!parse_key(&limit, key, source, error))
     return false;
-  const char *problem = parse_quantity(amount, limit.key->in_bytes, &limit.most);
+  const char *problem =
+      limit.key->in_bytes ? parse_bytes(amount, &limit.most) : parse_count(amount, &limit.most);
   if (problem)
-    return set_error(error, "%s: '%s' %s", place, amount, problem);
-  if (is_strict && !limit.most--)
-    return set_error(error, "%s: nothing is below 0; write <= 0", place);
+    return set_error(error, "%s: '%s' %s", source, amount, problem);
+  if (*below && limit.most == 0)
+    return set_error(error, "%s: nothing is below 0; write <= 0", source);
+  if (*below)
+    limit.most--;
   g_array_append_val(limits, limit);
   return true;
 }
@@ -74,12 +83,14 @@ bool budget_parse_line(GArray *limits, const char *place, const char *line, GErr
 bool budget_parse(GArray *limits, const char *name, char **lines, GError **error) {
   size_t known = limits->len;
   for (size_t i = 0; lines[i]; i++) {
-    if (!lines[i][strspn(lines[i], " ,;\"")])
+    bool is_empty = strspn(lines[i], " ,;\"") == strlen(lines[i]);
+    if (is_empty)
       continue;
-    g_autofree char *place = g_strdup_printf("%s:%zu", name, i + 1);
-    if (!budget_parse_line(limits, place, lines[i], error))
+    g_autofree char *source = g_strdup_printf("%s:%zu", name, i + 1);
+    if (!budget_parse_line(limits, source, lines[i], error))
       return false;
   }
-  return limits->len > known ||
-         set_error(error, "%s: sets no limit; write a line such as peak <= 2 GiB", name);
+  if (limits->len == known)
+    return set_error(error, "%s: sets no limit; write a line such as peak <= 2 GiB", name);
+  return true;
 }

@@ -4,23 +4,47 @@
 #include "support/message.h"
 
 #include <errno.h>
+#include <magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *encoding_of(const unsigned char *data, size_t size) {
-  if (size >= 2 && ((data[0] == 0xff && data[1] == 0xfe) || (data[0] && !data[1])))
-    return "UTF-16LE";
-  if (size >= 2 && ((data[0] == 0xfe && data[1] == 0xff) || (!data[0] && data[1])))
-    return "UTF-16BE";
-  return g_utf8_validate_len((const char *)data, size, NULL) ? "UTF-8" : "WINDOWS-1252";
+// libmagic needs none of its rules to name an encoding, so it is given an empty file of them.
+static magic_t open_magic(void) {
+  magic_t magic = magic_open(MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | MAGIC_NO_CHECK_COMPRESS |
+                             MAGIC_NO_CHECK_TAR | MAGIC_NO_CHECK_CDF | MAGIC_NO_CHECK_ELF |
+                             MAGIC_NO_CHECK_JSON | MAGIC_NO_CHECK_CSV);
+  if (!magic || magic_load(magic, "/dev/null") != 0)
+    fail("libmagic cannot be started to read a text file; install it again");
+  magic_setparam(magic, MAGIC_PARAM_ENCODING_MAX, &(size_t){MAX_TEXT_FILE_BYTES});
+  return magic;
 }
 
-// Byte order marks stand in the middle of files that were joined with cat.
+// Returns iconv's name for the encoding that libmagic finds.
+static const char *encoding_of(const void *data, size_t size) {
+  static const struct {
+    const char *in_libmagic, *in_iconv;
+  } names[] = {{"utf-16le", "UTF-16LE"},
+               {"utf-16be", "UTF-16BE"},
+               {"iso-8859-1", "WINDOWS-1252"},
+               {"unknown-8bit", "WINDOWS-1252"}};
+  static magic_t magic;
+  if (!magic)
+    magic = open_magic();
+  const char *found = magic_buffer(magic, data, size);
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_strcmp0(found, names[i].in_libmagic) == 0)
+      return names[i].in_iconv;
+  return "UTF-8";
+}
+
+// A byte order mark, also in the middle of files that were joined with cat; a zero-width space; and
+// the end-of-file character of DOS.
 static bool is_invisible(gunichar character) {
   return character == 0xfeff || character == 0x200b || character == 0x1a;
 }
 
+// Makes every line end a '\n' and every other blank a space, and drops invisible characters.
 static char *normalised(const char *text) {
   GString *result = g_string_new(NULL);
   for (const char *at = text; *at; at = g_utf8_next_char(at)) {
@@ -58,14 +82,21 @@ char **split_lines(const char *name, const void *data, size_t size, GError **err
 
 char **read_lines(const char *path, GError **error) {
   FILE *file = fopen(path, "re");
-  g_autofree char *data = g_malloc(MAX_TEXT_FILE_BYTES + 1);
-  size_t size = file ? fread(data, 1, MAX_TEXT_FILE_BYTES + 1, file) : 0;
-  bool failed = !file || ferror(file);
-  if (failed)
+  if (!file) {
     set_error(error, "%s: %s; check the path", path, g_strerror(errno));
-  if (file)
-    fclose(file);
-  return failed ? NULL : split_lines(path, data, size, error);
+    return NULL;
+  }
+  // It may be a pipe or a device, so the limit is applied while reading.
+  g_autoptr(GString) data = g_string_new(NULL);
+  while (data->len <= MAX_TEXT_FILE_BYTES && !feof(file) && !ferror(file)) {
+    char chunk[BUFSIZ];
+    g_string_append_len(data, chunk, fread(chunk, 1, sizeof chunk, file));
+  }
+  bool has_failed = ferror(file);
+  if (has_failed)
+    set_error(error, "%s: %s; check the path", path, g_strerror(errno));
+  fclose(file);
+  return has_failed ? NULL : split_lines(path, data->str, data->len, error);
 }
 
 char **read_source_lines(const char *path) {

@@ -6,7 +6,7 @@
 enum { MAX_TEXT_FILE_BYTES = 4 << 20 };
 
 // Splits text into lines with no blanks at either end; one that starts with '#' comes out empty.
-// Takes UTF-8 and UTF-16, with or without a byte order mark, and LF, CRLF or CR line ends.
+// Takes UTF-8, Windows-1252, or UTF-16 with a byte order mark, and LF, CRLF or CR line ends.
 // Returns a vector for g_strfreev, or NULL with `error` set.
 char **split_lines(const char *name, const void *data, size_t size, GError **error);
 
