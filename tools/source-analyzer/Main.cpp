@@ -9,6 +9,9 @@
 //   type           its type
 //   element        the type of the allocation's elements, and element_bytes their size
 //   fixes          see Site.h
+//
+// gpu-memprof-source --compile-command DATABASE FILE: see CompileDatabase.h.
+#include "CompileDatabase.h"
 #include "Site.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -223,6 +226,8 @@ private:
 
 int main(int Count, char **Words) {
   using namespace gpumemprof::source;
+  if (Count == 4 && StringRef(Words[1]) == "--compile-command")
+    return printCompileCommand(Words[2], Words[3]) ? 0 : 1;
   auto File = MemoryBuffer::getFileOrSTDIN(Count > 3 ? Words[1] : "");
   if (!File) {
     errs() << "gpu-memprof-source is run by `gpu-memprof advise`; use that\n";

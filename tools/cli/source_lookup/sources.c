@@ -1,7 +1,8 @@
 // Asks gpu-memprof-source about the frames of contexts, and puts its answers together.
 #include "source_lookup/sources.h"
 
-#include "source_lookup/units.h"
+#include "source_lookup/compile_database.h"
+#include "source_lookup/parse_command.h"
 #include "support/message.h"
 #include "support/programs.h"
 
@@ -42,6 +43,7 @@ struct batch {
 struct lookup {
   const struct profile *profile;
   size_t max_units;
+  const char *database; // The compile_commands.json that -p names, or NULL.
   struct units *units;
   GArray *batches;
   GHashTable *answers; // By frame: a JSON object, or NULL.
@@ -100,7 +102,7 @@ static void add_question(struct lookup *lookup, const struct frame *frame,
 
 static json_t *run_tool(struct lookup *lookup, const struct batch *batch, GError **error) {
   const char *directory;
-  g_auto(GStrv) parse = unit_parse_command(lookup->units, batch->unit, &directory, error);
+  g_auto(GStrv) parse = unit_parse_command(batch->unit, lookup->database, &directory, error);
   if (!parse)
     return NULL;
   g_autofree char *questions = NULL, *printed = NULL, *diagnostics = NULL;
@@ -232,7 +234,8 @@ static struct lookup look_up(const struct profile *profile, const GPtrArray *con
                              size_t max_units) {
   struct lookup lookup = {.profile = profile,
                           .max_units = max_units,
-                          .units = units_new(build_folder),
+                          .database = build_folder ? compile_database_at(build_folder) : NULL,
+                          .units = units_new(),
                           .batches = NEW_ARRAY(struct batch),
                           .answers = g_hash_table_new_full(NULL, NULL, NULL, drop_answer),
                           .problems = g_ptr_array_new_with_free_func(g_free)};

@@ -1,4 +1,4 @@
-// Finds the translation unit that a frame's code came from, and how it was compiled.
+// Finds the translation unit that a frame's code came from.
 #pragma once
 
 #include "model/profile.h"
@@ -8,14 +8,11 @@ struct unit {
   const char *recorded;         // The command in its debug information, or NULL.
 };
 
-// `build_folder` holds compile_commands.json. With NULL, likely folders are searched.
-struct units *units_new(const char *build_folder);
+struct units *units_new(void);
 void units_free(struct units *units);
 
 // NULL if it is not known. Frames of one unit get the same pointer.
 const struct unit *unit_of(struct units *units, const struct frame *frame);
 
-// The arguments that make Clang's front end parse the unit, for g_strfreev, and where to run it.
-// Returns NULL with `error` set.
-char **unit_parse_command(struct units *units, const struct unit *unit, const char **directory,
-                          GError **error);
+// The absolute, interned path of `file`, taken relative to `directory` or, for NULL, to the current one.
+const char *path_in(const char *directory, const char *file);
