@@ -1,17 +1,15 @@
 // `gpu-memprof run`: profiles a program, rebuilt or not, and sums the run up.
 #include "commands/command.h"
 #include "commands/input.h"
+#include "commands/run_output.h"
 #include "support/child.h"
 #include "support/programs.h"
 #include "view/overview.h"
 
 #include "format/rank.h"
-#include "format/record.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PREFIX "gpu-memprof: "
@@ -49,30 +47,6 @@ static char quote_for(const char *path) {
   return strchr(path, '"') ? '\'' : '"';
 }
 
-static bool is_profile_or_empty(const char *path) {
-  char start[PROF_MAGIC_BYTES];
-  FILE *file = fopen(path, "re");
-  size_t count = file ? fread(start, 1, sizeof start, file) : 0;
-  if (file)
-    fclose(file);
-  return memcmp(start, PROF_MAGIC, count) == 0;
-}
-
-// Fails now, not after an hour's run. An old profile goes, so that it cannot pass for the new one.
-static void prepare_output(const char *name) {
-  g_autofree char *path = g_canonicalize_filename(name, NULL);
-  g_autofree char *folder = g_path_get_dirname(path);
-  quote_for(path);
-  if (access(folder, W_OK | X_OK) != 0)
-    fail("%s: cannot write there: %s; choose another place with -o FILE", folder, strerror(errno));
-  struct stat status;
-  if (lstat(path, &status) != 0)
-    return;
-  if (!S_ISREG(status.st_mode) || !is_profile_or_empty(path))
-    fail("%s: is there already and is not a profile; give -o another name", name);
-  unlink(path);
-}
-
 static void prepend_to(const char *variable, const char *value) {
   const char *old = getenv(variable);
   g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
@@ -98,26 +72,9 @@ static void set_up_child(void *runtime) {
   preload(runtime);
 }
 
-// The profiles named FILE.*, as those of child processes are.
-static size_t count_children(const char *name) {
-  g_autofree char *folder = g_path_get_dirname(name);
-  g_autofree char *prefix = g_strconcat(basename(name), ".", NULL);
-  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-  size_t count = 0;
-  for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
-    g_autofree char *path = g_build_filename(folder, entry, NULL);
-    struct stat status;
-    count += g_str_has_prefix(entry, prefix) && stat(path, &status) == 0 &&
-             S_ISREG(status.st_mode) && is_profile_or_empty(path);
-  }
-  return count;
-}
-
-static void summarise(char *name, const char *program, size_t older) {
+static void summarise(char *name, const char *program, size_t older_children) {
   if (access(name, F_OK) != 0) {
-    warn("%s wrote no profile; a static or setuid program cannot be profiled, so link it "
-         "dynamically",
-         program);
+    explain_missing_profile(name, program);
     return;
   }
   if (quiet)
@@ -131,15 +88,16 @@ static void summarise(char *name, const char *program, size_t older) {
   print_to(stderr);
   print_run_summary(profile, PREFIX);
   profile_free(profile);
-  bool is_plain = !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")];
+  bool is_plain = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+") == strlen(name);
   g_autofree char *word = is_plain ? g_strdup(name) : g_shell_quote(name);
-  size_t children = MAX(count_children(name), older) - older;
+  size_t all_children = count_child_profiles(name);
+  size_t children = all_children > older_children ? all_children - older_children : 0;
   if (children)
     print(PLAIN, PREFIX "%s.* has %s, from child processes or from before an exec\n", word,
           counted(children, "more profile").text);
-  if (children && older)
+  if (children && older_children)
     warn("%s.* also matches %s from before this run; remove them first", word,
-         counted(older, "profile").text);
+         counted(older_children, "profile").text);
   print(PLAIN, PREFIX "next: gpu-memprof report %s%s\n", word, children ? "*" : "");
 }
 
@@ -150,12 +108,18 @@ static int run_program(char **words) {
   if (strchr(runtime, ':'))
     fail("%s: the loader cannot preload a path with a colon; move gpu-memprof", runtime);
   g_autofree char *planned = profile_name(0);
-  prepare_output(planned);
-  size_t older = count_children(planned);
+  g_autofree char *planned_path = g_canonicalize_filename(planned, NULL);
+  quote_for(planned_path); // Fails here if it would fail in the child.
+  check_output(planned);
+  // A mistyped program must not cost the user the older profile.
+  g_autofree char *program = g_find_program_in_path(words[0]);
+  if (program)
+    remove_old_profile(planned);
+  size_t older_children = count_child_profiles(planned);
   pid_t pid;
   int status = child_run(words, set_up_child, runtime, &pid);
   g_autofree char *name = profile_name(pid);
-  summarise(name, words[0], older);
+  summarise(name, words[0], older_children);
   return child_pass_on(status);
 }
 

@@ -68,10 +68,11 @@ int child_run(char **words, void (*set_up)(void *), void *data, pid_t *pid) {
   close(errors[0]);
   int status = wait_for(*pid, &signals);
 
-  // Drop the signals that were meant for the child, and survive an unwritable standard error.
+  // Drop the signals that were meant for the child, and turn those of failed writes into errors.
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
     continue;
   signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
   sigprocmask(SIG_SETMASK, &old_mask, NULL);
   return status;
 }

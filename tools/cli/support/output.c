@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +34,7 @@ static FILE *open_temporary(const char *path) {
 }
 
 FILE *output_open(const char *path) {
+  signal(SIGXFSZ, SIG_IGN); // Going over `ulimit -f` is then an error like a full disk.
   if (!path || strcmp(path, "-") == 0)
     return stdout;
   final_path = path;
