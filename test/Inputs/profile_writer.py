@@ -48,6 +48,7 @@ class RandomProfile:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.allocated = dict.fromkeys(SPACES, 0)
+        self.totals: list[tuple[int, str, int]] = []  # A record's index, its space and its bytes.
         self.ids = list(range(1, self.random.randint(2, 12)))
         self.records = [
             header(),
@@ -60,6 +61,14 @@ class RandomProfile:
         self.add_history()
         self.records.append(record(STATUS, [0, 10**9, ALL_MEASURED, EXITED, 0]))
 
+    def allocated_before(self, offset: int) -> dict[str, int]:
+        """`allocated`, for only the records that end at or before that byte."""
+        sums = dict.fromkeys(SPACES, 0)
+        for index, space, allocated in self.totals:
+            if len(b"".join(self.records[:index + 1])) <= offset:
+                sums[space] += allocated
+        return sums
+
     def counts(self, length: int) -> list[int]:
         return [self.random.getrandbits(self.random.choice([1, 8, 20, 40])) for _ in range(length)]
 
@@ -70,6 +79,7 @@ class RandomProfile:
         space = self.random.choice([0, 0, 0, 1, 1, 2, 3, 4, 5])
         allocs, size = self.random.randint(1, 1000), self.counts(1)[0]
         self.allocated[SPACES[space]] += allocs * size
+        self.totals.append((len(self.records) + 1, SPACES[space], allocs * size))
         accesses = self.counts(1)[0]
         totals = [context, DEVICE_VISIBLE * (space != 0), allocs, allocs - 1, allocs * size, 1,
                   size, size, 1, size, 0, 5, accesses, *self.counts(6), 0,

@@ -26,8 +26,9 @@
 // RUN: %{export} --cold-lifetime 0.01 --yaml -o %t.yaml
 // RUN: FileCheck %s --check-prefix=YAML <%t.yaml
 // RUN: %if !llvm-19 %{ llvm-profdata merge %t.yaml -o %t.merged && \
-// RUN:   diff <(llvm-profdata show --memory %t.merged | grep -v '^#' | sort) \
-// RUN:        <(llvm-profdata show --memory %t.hints | grep -v '^#' | sort) %}
+// RUN:   llvm-profdata show --memory %t.merged | grep -v '^#' | sort >%t.theirs && \
+// RUN:   llvm-profdata show --memory %t.hints | grep -v '^#' | sort >%t.shown && \
+// RUN:   grep AllocCount %t.shown && diff %t.theirs %t.shown %}
 // YAML: { Function: _Z6helperm, LineOffset: 1, Column: 10, IsInlineFrame: false }
 #include <unistd.h>
 

@@ -9,6 +9,7 @@ RUN = ["gpu-memprof", "run", "-o", "run.prof", "--"]
 done = subprocess.run([*RUN, "sh", "-c", 'read x; echo "$x $1"; exit 7', "sh", "--help"],
                       input="hello\n", capture_output=True, text=True)
 assert (done.returncode, done.stdout) == (7, "hello --help\n"), done
+assert "gpu-memprof: next: gpu-memprof report run.prof" in done.stderr, done
 assert all(line.startswith("gpu-memprof: ") for line in done.stderr.splitlines()), done
 
 assert subprocess.run([*RUN, "sh", "-c", "kill -TERM $$"]).returncode == -signal.SIGTERM

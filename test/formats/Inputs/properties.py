@@ -61,14 +61,11 @@ def associative() -> None:
 def any_prefix() -> None:
     truth = RandomProfile(5)
     whole, start = b"".join(truth.records), len(b"".join(truth.records[:2]))
-    before = allocated({"contexts": []})
     for end in [*range(start, len(whole), len(whole) // 40), len(whole) - 1]:
         Path("cut").write_bytes(whole[:end])
         export = read("cut")
         assert not export["complete"] and "leaks" not in export, end
-        assert all(before[key] <= value for key, value in allocated(export).items()), end
-        before = allocated(export)
-    assert before == truth.allocated
+        assert allocated(export) == truth.allocated_before(end), end
 
 
 def any_flipped_bit() -> None:
@@ -80,14 +77,15 @@ def any_flipped_bit() -> None:
         Path("damaged").write_bytes(damaged)
         export = read("damaged")
         assert not export["complete"], at
-        assert all(value <= truth.allocated[key] for key, value in allocated(export).items()), at
+        assert allocated(export) == truth.allocated_before(at), at
 
 
 def unknown_records() -> None:
-    records = write("a", 5).records
+    truth = write("a", 5)
+    records = truth.records
     longer_status = record(64, [0, 10**9, 15, 1, 0, 7, 7], [[7]], ["more"])
     Path("b").write_bytes(b"".join([*records[:-1], record(15, [1, 2]), longer_status]))
-    assert read("b") == read("a")
+    assert read("b") == read("a") and allocated(read("b")) == truth.allocated
 
 
 os.makedirs(sys.argv[2], exist_ok=True)
