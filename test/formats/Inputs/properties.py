@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from profile_writer import RandomProfile, record
+from profile_writer import CONTEXT, STATUS, TOTALS, RandomProfile, record
 
 
 def tool(*words: str) -> str:
@@ -86,6 +86,15 @@ def unknown_records() -> None:
     longer_status = record(64, [0, 10**9, 15, 1, 0, 7, 7], [[7]], ["more"])
     Path("b").write_bytes(b"".join([*records[:-1], record(15, [1, 2]), longer_status]))
     assert read("b") == read("a") and allocated(read("b")) == truth.allocated
+
+
+def largest_count() -> None:
+    most = 2**64 - 1
+    one_byte_block = [1, 0, 1, 1, 1, *[0] * 7, most, *[0] * 7, 1, 1, 1, 1, most, most, most]
+    records = [*RandomProfile(1).records[:3], record(CONTEXT, [1, 0, 0, 1], [[1, 1]], ["malloc"]),
+               record(TOTALS, one_byte_block), record(STATUS, [0, 10**9, 15, 1, 0])]
+    Path("a").write_bytes(b"".join(records))
+    assert f"{most:,} 1 B {most:,} host" in " ".join(tool("report", "a").split())
 
 
 os.makedirs(sys.argv[2], exist_ok=True)

@@ -94,11 +94,12 @@ static void print_access_table(const char *title, const GPtrArray *contexts) {
     const struct context *context = contexts->pdata[i];
     table_text(table, grouped(context_accesses(context)));
     table_text(table, human_bytes(context->totals.bytes_allocated));
-    double per_byte = (double)context_accesses(context) / MAX(context->totals.bytes_allocated, 1);
-    if (per_byte < 100)
-      table_cell(table, "%.3g", per_byte);
+    uint64_t bytes = MAX(context->totals.bytes_allocated, 1);
+    uint64_t whole_per_byte = context_accesses(context) / bytes;
+    if (whole_per_byte < 100)
+      table_cell(table, "%.3g", (double)context_accesses(context) / bytes);
     else
-      table_text(table, grouped((uint64_t)per_byte));
+      table_text(table, grouped(whole_per_byte));
     table_text(table, space_text(context));
     table_site(table, context, 1);
   }
