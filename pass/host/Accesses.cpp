@@ -46,8 +46,9 @@ public:
   SmallVector<Access> Found;
 
 private:
-  // The code generator would expand these calls inline, where the runtime cannot count them. It does
-  // so for __mem*_chk with an unknown size (-1) even if marked nobuiltin, so that gets a huge size.
+  // The code generator would expand these calls inline, where the runtime cannot count them. It
+  // does so for __mem*_chk with an unknown size (-1) even if marked nobuiltin, so that gets a huge
+  // size.
   static void keepAsCall(CallInst &Call) {
     StringRef Name = Call.getCalledFunction()->getName();
     if (is_contained({"memcmp", "bcmp", "mempcpy"}, Name))
@@ -259,8 +260,8 @@ bool isBarrier(const Instruction &I) {
     return !isa<IntrinsicInst>(Call) && !Call->onlyReadsMemory() &&
            !(Call->hasFnAttr(Attribute::NoFree) && Call->hasFnAttr(Attribute::NoSync));
   }
-  // Another thread may be waiting for an atomic write before it frees the object. Older code signals
-  // with a store to a volatile global instead.
+  // Another thread may be waiting for an atomic write before it frees the object. Older code
+  // signals with a store to a volatile global instead.
   auto *Store = dyn_cast<StoreInst>(&I);
   return (I.isAtomic() && !isa<LoadInst>(I)) ||
          (Store && Store->isVolatile() && isa<Constant>(Store->getPointerOperand()));

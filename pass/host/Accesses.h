@@ -32,9 +32,9 @@ struct Access {
   } Stride = {};
 };
 
-// Returns the accesses block by block, in the order of their instructions. It also turns long copies
-// into calls to the runtime, and keeps the code generator from adding or removing the calls to libc
-// that the runtime counts.
+// Returns the accesses block by block, in the order of their instructions. It also turns long
+// copies into calls to the runtime, and keeps the code generator from adding or removing the calls
+// to libc that the runtime counts.
 llvm::SmallVector<Access> findAccesses(llvm::Function &F, const llvm::DominatorTree &Dominators,
                                        Precision Wanted);
 

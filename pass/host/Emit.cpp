@@ -1,4 +1,4 @@
-// Decides where counters are looked up and added to, and emits the calls of naive and detail builds.
+// Places the counters' lookups and adds, and emits the calls of naive and detail builds.
 #include "host/Emit.h"
 
 #include "abi/host_counters.h"
@@ -31,8 +31,8 @@ void emitAddTo(IRBuilder<> &B, Value *Counter, Value *Count) {
                 Counter, /*isVolatile=*/true);
 }
 
-// Any of an object's counters will do for all its accesses, and stays good for as long as the object
-// lives. So an add takes the counter of an earlier one that dominates it, across calls too.
+// Any of an object's counters will do for all its accesses, and stays good for as long as the
+// object lives. So an add takes the counter of an earlier one that dominates it, across calls too.
 class Emitter {
 public:
   explicit Emitter(Function &F) : F(F), Dominators(F), Loops(Dominators) {

@@ -22,11 +22,12 @@ using namespace llvm;
 namespace gpumemprof::host {
 namespace {
 
-// A loop with no known bound adds to the counters this often, so that a killed run keeps its counts.
+// A loop with no known bound adds to the counters this often, so that a killed run keeps its
+// counts.
 constexpr uint64_t FlushIterations = 1 << 16;
 
-// Whether counts can stay in registers during the loop. A call may run for long, and would spill them
-// anyway.
+// Whether counts can stay in registers during the loop. A call may run for long, and would spill
+// them anyway.
 bool canHoldCounts(const Loop &L) {
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
@@ -166,8 +167,8 @@ private:
     return to_vector(make_second_range(Found));
   }
 
-  // The object's count after `Iterations` passes through the latch. If `Exiting` is not null, one more
-  // iteration ran up to that block.
+  // The object's count after `Iterations` passes through the latch. If `Exiting` is not null, one
+  // more iteration ran up to that block.
   Value *countAt(IRBuilder<> &B, const LoopObject &Object, Value *Iterations, BasicBlock *Exiting) {
     uint64_t PerIteration = 0, InLastIteration = 0;
     for (auto [Block, Count] : Object.EveryIteration) {

@@ -14,7 +14,8 @@ namespace gpumemprof::host {
 class ObjectTracer {
 public:
   // A join is a phi or a select of pointers. Each round assumes that a loop keeps its pointers in
-  // their objects. A join for which that proves wrong is marked as mixed, and another round follows.
+  // their objects. A join for which that proves wrong is marked as mixed, and another round
+  // follows.
   ObjectTracer(llvm::Function &F, const llvm::DominatorTree &Dominators) : Dominators(Dominators) {
     llvm::SmallVector<llvm::Instruction *> Joins;
     for (llvm::BasicBlock *Block : llvm::ReversePostOrderTraversal<llvm::Function *>(&F))

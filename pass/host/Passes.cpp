@@ -118,8 +118,8 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     StringRef ModeName = F.getFnAttribute(ModeAttribute).getValueAsString();
     instrument(F, ModeName, PerFunction);
     Modes |= ModeName == "detail" ? ABI_DETAIL : ABI_COUNTS;
-    // If the bitcode is compiled again, the function must not be instrumented twice. Nor may it still
-    // claim to write no memory, or its counting could be optimised away.
+    // If the bitcode is compiled again, the function must not be instrumented twice. Nor may it
+    // still claim to write no memory, or its counting could be optimised away.
     F.removeFnAttr(ModeAttribute);
     F.addFnAttr(DoneAttribute);
     F.removeFnAttr(Attribute::Memory);

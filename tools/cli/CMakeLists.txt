@@ -4,7 +4,8 @@ pkg_check_modules(CLI_DEPS REQUIRED IMPORTED_TARGET
 
 find_program(GPU_MEMPROF_PROTOC protoc-c REQUIRED)
 add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto
-  COMMAND ${GPU_MEMPROF_PROTOC} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=. pprof.proto)
+  COMMAND ${GPU_MEMPROF_PROTOC} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=.
+          pprof.proto)
 add_library(gpu-memprof-pprof STATIC pprof.pb-c.c)
 target_include_directories(gpu-memprof-pprof SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gpu-memprof-pprof PUBLIC PkgConfig::CLI_DEPS)

@@ -4,5 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Gives each record the right checksum. Without this, nearly every mutation would end at that check.
+// Gives each record the right checksum. Without this, nearly every mutation would end at that
+// check.
 void mend_checksums(uint8_t *data, size_t size);

@@ -8,11 +8,11 @@ corpus=$work/$parser
 mkdir -p "$corpus"
 case $parser in
 profile)
-  inputs=$(dirname "$0")
-  /usr/bin/python3 "$inputs/../../Inputs/profile_writer.py" 2 "$work/random.prof"
+  tests=$(dirname "$0")/../..
+  /usr/bin/python3 "$tests/Inputs/profile_writer.py" 2 "$work/random.prof"
   "$build/bin/gpu-memprof" merge --no-symbolize -o "$work/merged.prof" "$work/random.prof"
   # The last byte of an input chooses one of 20 things to do with the profile.
-  for seed in "$work/random.prof" "$work/merged.prof" "$inputs/../../formats/Inputs/version-1.prof"; do
+  for seed in "$work/random.prof" "$work/merged.prof" "$tests/formats/Inputs/version-1.prof"; do
     for use in $(seq 0 19); do
       { cat "$seed" && printf %b "\\0$(printf %o "$use")"; } >"$corpus/$(basename "$seed")-$use"
     done
@@ -21,7 +21,8 @@ suppressions) printf '\357\273\277# known\r\nleak:^ns::*se$\r\n\r\nleak: a.c # o
 budget) printf 'peak.device <= 1.5 GiB\nleaks: 1,000\nfindings.leak < 2e3 # soon\n' >"$corpus/1" ;;
 options) printf 'print_text=1:log_path="a b",exitcode=0x10 help' >"$corpus/1" ;;
 esac
-# Recording a stack for each allocation is slow. To see those of a finding, run the fuzzer on its file.
-export G_SLICE=always-malloc ASAN_OPTIONS="malloc_context_size=0:quarantine_size_mb=4:${ASAN_OPTIONS:-}"
+# Recording each allocation's stack is slow. To see them for a crash, run the fuzzer on its file.
+export G_SLICE=always-malloc
+export ASAN_OPTIONS="malloc_context_size=0:quarantine_size_mb=4:${ASAN_OPTIONS:-}"
 exec "$build/sanitized/fuzz-$parser" -close_fd_mask=2 -timeout=10 \
   -max_len=4096 -entropic_scale_per_exec_time=1 -artifact_prefix="$work/$parser-" "$@" "$corpus"

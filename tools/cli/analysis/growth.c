@@ -74,7 +74,8 @@ static bool grows(const GArray *points, enum axis axis, size_t last, struct tren
          trend->second_gap >= 2 && trend->longest_gap <= 3 * trend->second_gap;
 }
 
-// Measures from the first high to the last, which is exact even if growth comes only every few steps.
+// Measures from the first high to the last, which is exact even if growth comes only every few
+// steps.
 static struct prof_growth rate_of(const GArray *points, const GArray *positions) {
   struct trend trend;
   size_t last = positions->len - 1;

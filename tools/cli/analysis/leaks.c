@@ -64,8 +64,8 @@ static int compare_leaks(const void *left, const void *right) {
                                   : COMPARE(in_b.blocks, in_a.blocks);
 }
 
-// Adds a context that has blocks of a kind up to `last`. `numbers` maps the user's frames of a stack
-// to the position of its leak, counted from 1.
+// Adds a context that has blocks of a kind up to `last`. `numbers` maps the user's frames of a
+// stack to the position of its leak, counted from 1.
 static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *context,
                      enum prof_leak_kind last) {
   struct leak leak = {.context = context,

@@ -100,8 +100,8 @@ static void write_total_row(FILE *out, const struct profile *profile,
   fputc('\n', out);
 }
 
-// The label of the mark that ends the iteration in which `time_ns` lies. The search starts at snapshot
-// `next`, and leaves it there for the next launch.
+// The label of the mark that ends the iteration in which `time_ns` lies. The search starts at
+// snapshot `next`, and leaves it there for the next launch.
 static const char *closing_mark(const GArray *snapshots, size_t *next, uint64_t time_ns) {
   for (; *next < snapshots->len; ++*next) {
     const struct snapshot *snapshot = &g_array_index(snapshots, struct snapshot, *next);

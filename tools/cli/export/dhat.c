@@ -23,7 +23,8 @@ static void add_frame(json_t *stack, struct frame_table *table, const void *key,
   json_array_append_new(stack, json_integer(number));
 }
 
-// The viewer rejects two entries with the same frames, so frame 0 also names the pool and the driver.
+// The viewer rejects two entries with the same frames, so frame 0 also names the pool and the
+// driver.
 static json_t *stack_of(const struct context *context, struct frame_table *table) {
   json_t *stack = json_array();
   g_autofree char *api =

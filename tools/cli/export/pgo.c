@@ -59,8 +59,8 @@ GList *hint_calls(const struct hint_record *record) {
   return g_list_sort(g_hash_table_get_keys(record->calls), compare_calls);
 }
 
-// Drops the suffixes of the optimiser's clones, such as f.cold.1 and f.llvm.123: the compiler matches
-// hints before it makes those. A function's GUID is the first half of its name's MD5 sum.
+// Drops the suffixes of the optimiser's clones, such as f.cold.1 and f.llvm.123: the compiler
+// matches hints before it makes those. A function's GUID is the first half of its name's MD5 sum.
 static struct hint_frame hint_frame_of(const struct frame *frame) {
   g_autofree char *name = g_strdup(frame->function->linkage);
   char *suffix = strchr(name, '.');

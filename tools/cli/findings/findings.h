@@ -22,8 +22,8 @@ struct finding_kind {
   const char *name; // As in the JSON export and in budgets.
   enum severity severity;
   const char *meaning; // One sentence, true of every finding of this kind.
-  // A kind has one of these two. A detector looks at the whole profile and appends findings. A judge
-  // is asked about each context: if the finding applies, it fills it in and returns true.
+  // A kind has one of these two. A detector looks at the whole profile and appends findings. A
+  // judge is asked about each context: if the finding applies, it fills it in and returns true.
   void (*detect)(const struct profile *profile, const struct finding_kind *kind, GArray *findings);
   bool (*judge)(const struct profile *profile, struct finding *finding);
 };

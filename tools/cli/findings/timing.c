@@ -15,8 +15,8 @@ static struct short_text launches_text(const struct prof_usage *usage, uint64_t 
   return short_text("%s%s launches", usage->blocks > 1 ? "at least " : "", grouped(launches).text);
 }
 
-// On the host, a stretch without accesses is long if it lasts a second or more, and at least half of
-// the block's lifetime. `stretch_ms` comes from the context's activity record.
+// On the host, a stretch without accesses is long if it lasts a second or more, and at least half
+// of the block's lifetime. `stretch_ms` comes from the context's activity record.
 static bool judge_host_stretch(const struct profile *profile, struct finding *finding,
                                uint64_t stretch_ms, const char *when, const char *advice) {
   enum { LONG_MS = 1000, NS_PER_MS = 1000000 };
@@ -67,7 +67,8 @@ bool judge_late_free(const struct profile *profile, struct finding *finding) {
 }
 
 bool judge_idle(const struct profile *profile, struct finding *finding) {
-  // Shorter gaps occur in any iteration, and moving the data to the host would cost more than it saves.
+  // Shorter gaps occur in any iteration, and moving the data to the host would cost more than it
+  // saves.
   enum { IDLE_LAUNCHES = 2 * MANY_LAUNCHES };
   finding->change = CHANGE_PAUSE;
   if (finding->context->activity)

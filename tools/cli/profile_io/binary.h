@@ -11,8 +11,8 @@ struct binary_identity {
   uint64_t file_bytes, mtime_ns;
 };
 
-// Sets `found` to the first of `substitutes` (which may be NULL) that is this binary, or else to the
-// binary's own path. If that file is gone or is a changed system library, it warns and sets NULL. If
-// it is the user's own and was rebuilt, it fails.
+// Sets `found` to the first of `substitutes` (which may be NULL) that is this binary, or else to
+// the binary's own path. If that file is gone or is a changed system library, it warns and sets
+// NULL. If it is the user's own and was rebuilt, it fails.
 bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error);

@@ -52,8 +52,8 @@ static void add_totals(struct builder *builder, struct raw_context *raw) {
   if (!totals.allocs && !builder->records->merged)
     return;
   struct context *context = context_of(builder, raw);
-  // Two raw contexts need not peak at the same time, so their peaks cannot be added. Take the larger;
-  // raise_peak then raises it to any sum that a snapshot saw.
+  // Two raw contexts need not peak at the same time, so their peaks cannot be added. Take the
+  // larger; raise_peak then raises it to any sum that a snapshot saw.
   uint64_t peak_bytes = MAX(context->totals.peak_bytes, totals.peak_bytes);
   totals_add(&context->totals, &totals);
   context->totals.peak_bytes = peak_bytes;

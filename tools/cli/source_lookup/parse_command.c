@@ -1,6 +1,7 @@
 // Works out the arguments with which Clang's front end parses a translation unit.
 //
-// The compiler that a build used is never run. Ours is, with -###, which only prints what it would do.
+// The compiler that a build used is never run. Ours is, with -###, which only prints what it would
+// do.
 #include "source_lookup/parse_command.h"
 
 #include "source_lookup/compile_database.h"
@@ -10,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Adds the words of a recorded command but for the first, the compiler. Clang records a command with
-// a backslash before each space and backslash, and no other quoting.
+// Adds the words of a recorded command but for the first, the compiler. Clang records a command
+// with a backslash before each space and backslash, and no other quoting.
 static void add_recorded_arguments(GStrvBuilder *words, const char *command) {
   bool is_compiler = true;
   while (*command) {
@@ -45,7 +46,8 @@ static void add_our_driver(GStrvBuilder *words, const char *file) {
     g_strv_builder_add(words, "-fgpu-memprof-device=cpu");
 }
 
-// A database that the user named wins over a recorded command, and that over a database found nearby.
+// A database that the user named wins over a recorded command, and that over a database found
+// nearby.
 static bool find_in_database(const struct unit *unit, const char *database,
                              struct compile_command *command) {
   if (database)

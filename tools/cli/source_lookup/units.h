@@ -14,5 +14,6 @@ void units_free(struct units *units);
 // NULL if it is not known. Frames of one unit get the same pointer.
 const struct unit *unit_of(struct units *units, const struct frame *frame);
 
-// The absolute, interned path of `file`, taken relative to `directory` or, for NULL, to the current one.
+// The absolute, interned path of `file`, taken relative to `directory` or, for NULL, to the current
+// one.
 const char *path_in(const char *directory, const char *file);
