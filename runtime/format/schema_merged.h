@@ -25,7 +25,7 @@ struct prof_member {
 // Strings: linkage name, source file, module; "" where unknown. Ids count from 1.
 struct prof_source_frame {
   uint64_t id, offset;
-  uint64_t line, column, function_line, inlined;
+  uint64_t line, column, function_line, inlined, in_system_header;
 };
 
 // How a figure varies over the processes that have the context.

@@ -34,6 +34,18 @@ void add_llvm_option(struct args *args, const char *option) {
   ARGS_ADD(args, "-Xclang", "-mllvm", "-Xclang", option);
 }
 
+// These variables name system folders too. Repeating them changes nothing for the compiler, and puts
+// them in the recorded command line, where the tools look for system headers.
+static void repeat_include_variables(struct args *args) {
+  struct args cxx_folders = {0}, c_folders = {0};
+  args_push_split(&cxx_folders, environment("CPLUS_INCLUDE_PATH"), ':');
+  args_push_split(&c_folders, environment("C_INCLUDE_PATH"), ':');
+  for (size_t i = 0; i < cxx_folders.count; ++i)
+    ARGS_ADD(args, "-cxx-isystem", cxx_folders.items[i]);
+  for (size_t i = 0; i < c_folders.count; ++i)
+    ARGS_ADD(args, "-Xclang", "-c-isystem", "-Xclang", c_folders.items[i]);
+}
+
 static void add_compile_flags(const struct request *request, struct additions *out) {
   static const char *const modes[] = {
       [MODE_MERGED] = "merged", [MODE_NAIVE] = "naive", [MODE_DETAIL] = "detail"};
@@ -53,8 +65,9 @@ static void add_compile_flags(const struct request *request, struct additions *o
   add_host_flag(request, args, "-fno-omit-frame-pointer");
   add_host_flag(request, args, "-momit-leaf-frame-pointer");
   add_host_flag(request, args, "-fasynchronous-unwind-tables");
-  // For `advise`, where there is no compile_commands.json.
+  // For telling system headers, and for `advise` where there is no compile_commands.json.
   add_host_flag(request, &out->defaults, "-grecord-command-line");
+  repeat_include_variables(args);
 }
 
 // Objects that were compiled without =DIR still write there if the link asks for it.

@@ -34,7 +34,8 @@ static unsigned frame_hash(const void *key) {
 static int frame_equal(const void *left, const void *right) {
   const struct frame *a = left, *b = right;
   return place_equal(a, b) && a->module == b->module && a->offset == b->offset &&
-         a->function_line == b->function_line && a->inlined == b->inlined;
+         a->function_line == b->function_line && a->inlined == b->inlined &&
+         a->in_system_header == b->in_system_header;
 }
 
 static void make_tables(void) {
@@ -128,8 +129,9 @@ static bool is_system_source(const char *path) {
 
 static bool is_in_library(const struct frame *frame) {
   const char *function = frame->function->brief;
-  return !*frame->module || is_system_module(frame->module) || is_system_source(frame->file) ||
-         strcmp(function, "_start") == 0 || strstr(function, "__device_stub__") ||
+  return frame->in_system_header || !*frame->module || is_system_module(frame->module) ||
+         is_system_source(frame->file) || strcmp(function, "_start") == 0 ||
+         strstr(function, "__device_stub__") ||
          (!*frame->file &&
           (g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::")));
 }

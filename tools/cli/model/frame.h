@@ -24,6 +24,7 @@ struct frame {
   uint32_t line, column;     // 0 when unknown.
   uint32_t function_line;    // Where the function starts.
   bool inlined;              // Into the next frame outwards.
+  bool in_system_header;     // By the folders that the compiler was given.
 
   // Set by intern_frame.
   bool in_library;           // In a system library or header: not the user's to change.

@@ -27,8 +27,9 @@ static void put_frames(struct writer *writer, const struct stack *stack, size_t 
     size_t known = writer->frames.items->len;
     struct prof_frame row = {.offset = number_of(&writer->frames, frame)};
     g_array_append_val(writer->callers, row);
-    struct prof_source_frame fields = {row.offset,    frame->offset,        frame->line,
-                                       frame->column, frame->function_line, frame->inlined};
+    struct prof_source_frame fields = {
+        row.offset,     frame->offset,          frame->line, frame->column, frame->function_line,
+        frame->inlined, frame->in_system_header};
     if (row.offset > known)
       put(writer,
           (struct prof_record){PROF_SOURCE_FRAME, PROF_FIELDS(fields),

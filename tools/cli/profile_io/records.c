@@ -127,6 +127,7 @@ static bool add_source_frame(struct records *records, const struct prof_view *vi
       .column = record.column,
       .function_line = record.function_line,
       .inlined = record.inlined,
+      .in_system_header = record.in_system_header,
   });
   struct stack stack = stack_copy(&(struct stack){&frame, 1});
   put(records->frames_by_id, record.id, g_memdup2(&stack, sizeof stack));

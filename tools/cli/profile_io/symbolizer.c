@@ -2,6 +2,7 @@
 #include "profile_io/symbolizer.h"
 
 #include "profile_io/binary.h"
+#include "profile_io/system_headers.h"
 #include "support/arrays.h"
 #include "support/message.h"
 #include "support/programs.h"
@@ -23,8 +24,9 @@ struct address {
 
 struct module {
   struct binary_identity identity;
-  GHashTable *addresses; // By offset.
-  GPtrArray *pending;    // Those of them that have no frames yet.
+  GHashTable *addresses;          // By offset.
+  GPtrArray *pending;             // Those of them that have no frames yet.
+  struct system_headers *headers; // While they are being symbolised; NULL in a system library.
 };
 
 struct symbolizer {
@@ -68,7 +70,7 @@ struct module *symbolizer_module(struct symbolizer *symbolizer, const char *path
   struct module *module = g_hash_table_lookup(symbolizer->modules, key);
   if (module)
     return module;
-  module = g_new(struct module, 1);
+  module = g_new0(struct module, 1);
   module->identity = (struct binary_identity){g_strdup(path), g_strdup(build_id),
                                               record->file_bytes, record->mtime_ns};
   module->addresses = g_hash_table_new_full(NULL, NULL, NULL, free_address);
@@ -115,15 +117,18 @@ static void set_frames(struct symbolizer *symbolizer, const struct module *modul
   address->frames = (struct stack){g_new(const struct frame *, depth), depth};
   for (size_t i = 0; i < depth; i++) {
     const json_t *symbol = json_array_get(symbols, i);
+    const char *file = clean_path(symbolizer, string_member(symbol, "FileName"));
     address->frames.frames[i] = intern_frame(&(struct frame){
         .function = intern_name(string_member(symbol, "FunctionName")),
-        .file = clean_path(symbolizer, string_member(symbol, "FileName")),
+        .file = file,
         .module = intern(module->identity.path),
         .offset = address->offset,
         .line = json_integer_value(json_object_get(symbol, "Line")),
         .column = json_integer_value(json_object_get(symbol, "Column")),
         .function_line = json_integer_value(json_object_get(symbol, "StartLine")),
         .inlined = i + 1 < depth,
+        .in_system_header =
+            module->headers && is_system_header(module->headers, address->offset, file),
     });
   }
 }
@@ -178,6 +183,9 @@ static size_t symbolize(struct symbolizer *symbolizer, struct module *module, co
          ", or set " SYMBOLIZER_VARIABLE " to its path");
     return 0;
   }
+  if (!is_system_module(module->identity.path))
+    module->headers =
+        system_headers_read(binary, module->identity.build_id, symbolizer->options.debug_dirs);
   g_autofree char *line = NULL;
   size_t capacity = 0, done = 0;
   for (; done < module->pending->len && getline(&line, &capacity, answers) > 0; done++) {
@@ -185,6 +193,7 @@ static size_t symbolize(struct symbolizer *symbolizer, struct module *module, co
     set_frames(symbolizer, module, module->pending->pdata[done], json_object_get(answer, "Symbol"));
     json_decref(answer);
   }
+  g_clear_pointer(&module->headers, system_headers_free);
   fclose(answers);
   waitpid(child, NULL, 0);
   if (done < module->pending->len)

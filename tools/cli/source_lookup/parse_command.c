@@ -5,30 +5,12 @@
 #include "source_lookup/parse_command.h"
 
 #include "source_lookup/compile_database.h"
+#include "support/compile_record.h"
 #include "support/message.h"
 #include "support/programs.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// Adds the words of a recorded command but for the first, the compiler. Clang records a command
-// with a backslash before each space and backslash, and no other quoting.
-static void add_recorded_arguments(GStrvBuilder *words, const char *command) {
-  bool is_compiler = true;
-  while (*command) {
-    g_autoptr(GString) word = g_string_new(NULL);
-    for (; *command && *command != ' '; command++) {
-      if (*command == '\\' && command[1])
-        command++;
-      g_string_append_c(word, *command);
-    }
-    if (!is_compiler)
-      g_strv_builder_add(words, word->str);
-    is_compiler = false;
-    if (*command == ' ')
-      command++;
-  }
-}
 
 // A recorded command already has all that our driver added to it, so plain clang takes it.
 static void add_plain_clang(GStrvBuilder *words) {
@@ -70,7 +52,8 @@ static char **driver_command(const struct unit *unit, const char *database,
     g_strfreev(listed.words);
   } else if (unit->recorded) {
     add_plain_clang(words);
-    add_recorded_arguments(words, unit->recorded);
+    g_auto(GStrv) recorded = recorded_words(unit->recorded);
+    g_strv_builder_addv(words, (const char **)recorded + 1);
   } else {
     add_our_driver(words, unit->file);
     g_strv_builder_add(words, unit->file);

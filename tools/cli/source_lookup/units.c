@@ -1,6 +1,8 @@
 // Finds the translation unit that a frame's code came from.
 #include "source_lookup/units.h"
 
+#include "support/compile_record.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
@@ -56,25 +58,15 @@ static Dwarf *dwarf_of(struct units *units, const char *module) {
   return binary->dwarf;
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name) {
-  Dwarf_Attribute attribute;
-  return dwarf_formstring(dwarf_attr(die, name, &attribute));
-}
-
-// With -grecord-command-line, the command follows the version, and starts with the compiler's path.
-static const char *command_in(const char *producer) {
-  const char *path = producer && strstr(producer, "clang version") ? strstr(producer, " /") : NULL;
-  return path ? intern(path + 1) : NULL;
-}
-
 static bool find_in_dwarf(Dwarf *dwarf, uint64_t address, struct unit *unit) {
   Dwarf_Die die;
   for (Dwarf_CU *at = NULL; dwarf && !dwarf_get_units(dwarf, at, &at, NULL, NULL, &die, NULL);) {
-    if (dwarf_haspc(&die, address) != 1 || !text_of(&die, DW_AT_name))
+    if (dwarf_haspc(&die, address) != 1 || !unit_text(&die, DW_AT_name))
       continue;
-    const char *directory = text_of(&die, DW_AT_comp_dir);
-    *unit = (struct unit){path_in(directory, text_of(&die, DW_AT_name)), path_in(directory, "."),
-                          command_in(text_of(&die, DW_AT_producer))};
+    const char *directory = unit_text(&die, DW_AT_comp_dir);
+    const char *command = recorded_command(&die);
+    *unit = (struct unit){path_in(directory, unit_text(&die, DW_AT_name)), path_in(directory, "."),
+                          command ? intern(command) : NULL};
     return true;
   }
   return false;
