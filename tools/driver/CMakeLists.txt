@@ -1,10 +1,9 @@
-find_path(LIBIBERTY_INCLUDE_DIR libiberty.h PATH_SUFFIXES libiberty REQUIRED)
-find_library(LIBIBERTY iberty REQUIRED)
-
 add_library(gpu-memprof-driver OBJECT args.c device.c device_choice.c hints.c hipcc.c link_inputs.c
-  mapped.c profiling.c request.c rocm.c toolchain.c)
-target_include_directories(gpu-memprof-driver SYSTEM PRIVATE ${LIBIBERTY_INCLUDE_DIR})
-target_link_libraries(gpu-memprof-driver PUBLIC ${LIBIBERTY})
+  mapped.c profiling.c request.c response_files.cpp rocm.c toolchain.c)
+target_include_directories(gpu-memprof-driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(gpu-memprof-driver PUBLIC LLVMSupport)
+# LLVMSupport names libraries that the driver does not use, and each would slow every compile.
+target_link_options(gpu-memprof-driver PUBLIC LINKER:--as-needed,--gc-sections)
 target_compile_definitions(gpu-memprof-driver PRIVATE GPU_MEMPROF_LIBDIR="${GPU_MEMPROF_LIBDIR}"
   LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}" LLVM_MAJOR=${LLVM_VERSION_MAJOR})
 

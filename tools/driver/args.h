@@ -1,4 +1,4 @@
-// Lists of command-line arguments, and the small string helpers of the driver.
+// Lists of command-line arguments, and the driver's messages and string helpers.
 #pragma once
 
 #include <stdbool.h>
@@ -21,16 +21,7 @@ bool args_contain(const struct args *args, const char *arg);
 // Adds the parts of `list` between separators, but for empty ones. `list` may be NULL.
 void args_push_split(struct args *args, const char *list, char separator);
 
-// Adds the words of `text`, which are quoted as in a response file. `text` may be NULL.
-void args_push_words(struct args *args, const char *text);
-
-// Adds `arg`, or the arguments in the response file that it names as @FILE.
-void args_push_expanded(struct args *args, const char *arg);
-
-// Returns "@FILE" for a response file that holds `args` and is gone when the compiler ends.
-const char *args_to_response_file(const struct args *args);
-
-_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 void diagnose(const char *severity, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

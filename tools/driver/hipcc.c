@@ -1,5 +1,6 @@
 // Turns hipcc's arguments and environment variables into ours and clang's.
 #include "hipcc.h"
+#include "response_files.h"
 #include "rocm.h"
 #include "toolchain.h"
 

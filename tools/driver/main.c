@@ -1,6 +1,7 @@
 // gpu-memprof-clang, gpu-memprof-clang++, gpu-memprof-hipcc and gpu-memprof-launcher: clang, with
 // our flags.
 #include "hipcc.h"
+#include "response_files.h"
 #include "steps.h"
 #include "toolchain.h"
 

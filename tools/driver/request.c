@@ -1,5 +1,6 @@
 // Reads a command line: takes our flags out, and notes those of clang's that bear on ours.
 #include "request.h"
+#include "response_files.h"
 
 #include <stdlib.h>
 #include <string.h>
