@@ -1,5 +1,6 @@
 """The test suite's lit configuration. Folders named Inputs hold what tests share."""
 
+import glob
 import os
 import re
 
@@ -16,6 +17,8 @@ config.available_features.update(["linux", "x86_64-target-arch", f"llvm-{config.
 # Slow tests that do not depend on the LLVM version run with the newest only.
 if config.llvm_major == 22:
     config.available_features.add("full-suite")
+if not glob.glob("/dev/kfd") + glob.glob("/dev/nvidia[0-9]*"):
+    config.available_features.add("no-gpu")
 
 # A deadlock fails its test and does not hang the run. The slowest test takes about two minutes on
 # an idle machine. `--timeout` sets another limit.
