@@ -15,8 +15,11 @@ endif()
 set(renames malloc_hook free_hook ignore_free_hook install_malloc_and_free_hooks
             get_report_path set_report_path)
 list(TRANSFORM renames REPLACE "(.+)" "--redefine-sym=__sanitizer_\\1=unused_\\1")
+# stacks/sanitizer_common.c replaces these two.
+set(weakened _ZN11__sanitizer9MmapOrDieEmPKcb _ZN11__sanitizer10GetEnvironEv)
+list(TRANSFORM weakened PREPEND --weaken-symbol=)
 add_custom_command(OUTPUT sanitizer_common.a DEPENDS ${SANITIZER_ARCHIVE}
-  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${SANITIZER_ARCHIVE} sanitizer_common.a)
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${weakened} ${SANITIZER_ARCHIVE} sanitizer_common.a)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold)/")

@@ -5,7 +5,8 @@
 // relies on the writer's beat to notice if the burst has ended.
 #include "base/clock.h"
 
-#include <time.h>
+#include "base/fork.h"
+#include "base/real_function.h"
 
 enum { CACHE_CYCLES = 100000, BURST_CYCLES = 50000, BURST_USES = 31, EPOCHS_AFTER_BURST = 25 };
 
@@ -44,22 +45,27 @@ void clock_stop_epochs(void) {
   clock_epoch = 0;
 }
 
-uint64_t clock_ns(void) {
+uint64_t clock_read_ns(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  uint64_t ns = (uint64_t)now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
+  REAL(clock_gettime)(clock, &now);
+  return (uint64_t)now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
+}
+
+uint64_t clock_ns(void) {
+  uint64_t ns = clock_read_ns(CLOCK_MONOTONIC);
   if (UNLIKELY(!start_ns))
     start_ns = ns;
   return ns - min_u64(start_ns, ns);
 }
 
-void clock_restart(void) {
-  start_ns = clock_epoch = 0;
+// Time starts again at 0.
+static void restart_clock(void) {
+  start_ns = 0;
+  clock_epoch = 0;
   clock_cache = (struct clock_cache){0};
 }
+RUN_IN_CHILD(restart_clock);
 
 uint64_t thread_cpu_ns(void) {
-  struct timespec used;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + used.tv_nsec;
+  return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -5,6 +5,7 @@
 
 #include <sched.h>
 #include <sys/rseq.h>
+#include <time.h>
 
 enum { CPU_BITS = 12, MAX_CLOCK_LAG_MS = 3600000, CLOCK_EPOCH_NS = 2 * NS_PER_MS };
 
@@ -18,6 +19,9 @@ extern THREAD_LOCAL struct clock_cache clock_cache;
 
 // Changes every CLOCK_EPOCH_NS while some thread needs the time very often; else it is 0.
 extern _Atomic uint32_t clock_epoch;
+
+// Never calls a clock_gettime of the program's own, which could not run on the writer thread.
+uint64_t clock_read_ns(clockid_t clock);
 
 // Nanoseconds since the process started or forked.
 uint64_t clock_ns(void);
@@ -50,8 +54,5 @@ ALWAYS_INLINE struct time_and_cpu time_and_cpu_now(void) {
     clock_check();
   return (struct time_and_cpu){clock_cache.ms, current_cpu()};
 }
-
-// Time starts again at 0, in a forked child.
-void clock_restart(void);
 
 uint64_t thread_cpu_ns(void);

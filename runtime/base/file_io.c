@@ -9,6 +9,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -54,6 +56,26 @@ bool has_spare_descriptor(void) {
   if (fd >= 0)
     close_file(fd);
   return fd >= 0;
+}
+
+static void *map_for_reading(int fd, size_t bytes, int sharing) {
+  long address = syscall(SYS_mmap, NULL, bytes, PROT_READ, sharing, fd, 0L);
+  return address == -1 ? NULL : (void *)address;
+}
+
+void *map_file(int fd, size_t bytes) {
+  return map_for_reading(fd, bytes, MAP_SHARED);
+}
+
+void *map_whole_file(const char *path, int open_flags, size_t *bytes) {
+  int fd = open_file(path, O_RDONLY | open_flags);
+  if (fd < 0)
+    return NULL;
+  struct stat status;
+  *bytes = fstat(fd, &status) == 0 ? status.st_size : 0;
+  void *contents = map_for_reading(fd, *bytes, MAP_PRIVATE);
+  close_file(fd);
+  return contents;
 }
 
 bool read_file(const char *path, struct array *text) {

@@ -24,5 +24,11 @@ int open_file(const char *path, int flags);
 void close_file(int fd);
 bool has_spare_descriptor(void);
 
+// Maps the start of a file for reading, shared. NULL if it cannot.
+void *map_file(int fd, size_t bytes);
+
+// Maps all of a regular file, and closes it again. NULL if it cannot, or if the file is empty.
+void *map_whole_file(const char *path, int open_flags, size_t *bytes);
+
 // Reads a whole file and adds a NUL, which `text->count` leaves out.
 bool read_file(const char *path, struct array *text);

@@ -2,6 +2,7 @@
 // for the lock: without it, an allocation gets pages of its own and a free is dropped.
 #include "base/internal_alloc.h"
 #include "base/address_space.h"
+#include "base/fork.h"
 #include "base/lock.h"
 
 #include <string.h>
@@ -10,10 +11,11 @@
 enum {
 
   LINE_CLASSES = 16,
-  CLASSES = LINE_CLASSES + 64,
+  SIZE_CLASSES = LINE_CLASSES + 64,
   SLAB_BYTES = 256 << 10,
   OWN_MAPPING_BYTES = 32 << 10,
   LOCK_TRIES = 1000,
+  RESERVE_BYTES = 8 << 20,
 };
 
 static _Atomic uintptr_t next_address = ZONE_INTERNAL;
@@ -21,11 +23,17 @@ static struct {
   struct lock lock;
   char *slab;
   size_t slab_left;
-  void *unused[CLASSES];
+  void *unused[SIZE_CLASSES];
 } pool;
+CLEAR_IN_CHILD(pool);
 
-void *internal_map(size_t bytes) {
-  bytes = round_up(bytes, PAGE_BYTES);
+static struct {
+  char *start;
+  atomic_size_t used_bytes;
+  atomic_bool is_open;
+} reserve;
+
+static void *map_pages(size_t bytes) {
   enum map_result result;
   uintptr_t address;
   do {
@@ -39,6 +47,41 @@ void *internal_map(size_t bytes) {
   // Tables and counters are sparse: a huge page would cost 2 MiB for one word.
   pages_advise(address, bytes, MADV_NOHUGEPAGE);
   return (void *)address;
+}
+
+static bool reserve_has_room(size_t used_bytes, size_t bytes) {
+  return reserve.is_open && bytes <= RESERVE_BYTES - used_bytes;
+}
+
+static void *take_from_reserve(size_t bytes) {
+  size_t used_bytes = reserve.used_bytes;
+  while (reserve_has_room(used_bytes, bytes))
+    if (atomic_compare_exchange_weak(&reserve.used_bytes, &used_bytes, used_bytes + bytes))
+      return reserve.start + used_bytes;
+  return NULL;
+}
+
+void *internal_map(size_t bytes) {
+  bytes = round_up(bytes, PAGE_BYTES);
+  void *pages = map_pages(bytes);
+  return pages ? pages : take_from_reserve(bytes);
+}
+
+void internal_reserve_make(void) {
+  reserve.start = map_pages(RESERVE_BYTES);
+}
+
+void internal_reserve_open(void) {
+  reserve.is_open = reserve.start != NULL;
+}
+
+bool internal_has_room(size_t bytes) {
+  if (reserve_has_room(reserve.used_bytes, bytes))
+    return true;
+  void *pages = map_pages(round_up(bytes, PAGE_BYTES));
+  if (pages)
+    zone_unmap((uintptr_t)pages, bytes);
+  return pages != NULL;
 }
 
 // Rounds `*bytes` up to whole cache lines, or past 1 KiB to a power of two.
@@ -111,9 +154,4 @@ char *internal_strdup(const char *text) {
   for (size_t i = 0; copy && i < length; i++)
     copy[i] = ((const volatile char *)text)[i];
   return copy;
-}
-
-// Another thread may have been halfway through the lists.
-void internal_memory_after_fork(void) {
-  memset(&pool, 0, sizeof pool);
 }

@@ -11,4 +11,10 @@ char *internal_strdup(const char *text);
 // Whole pages, which the caller may unmap. NULL when there are none left.
 void *internal_map(size_t bytes);
 
-void internal_memory_after_fork(void);
+// The program may use up its `ulimit -v`. The first function sets address space aside at the start,
+// and the second lets the allocations above fall back on it at the end.
+void internal_reserve_make(void);
+void internal_reserve_open(void);
+
+// Whether internal_map could give this much now.
+bool internal_has_room(size_t bytes);

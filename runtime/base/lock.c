@@ -1,6 +1,7 @@
 // Waits for a lock: it spins, then yields, then sleeps.
 #include "base/lock.h"
 
+#include "base/fork.h"
 #include "base/os.h"
 
 #include <errno.h>
@@ -9,21 +10,21 @@
 
 enum { SPINS = 200, YIELDS = 20, NAP_NS = 50000, NAPS_BEFORE_FORCE = 2000 };
 
-static atomic_bool giving_up;
+static THREAD_LOCAL bool may_force;
 
-void locks_give_up(void) {
-  giving_up = true;
+void locks_allow_force(void) {
+  may_force = true;
 }
 
-void lock_wait(struct lock *lock) {
+void lock_take_as(struct lock *lock, uintptr_t holder) {
   int saved_errno = errno;
-  for (uint64_t round = 0; lock->held || !lock_try(lock); round++) {
+  for (uint64_t round = 0; lock->holder || !lock_try_as(lock, holder); round++) {
+    if (fork_is_pending() || (may_force && round > NAPS_BEFORE_FORCE))
+      break;
     if (round < SPINS)
       arch_pause();
     else if (round < SPINS + YIELDS)
       syscall(SYS_sched_yield);
-    else if (giving_up && round > NAPS_BEFORE_FORCE)
-      break;
     else
       sleep_ns(NAP_NS);
   }

@@ -7,23 +7,33 @@
 #include "base/compiler.h"
 
 struct lock {
-  atomic_int held;
+  atomic_uintptr_t holder; // 0 if there is none.
 };
 
-void lock_wait(struct lock *lock);
+// A holder that never needs to ask whether the lock is its own uses this value.
+enum { ANY_HOLDER = 1 };
+
+static inline bool lock_try_as(struct lock *lock, uintptr_t holder) {
+  uintptr_t none = 0;
+  return atomic_compare_exchange_strong_explicit(&lock->holder, &none, holder, memory_order_acquire,
+                                                 memory_order_relaxed);
+}
+
+void lock_take_as(struct lock *lock, uintptr_t holder);
 
 static inline bool lock_try(struct lock *lock) {
-  return !atomic_exchange_explicit(&lock->held, 1, memory_order_acquire);
+  return lock_try_as(lock, ANY_HOLDER);
 }
 
 static inline void lock_take(struct lock *lock) {
   if (UNLIKELY(!lock_try(lock)))
-    lock_wait(lock);
+    lock_take_as(lock, ANY_HOLDER);
 }
 
 static inline void lock_drop(struct lock *lock) {
-  atomic_store_explicit(&lock->held, 0, memory_order_release);
+  atomic_store_explicit(&lock->holder, 0, memory_order_release);
 }
 
-// Locks that stay held for long are taken by force from now on: their holder will never return.
-void locks_give_up(void);
+// From now on this thread takes a lock by force after about 0.1 s. Only for a signal handler that is
+// ending the process: the code that it interrupted will never drop its locks.
+void locks_allow_force(void);

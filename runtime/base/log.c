@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/file_io.h"
+#include "base/fork.h"
 #include "base/reentrancy.h"
 
 #include <errno.h>
@@ -22,6 +23,7 @@ static struct {
   atomic_bool is_ready[MAX_NOTES];
   uint64_t time_ns[MAX_NOTES];
 } notes;
+CLEAR_IN_CHILD(notes);
 static char note_texts[MAX_NOTES][MESSAGE_BYTES];
 
 void log_note(const char *text) {
@@ -83,8 +85,4 @@ void warnings_print_held(void) {
   if (held_warning[0])
     print_line(held_warning);
   held_warning[0] = '\0';
-}
-
-void log_after_fork(void) {
-  memset(&notes, 0, sizeof notes);
 }

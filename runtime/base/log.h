@@ -25,5 +25,3 @@ const char *log_take_note(uint64_t *time_ns);
 // For a thread that has no stderr: its last message waits until another thread prints it.
 void warnings_hold(void);
 void warnings_print_held(void);
-
-void log_after_fork(void);

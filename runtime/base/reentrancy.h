@@ -30,6 +30,21 @@ extern THREAD_LOCAL struct reentrancy_state reentrancy;
 void guard_defer(struct deferred *step);
 void guard_run_deferred(void);
 
+struct postponed_call {
+  struct deferred step;
+  void (*function)(void);
+  atomic_bool is_waiting;
+};
+void guard_call_outside(struct postponed_call *call);
+
+// Calls a function that takes locks: now, or else as soon as the thread has left the guard. Requests
+// that come while an earlier one waits or runs are dropped, so a fast timer cannot pile them up.
+#define CALL_OUTSIDE_GUARD(name)                                                                   \
+  do {                                                                                             \
+    static struct postponed_call call = {.function = (name)};                                      \
+    guard_call_outside(&call);                                                                     \
+  } while (0)
+
 ALWAYS_INLINE bool guard_is_held(void) {
   return reentrancy.guard_depth;
 }
@@ -56,6 +71,11 @@ static inline void guarded_unlock(struct lock *lock) {
   lock_drop(lock);
   guard_leave();
 }
+
+// Runs `work` under a lock, for a step inside one of the program's own accesses. A signal handler may
+// leave such a step by siglongjmp, or the thread may be cancelled in it; the lock and the guard are
+// then released. So `work` must be safe to abandon at any point. The guard must not be held.
+void guarded_call_abandonable(struct lock *lock, void (*work)(void *), void *data);
 
 ALWAYS_INLINE bool in_driver(void) {
   return reentrancy.driver_depth || reentrancy.driver_thread;

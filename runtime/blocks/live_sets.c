@@ -3,12 +3,11 @@
 #include "blocks/live_sets.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "base/reentrancy.h"
 #include "blocks/registry_internal.h"
 #include "profile/record_queue.h"
 #include "stats/timeline.h"
-
-#include <string.h>
 
 struct live_set {
   uint64_t last_serial; // Of the newest block at that time.
@@ -20,6 +19,7 @@ static struct {
   struct live_set mark, peaks[PROF_SPACES];
   uint64_t peak_numbers[PROF_SPACES];
 } live_sets;
+CLEAR_IN_CHILD(live_sets);
 
 static void move_to_now(struct live_set *set) {
   set->last_serial = registry.last_serial;
@@ -96,6 +96,7 @@ static void write_mark(uint64_t mark) {
 }
 
 void live_sets_mark(const char *label) {
+  fork_check();
   guarded_lock(&live_sets.mark_lock);
   write_mark(timeline_mark(label));
   guarded_unlock(&live_sets.mark_lock);
@@ -117,8 +118,4 @@ void live_sets_write_peak(enum prof_space space) {
       &(struct prof_record){PROF_PEAK, PROF_FIELDS(peak), PROF_ROWS(rows, set->closed.count)});
   set->closed.count = closed_count;
   guarded_unlock(&registry.shard.lock);
-}
-
-void live_sets_after_fork(void) {
-  memset(&live_sets, 0, sizeof live_sets);
 }

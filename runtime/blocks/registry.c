@@ -1,6 +1,7 @@
 // Opens, closes and finds tracked blocks.
 #include "blocks/registry_internal.h"
 
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/reentrancy.h"
 #include "blocks/registry.h"
@@ -10,7 +11,6 @@
 #include "stats/faults.h"
 
 #include <errno.h>
-#include <string.h>
 
 enum { REMEMBERED_CLOSES = 1024 };
 
@@ -29,6 +29,10 @@ static struct {
   size_t count;
 } closes;
 
+CLEAR_IN_CHILD(registry);
+CLEAR_IN_CHILD(closing_blocks);
+CLEAR_IN_CHILD(closes);
+
 static _Atomic(const struct block_observer *) observer;
 
 void block_observe(const struct block_observer *new_observer) {
@@ -40,6 +44,7 @@ bool registry_lock(void) {
     WARN_ONCE("a signal handler used a pool or a GPU during an allocation; that call is missing");
     return false;
   }
+  fork_check();
   guarded_lock(&registry.shard.lock);
   return true;
 }
@@ -325,17 +330,21 @@ static void count_in(struct range_node *set, uintptr_t start, uintptr_t end, acc
   count_in(tracked->range.right, tracked->range.end, end, count, data);
 }
 
+struct count_request {
+  uintptr_t start, end;
+  access_counter count;
+  const void *data;
+};
+
+static void count_in_all(void *argument) {
+  const struct count_request *request = argument;
+  count_in(registry.outermost, request->start, request->end, request->count, request->data);
+}
+
 void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data) {
   if (guard_is_held())
     return;
-  guarded_lock(&registry.shard.lock);
-  count_in(registry.outermost, start, end, count, data);
-  guarded_unlock(&registry.shard.lock);
-}
-
-void blocks_after_fork(void) {
-  memset(&registry, 0, sizeof registry);
-  closing_blocks = NULL;
-  closes.count = 0;
-  live_sets_after_fork();
+  fork_check();
+  guarded_call_abandonable(&registry.shard.lock, count_in_all,
+                           &(struct count_request){start, end, count, data});
 }

@@ -16,5 +16,3 @@ bool blocks_find_locked(uintptr_t address, struct live_block *block);
 // For detail builds: asks `count` how many accesses each host-visible block in a range got.
 typedef uint64_t (*access_counter)(const struct live_block *block, const void *data);
 void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count, const void *data);
-
-void blocks_after_fork(void);

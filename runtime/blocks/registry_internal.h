@@ -83,4 +83,3 @@ bool registry_report_if_closed(const struct call_site *site, uintptr_t address, 
 // Call live_sets_sync_peaks before any block opens or closes.
 void live_sets_sync_peaks(void);
 void live_sets_note_close(const struct tracked_block *tracked);
-void live_sets_after_fork(void);

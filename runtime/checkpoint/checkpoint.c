@@ -2,6 +2,7 @@
 #include "checkpoint/checkpoint.h"
 
 #include "base/file_io.h"
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/reentrancy.h"
 #include "blocks/live_sets.h"
@@ -16,11 +17,10 @@
 #include "stats/timeline.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
-// Reading the counters of all live blocks may take this share of the time, at most.
-enum { WALK_SHARE = 50 };
+// After reading the counters of all live blocks, wait this many times as long before the next time.
+enum { WALK_PAUSE_FACTOR = 50 };
 
 static struct {
   struct lock lock;
@@ -30,6 +30,9 @@ static struct {
   uint64_t next_walk_ns;
   uint64_t written_peaks[PROF_SPACES];
 } state;
+CLEAR_IN_CHILD(state);
+
+static THREAD_LOCAL bool is_ending;
 
 static void write_peaks(void) {
   for (enum prof_space space = 0; space < PROF_SPACES; space++) {
@@ -76,16 +79,23 @@ void checkpoint_routine(void) {
       bool walk_live = start_ns >= state.next_walk_ns;
       write_checkpoint(walk_live, 0);
       if (walk_live)
-        state.next_walk_ns = start_ns + WALK_SHARE * (thread_cpu_ns() - start_cpu_ns);
+        state.next_walk_ns = start_ns + WALK_PAUSE_FACTOR * (thread_cpu_ns() - start_cpu_ns);
     }
     lock_drop(&state.lock);
   }
   guard_leave();
 }
 
-bool checkpoint_lock(void) {
+void checkpoint_prepare_to_end(void) {
+  if (!checkpoint_is_ours()) // A child of vfork shares its parent's variables.
+    return;
+  is_ending = true;
+  internal_reserve_open();
   if (guard_is_held())
-    locks_give_up();
+    locks_allow_force();
+}
+
+bool checkpoint_lock(void) {
   guarded_lock(&state.lock);
   return own_work_begin();
 }
@@ -96,7 +106,7 @@ void checkpoint_unlock(bool before) {
 }
 
 static void checkpoint(enum prof_ending ending, int signal, void (*first)(void)) {
-  if (!checkpoint_is_ours())
+  if (!checkpoint_is_ours() || (guard_is_held() && !is_ending))
     return;
   int saved_errno = errno;
   bool before = checkpoint_lock();
@@ -131,7 +141,6 @@ bool checkpoint_is_ours(void) {
 }
 
 void checkpoint_start(bool is_child) {
-  memset(&state, 0, sizeof state);
   state.pid = getpid();
   state.is_child = is_child;
 }

@@ -4,27 +4,31 @@
 #include "base/compiler.h"
 #include "format/schema.h"
 
-// The writer's round. Does nothing once the profile has an ending.
+// The writer thread's periodic checkpoint. Does nothing once the profile has an ending.
 void checkpoint_routine(void);
 
-// Writes everything. After an ending other than PROF_RUNNING, the profile stays as it is until a
-// call with PROF_RUNNING. Safe in a signal handler, and in any state of the calling thread.
+// Call it when the process is certain to end. From then on this thread may use the memory that was
+// set aside, and a signal handler may take the locks of the code that it interrupted.
+void checkpoint_prepare_to_end(void);
+
+// Writes everything. After an ending other than PROF_RUNNING, the writer leaves the profile alone.
+// In a signal handler that interrupted the runtime it does nothing, unless the process is ending.
 void checkpoint_all(enum prof_ending ending, int signal);
 
-// Lets the writer go on after an ending, but leaves the profile as it is for now.
+// Lets the writer go on after an ending that did not happen.
 void checkpoint_resume(void);
 
-// The steps that only a program in good health gets: drivers' last counts, then `and_then`, which
-// runs with no other checkpoint under way.
-void checkpoint_drained(enum prof_ending ending, void (*and_then)(void));
+// Like checkpoint_all, but first waits for the drivers' last results, and then calls `work` with
+// the checkpoint lock held.
+void checkpoint_drained(enum prof_ending ending, void (*work)(void));
 
 // Between these no checkpoint runs, and nothing that this thread does is recorded. Pass the result
-// of the first to the second.
+// of the first to the second. The guard must not be held, unless the process is ending.
 bool checkpoint_lock(void);
-void checkpoint_unlock(bool before);
+void checkpoint_unlock(bool was_own_work);
 
-// False in the child of vfork or of a bare clone, which must leave the parent's profile alone.
+// False in a child of vfork, _Fork or clone, which writes no profile and must leave its parent's alone.
 bool checkpoint_is_ours(void);
 
-// Call it at the start, and in a forked child.
+// Makes this process the profile's owner.
 void checkpoint_start(bool is_child);

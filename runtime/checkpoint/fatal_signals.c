@@ -4,6 +4,7 @@
 // abort() restores the default action from inside libc, and SA_RESETHAND from inside the kernel.
 #include "checkpoint/fatal_signals.h"
 
+#include "base/fork.h"
 #include "base/internal_alloc.h"
 #include "base/os.h"
 #include "base/real_function.h"
@@ -28,10 +29,8 @@ static struct sigaction program_actions[NSIG];
 static char *own_stack;
 
 static atomic_bool is_dying;
-static struct {
-  struct deferred step;
-  siginfo_t info;
-} death;
+CLEAR_IN_CHILD(is_dying);
+static siginfo_t fatal_signal;
 static THREAD_LOCAL bool is_finishing;
 
 bool signal_is_watched(int number) {
@@ -44,7 +43,7 @@ void signals_wait_if_dying(void) {
 }
 
 static void write_profile(void) {
-  checkpoint_all(PROF_SIGNALLED, death.info.si_signo);
+  checkpoint_all(PROF_SIGNALLED, fatal_signal.si_signo);
 }
 
 // In a handler the signal stays blocked until it returns, so a core dump shows the real place.
@@ -56,16 +55,9 @@ static void take_default_action(const siginfo_t *info) {
 
 static void die(void) {
   is_finishing = true;
+  checkpoint_prepare_to_end();
   arch_call_on_stack(write_profile, own_stack + STACK_BYTES); // The one in use may be small.
-  take_default_action(&death.info);
-}
-
-static void die_later(struct deferred *step) {
-  (void)step;
-  // Deferred steps run inside the guard, but with no lock held.
-  reentrancy.guard_depth--;
-  die();
-  reentrancy.guard_depth++;
+  take_default_action(&fatal_signal);
 }
 
 static bool comes_back_at_once(const siginfo_t *info) {
@@ -88,12 +80,11 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
       take_default_action(info);
     signals_wait_if_dying();
   } else {
-    death.info = *info;
-    death.step.run = die_later;
-    if (guard_is_held() && !comes_back_at_once(info))
-      guard_defer(&death.step);
-    else
+    fatal_signal = *info;
+    if (comes_back_at_once(info))
       die();
+    else
+      CALL_OUTSIDE_GUARD(die);
   }
   errno = saved_errno;
 }
@@ -169,8 +160,4 @@ void signals_start(void) {
     install(number, &action);
   }
   signals_add_stack(&(void *){NULL});
-}
-
-void signals_after_fork(void) {
-  is_dying = false;
 }

@@ -1,6 +1,7 @@
 // Prints what MemProf prints, byte for byte.
 #include "checkpoint/memprof_text.h"
 
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/proc_maps.h"
 #include "base/reentrancy.h"
@@ -20,6 +21,10 @@
 enum { SYMBOL_BYTES = 64 << 10 };
 
 static char path[PATH_MAX], started_path[PATH_MAX];
+static bool has_symbolizer;
+
+static struct hash_table known_symbols;
+CLEAR_IN_CHILD(known_symbols);
 
 static struct output begin(void) {
   int fd = text_destination(path);
@@ -83,10 +88,11 @@ static void print_mib(struct context *context, const struct prof_totals *totals,
 }
 
 // Asking the symboliser takes a round trip to another process, and stacks share most frames.
-static const char *symbols_at(uintptr_t pc) {
+static const char *symbols_at(uint64_t module_id, uintptr_t pc) {
   static char text[SYMBOL_BYTES];
-  static struct hash_table known;
-  const char *symbols = hash_table_get(&known, pc + 1);
+  // With the module in the key, a library does not get the names of one that it replaced.
+  uint64_t key = hash_step(hash_step(0, module_id), pc) | 1;
+  const char *symbols = hash_table_get(&known_symbols, key);
   if (symbols)
     return symbols;
   sanitizer_symbolize(pc, text, sizeof text - 1);
@@ -95,7 +101,7 @@ static const char *symbols_at(uintptr_t pc) {
     bytes += strlen(text + bytes) + 1;
   char *copy = internal_alloc(bytes + 1);
   if (copy)
-    hash_table_put(&known, pc + 1, memcpy(copy, text, bytes));
+    hash_table_put(&known_symbols, key, memcpy(copy, text, bytes));
   return text;
 }
 
@@ -107,12 +113,12 @@ static void print_stack(struct output *out, const char *api, const struct prof_f
   for (size_t i = 0; i < count; i++) {
     const struct module *module = module_by_id(frames[i].module);
     uintptr_t pc = frames[i].offset + (module ? module->load_bias : 0);
-    if (module && !module->is_loaded) {
-      output_printf(out, "    #%zu 0x%012lx  (%s+0x%lx)\n", number++, pc, module->path,
-                    frames[i].offset);
+    if (!has_symbolizer || (module && !module->is_loaded)) {
+      output_printf(out, "    #%zu 0x%012lx  (%s+0x%lx)\n", number++, pc,
+                    module ? module->path : "", frames[i].offset);
       continue;
     }
-    for (const char *text = symbols_at(pc); *text; text += strlen(text) + 1)
+    for (const char *text = symbols_at(frames[i].module, pc); *text; text += strlen(text) + 1)
       output_printf(out, "    #%zu 0x%012lx %s\n", number++, pc, text);
   }
   output_printf(out, "\n");
@@ -137,6 +143,7 @@ void text_print_mibs(void) {
   if (!options.print_terse)
     output_printf(&out, "Recorded MIBs (incl. live on exit):\n");
   totals_collect(true, print_mib, &out);
+  has_symbolizer = context_count() && sanitizer_prepare_symbolizer();
   for (struct context *context = first_context(); context; context = context->next) {
     output_printf(&out, "Stack for id %lu:\n", context->stack_id);
     print_stack(&out, context->api, context->frames, context->frame_count);
@@ -177,28 +184,28 @@ void text_print_stats(const char *title) {
   end(&out);
 }
 
-static void print_site(struct output *out, const struct call_site *site) {
-  struct stack stack;
+static void resolve_and_print(struct output *out, const struct stack *stack) {
   struct prof_frame frames[MAX_FRAMES];
   uint64_t identity;
-  unwind(site, &stack);
-  print_stack(out, site->api, frames, modules_resolve(&stack, frames, &identity));
+  has_symbolizer = sanitizer_prepare_symbolizer();
+  print_stack(out, stack->api, frames, modules_resolve(stack, frames, &identity));
 }
 
-void text_print_stack(const struct call_site *site) {
-  bool before = checkpoint_lock();
+void text_print_stack(const struct stack *stack) {
   struct output out = begin();
-  print_site(&out, site);
+  resolve_and_print(&out, stack);
   end(&out);
-  checkpoint_unlock(before);
 }
 
 void text_die_of_allocation(const struct call_site *site, const char *problem,
                             const char *summary) {
+  struct stack stack;
+  unwind(site, &stack);
+  checkpoint_prepare_to_end();
   bool before = checkpoint_lock();
   struct output out = begin();
   output_printf(&out, "==%d==ERROR: MemProfiler: %s\n", getpid(), problem);
-  print_site(&out, site);
+  resolve_and_print(&out, &stack);
   output_printf(&out,
                 "==%d==HINT: to have such calls fail instead, set allocator_may_return_null=1\n",
                 getpid());

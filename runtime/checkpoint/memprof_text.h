@@ -1,8 +1,8 @@
-// MemProf's text: MIBs, stacks and the allocator's totals. Call these with checkpoints excluded.
+// MemProf's text: MIBs, stacks and the allocator's totals. Callers hold the checkpoint lock.
 #pragma once
 
-#include "base/call_site.h"
 #include "base/file_io.h"
+#include "stacks/unwind.h"
 
 // One round of MIBs and their stacks, if the options ask for text.
 void text_print_mibs(void);
@@ -12,7 +12,8 @@ void text_print_stats(const char *title);
 // The next text starts its file anew.
 void text_reset(void);
 
-// These two may be called from anywhere in the program.
-void text_print_stack(const struct call_site *site);
+void text_print_stack(const struct stack *stack);
+
+// This one takes the lock itself, and may be called from anywhere.
 _Noreturn void text_die_of_allocation(const struct call_site *site, const char *problem,
                                       const char *summary);

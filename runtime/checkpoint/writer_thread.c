@@ -12,6 +12,7 @@
 #include "options/options.h"
 #include "profile/record_queue.h"
 
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "checkpoint/writer_storage.h"
@@ -22,6 +23,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <string.h>
+
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,12 +37,17 @@ enum {
   FALLBACK_FD_LIMIT = 4096,
   GONE_TRIES = 10000,
 };
-enum request { CARRY_ON, FLUSH, FLUSH_FAILED, STOP };
+enum flush_state { FLUSH_DONE, FLUSH_WANTED, FLUSH_FAILED };
 
 static struct {
-  struct lock lock;
-  atomic_int tid, request;
+  struct lock lock; // For starting and stopping.
+  atomic_int tid;   // The kernel clears it when the thread ends.
+  // Each request has its own word, so that one cannot overwrite another.
+  atomic_bool must_stop;
+  atomic_int flush_state;
+  atomic_int wakeups; // The thread sleeps on this one. It goes up after each request.
 } writer;
+CLEAR_IN_CHILD(writer);
 static THREAD_LOCAL bool is_writer;
 
 // Kept over restarts and forks, in which the old thread is gone.
@@ -50,9 +57,20 @@ static void wait_while(atomic_int *word, int value, uint64_t ns) {
   syscall(SYS_futex, word, FUTEX_WAIT, value, &(struct timespec){.tv_nsec = (long)ns});
 }
 
-static void set_and_wake(atomic_int *word, int value) {
-  *word = value;
+static void wake_waiters(atomic_int *word) {
   syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+static void wake_writer(void) {
+  writer.wakeups++;
+  wake_waiters(&writer.wakeups);
+}
+
+static void flush_if_wanted(void) {
+  if (writer.flush_state != FLUSH_WANTED)
+    return;
+  writer.flush_state = queue_flush() ? FLUSH_DONE : FLUSH_FAILED;
+  wake_waiters(&writer.flush_state);
 }
 
 static int run(void *unused) {
@@ -66,12 +84,12 @@ static int run(void *unused) {
 
   uint64_t period_ns = options.checkpoint_ms * NS_PER_MS;
   uint64_t due_ns = clock_ns() + min_u64(period_ns, FIRST_CHECKPOINT_NS);
-  for (int request; (request = writer.request) != STOP;) {
+  for (;;) {
+    int wakeups = writer.wakeups;
     clock_stop_epochs();
-    if (request == FLUSH) {
-      set_and_wake(&writer.request, queue_flush() ? CARRY_ON : FLUSH_FAILED);
-      continue;
-    }
+    flush_if_wanted();
+    if (writer.must_stop)
+      return 0;
     if (clock_ns() >= due_ns) {
       checkpoint_routine();
       due_ns = clock_ns() + period_ns;
@@ -79,10 +97,9 @@ static int run(void *unused) {
     uint64_t wake_ns = min_u64(due_ns, timeline_tick()), now = clock_ns();
     if (clock_advance_epoch())
       wake_ns = min_u64(wake_ns, now + CLOCK_EPOCH_NS);
-    wait_while(&writer.request, request, min_u64(wake_ns - min_u64(wake_ns, now), MAX_NAP_NS));
+    uint64_t nap_ns = wake_ns > now ? min_u64(wake_ns - now, MAX_NAP_NS) : 0;
+    wait_while(&writer.wakeups, wakeups, nap_ns);
   }
-  clock_stop_epochs();
-  return 0;
 }
 
 void writer_start(void) {
@@ -93,7 +110,7 @@ void writer_start(void) {
     int flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS |
                 CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
     uint64_t mask = signals_block();
-    writer.request = CARRY_ON;
+    writer.must_stop = false;
     if (!stack)
       stack = internal_alloc(STACK_BYTES);
     void *thread_pointer = stack ? writer_storage_prepare() : NULL;
@@ -114,7 +131,8 @@ bool writer_stop(void) {
   guarded_lock(&writer.lock);
   int tid = writer.tid;
   if (tid) {
-    set_and_wake(&writer.request, STOP);
+    writer.must_stop = true;
+    wake_writer();
     while (writer.tid)
       wait_while(&writer.tid, tid, ANSWER_NS);
     // The kernel clears the word a moment before the thread leaves the process.
@@ -128,11 +146,8 @@ bool writer_stop(void) {
 bool writer_flush(void) {
   if (!writer.tid || is_writer)
     return false;
-  set_and_wake(&writer.request, FLUSH);
-  wait_while(&writer.request, FLUSH, ANSWER_NS);
-  return writer.request == CARRY_ON;
-}
-
-void writer_after_fork(void) {
-  memset(&writer, 0, sizeof writer);
+  writer.flush_state = FLUSH_WANTED;
+  wake_writer();
+  wait_while(&writer.flush_state, FLUSH_WANTED, ANSWER_NS);
+  return writer.flush_state == FLUSH_DONE;
 }

@@ -10,5 +10,3 @@ bool writer_stop(void);
 
 // Has the thread write the queue with its own descriptors. Returns whether that worked.
 bool writer_flush(void);
-
-void writer_after_fork(void);

@@ -1,6 +1,7 @@
 // Makes threads' tables and views, and finer views where a block is carved up.
 #include "heap/access_counters.h"
 
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "heap/thread_state.h"
@@ -20,6 +21,7 @@ THREAD_LOCAL uintptr_t *__gpu_memprof_table = empty_table;
 
 // Only taken with signals blocked, and no other lock is taken under it.
 static struct lock lock;
+CLEAR_IN_CHILD(lock);
 static atomic_bool is_lossy;
 
 _Atomic unsigned counting_modes;
@@ -145,8 +147,7 @@ unsigned access_counters_track(uintptr_t address, uint64_t bytes) {
 }
 
 // Functions that are running have the table's address, so it is emptied and kept.
-void access_counters_after_fork(void) {
-  lock = (struct lock){0};
+void access_counters_empty_own_table(void) {
   uintptr_t *table = __gpu_memprof_table;
   __gpu_memprof_table = empty_table;
   struct thread_state *thread = table != empty_table ? thread_state_acquire() : NULL;

@@ -31,7 +31,8 @@ void access_counters_attach(uintptr_t address);
 // Whether some accesses went uncounted for want of memory.
 bool access_counters_are_lossy(void);
 
-void access_counters_after_fork(void);
+// For a child, once its chunks and thread states are reset.
+void access_counters_empty_own_table(void);
 
 ALWAYS_INLINE uintptr_t table_entry_for(uintptr_t address) {
   return __gpu_memprof_table[(address >> ABI_CHUNK_BITS) % CHUNK_COUNT];

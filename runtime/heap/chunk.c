@@ -2,6 +2,7 @@
 #include "heap/chunk.h"
 
 #include "base/atomic_list.h"
+#include "base/fork.h"
 
 _Atomic(struct chunk *) chunk_table[CHUNK_COUNT];
 uint32_t chunk_generation;
@@ -29,7 +30,9 @@ struct chunk *first_chunk(void) {
   return chunks;
 }
 
-void chunks_after_fork(void) {
+// A child keeps its parent's chunks in the table, for the sake of their blocks, but counts none.
+static void start_generation(void) {
   chunk_generation++;
   chunks = NULL;
 }
+RUN_IN_CHILD(start_generation);

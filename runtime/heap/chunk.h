@@ -86,8 +86,6 @@ struct chunk *chunk_install(const struct chunk *model, struct chunk *expected);
 // Those made since the last fork. The list only grows.
 struct chunk *first_chunk(void);
 
-void chunks_after_fork(void);
-
 // A block of the heap, live or not.
 struct heap_block {
   struct chunk *chunk;

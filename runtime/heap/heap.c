@@ -2,6 +2,7 @@
 #include "heap/heap.h"
 
 #include "base/atomic_list.h"
+#include "base/fork.h"
 #include "heap/thread_state.h"
 #include "options/options.h"
 
@@ -31,7 +32,7 @@ static struct heap *add_heap(bool locked) {
   struct heap *heap = internal_alloc(sizeof *heap);
   if (!heap)
     return NULL;
-  heap->shard.lock.held = locked;
+  heap->shard.lock.holder = locked ? ANY_HOLDER : 0;
   shard_register(&heap->shard);
   ATOMIC_LIST_PUSH(&heaps, heap, next);
   heap_count++;
@@ -62,10 +63,12 @@ struct heap *first_heap(void) {
   return heaps;
 }
 
-void heaps_after_fork(void) {
-  heaps = own_heap = NULL;
+static void forget_heaps(void) {
+  heaps = NULL;
+  own_heap = NULL;
   heap_count = 0;
 }
+RUN_IN_CHILD(forget_heaps);
 
 static uint64_t class_bytes(unsigned class) {
   static const uint16_t tiny[TINY_CLASSES] = {16, 32, 64, 96, 128, 160, 192, 256};

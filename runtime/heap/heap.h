@@ -36,7 +36,6 @@ struct heap *heap_choose(void);
 struct heap *heap_lock_any(void);
 
 struct heap *first_heap(void);
-void heaps_after_fork(void);
 
 // The tiny classes are those that need few counters for each block.
 ALWAYS_INLINE unsigned class_of(uint64_t bytes) {

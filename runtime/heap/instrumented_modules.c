@@ -6,24 +6,25 @@
 #include "heap/instrumented_modules.h"
 
 #include "base/file_io.h"
+#include "base/fork.h"
 #include "base/prefix.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "heap/access_counters.h"
 #include "heap/heap.h"
 #include "profile/record_source.h"
+#include "stacks/module_counts.h"
 #include "stacks/modules.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 static atomic_bool all_code_is_instrumented;
 
 static struct lock lock;
-static struct hash_table units_by_module; // By link map.
+CLEAR_IN_CHILD(lock);
+static struct module_counts unit_counts; // Of instrumented translation units.
 
 static const char *const runtime_libraries[] = {
     "libc.so",   "libm.so",        "libdl.so",    "libpthread.so",
@@ -61,25 +62,19 @@ static size_t count_source_files(const char *file, size_t bytes) {
 }
 
 static bool has_only_these_units(const char *path, size_t units) {
-  int descriptor = open_file(path, O_RDONLY);
-  if (descriptor < 0)
+  size_t bytes;
+  char *file = map_whole_file(path, 0, &bytes);
+  if (!file)
     return false;
-  struct stat status;
-  void *file = fstat(descriptor, &status) == 0
-                   ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0)
-                   : MAP_FAILED;
-  close_file(descriptor);
-  if (file == MAP_FAILED)
-    return false;
-  size_t files = count_source_files(file, status.st_size);
-  munmap(file, status.st_size);
-  return files <= units;
+  size_t source_files = count_source_files(file, bytes);
+  munmap(file, bytes);
+  return source_files <= units;
 }
 
 static size_t units_of(const struct link_map *module) {
-  lock_take(&lock);
-  size_t units = (size_t)hash_table_get(&units_by_module, (uintptr_t)module);
-  lock_drop(&lock);
+  guarded_lock(&lock);
+  size_t units = module_counts_get(&unit_counts, (uintptr_t)module);
+  guarded_unlock(&lock);
   return units;
 }
 
@@ -120,21 +115,20 @@ static void drain_pending(void) {
   own_work_end(was_own_work);
 }
 
-static void after_fork(bool in_child) {
-  if (in_child)
-    lock_drop(&lock);
+void instrumented_modules_add_unit(uintptr_t address) {
+  static struct record_source source = {.drain_pending = drain_pending};
+  static atomic_flag is_source_added = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&is_source_added))
+    record_source_add(&source);
+  guarded_lock(&lock);
+  module_counts_add(&unit_counts, address);
+  guarded_unlock(&lock);
 }
 
-void instrumented_modules_add_unit(uintptr_t address) {
-  static struct record_source source = {drain_pending, .after_fork = after_fork};
-  uintptr_t module = module_key(address);
-  lock_take(&lock);
-  if (!units_by_module.entries)
-    record_source_add(&source);
-  if (module)
-    hash_table_put(&units_by_module, module,
-                   (void *)((size_t)hash_table_get(&units_by_module, module) + 1));
-  lock_drop(&lock);
+void instrumented_modules_forget_unloaded(void) {
+  guarded_lock(&lock);
+  module_counts_forget_unloaded(&unit_counts);
+  guarded_unlock(&lock);
 }
 
 uint64_t host_measured(void) {

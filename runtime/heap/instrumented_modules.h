@@ -7,6 +7,9 @@
 // An instrumented translation unit has code at this address.
 void instrumented_modules_add_unit(uintptr_t address);
 
+// Call it after dlclose.
+void instrumented_modules_forget_unloaded(void);
+
 // The prof_measured bits that describe the host. PROF_HAS_ALL_HOST_CODE is not among them until a
 // dump or the exit has looked at the modules.
 uint64_t host_measured(void);

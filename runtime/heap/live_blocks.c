@@ -2,7 +2,6 @@
 #include "heap/live_blocks.h"
 #include "heap/access_counters.h"
 #include "heap/heap.h"
-#include "heap/thread_state.h"
 
 // How many slots a walk reads before it lets the heap's owner in again.
 enum { BATCH = 512 };
@@ -90,11 +89,4 @@ void heap_note_sub_blocks(uintptr_t address) {
   // and it does so the same way.
   if (find_block((void *)address, &block))
     __atomic_fetch_or(&block.header->flags, HEADER_HAS_SUB_BLOCKS, __ATOMIC_RELAXED);
-}
-
-void host_after_fork(void) {
-  chunks_after_fork();
-  thread_states_after_fork();
-  heaps_after_fork();
-  access_counters_after_fork();
 }

@@ -36,6 +36,3 @@ void heaps_unlock_all(void);
 
 // From now on, freeing the block at `address` first calls sub_blocks_close_in_heap_block.
 void heap_note_sub_blocks(uintptr_t address);
-
-// Nothing of the parent's heap or counts is in a forked child's profile.
-void host_after_fork(void);

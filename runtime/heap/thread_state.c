@@ -5,6 +5,7 @@
 #include "heap/thread_state.h"
 
 #include "base/atomic_list.h"
+#include "base/fork.h"
 #include "base/os.h"
 
 #include <errno.h>
@@ -44,6 +45,8 @@ struct thread_state *first_thread_state(void) {
   return thread_states;
 }
 
-void thread_states_after_fork(void) {
-  thread_states = current_thread_state = NULL;
+static void forget_thread_states(void) {
+  thread_states = NULL;
+  current_thread_state = NULL;
 }
+RUN_IN_CHILD(forget_thread_states);

@@ -23,4 +23,3 @@ extern THREAD_LOCAL struct thread_state *current_thread_state;
 struct thread_state *thread_state_acquire(void);
 
 struct thread_state *first_thread_state(void);
-void thread_states_after_fork(void);

@@ -1,6 +1,7 @@
 // Joins the heaps, the counters and the tallies.
 #include "host/allocator.h"
 
+#include "base/fork.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "blocks/sub_blocks.h"
@@ -25,14 +26,21 @@ struct origin {
   struct stack stack;
 };
 
+// For an allocation that comes before the runtime's constructor, or before its reset in a child.
+NOINLINE static void catch_up(void) {
+  fork_reset_if_pending();
+  if (options_loaded || reentrancy.own_work)
+    return;
+  own_work_begin();
+  options_load();
+  own_work_end(false);
+}
+
 ALWAYS_INLINE void find_origin(const struct call_site *site, struct origin *origin) {
+  if (UNLIKELY(!fork_marker[0]))
+    catch_up();
   origin->is_recorded = !reentrancy.own_work;
   origin->made_by_driver = in_driver();
-  if (UNLIKELY(!options_loaded) && origin->is_recorded) {
-    own_work_begin();
-    options_load();
-    own_work_end(false);
-  }
   if (UNLIKELY(!origin->is_recorded))
     return;
   if (LIKELY(!origin->made_by_driver)) {
@@ -136,13 +144,16 @@ struct late_step {
 
 static void account_late(struct deferred *step) {
   struct late_step *late = (struct late_step *)step;
-  struct lock *lock = &late->block.chunk->heap->shard.lock;
-  lock_take(lock);
-  if (late->block.header->flags & HEADER_PENDING) {
-    late->block.header->flags &= ~HEADER_PENDING;
-    account_alloc(late->block, heap_block_bytes(late->block), &late->origin);
+  struct heap_block block = late->block;
+  // In a child, a block from one of the parent's heaps is in no profile.
+  if (!fork_is_pending() && block.chunk->generation == chunk_generation) {
+    lock_take(&block.chunk->heap->shard.lock);
+    if (block.header->flags & HEADER_PENDING) {
+      block.header->flags &= ~HEADER_PENDING;
+      account_alloc(block, heap_block_bytes(block), &late->origin);
+    }
+    lock_drop(&block.chunk->heap->shard.lock);
   }
-  lock_drop(lock);
   internal_free(late, sizeof *late);
 }
 
@@ -237,6 +248,7 @@ NOINLINE static void deallocate_slowly(const struct call_site *site, void *point
       REAL(free)(pointer);
     return;
   }
+  fork_check();
   if (UNLIKELY(!hooks_allow_free(pointer)))
     return;
   if (UNLIKELY(!find_block(pointer, &block)))
@@ -278,6 +290,10 @@ static void resize_in_place(struct heap_block block, uint64_t bytes, const struc
 
 // The old block leaves the figures before the new one enters them, so a peak never holds both.
 void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes) {
+  if (!bytes && options.allocator_frees_and_returns_null_on_realloc_zero) {
+    deallocate(site, pointer);
+    return NULL;
+  }
   struct heap_block old, block;
   if (UNLIKELY(!find_block(pointer, &old)))
     die_of_bad_free(site, (uintptr_t)pointer);
@@ -310,4 +326,9 @@ void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes) {
   account_alloc(block, bytes, &origin);
   guarded_unlock(lock);
   return (void *)block.address;
+}
+
+uint64_t allocated_bytes(const void *pointer) {
+  struct heap_block block;
+  return find_block(pointer, &block) ? heap_block_bytes(block) : 0;
 }

@@ -10,5 +10,8 @@ void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment,
 // Takes any pointer that the program may pass to free.
 void deallocate(const struct call_site *site, void *pointer);
 
-// For a pointer into the heap's zones. A failure leaves the block as it was.
+// realloc, for a pointer into the heap's zones. A failure leaves the block as it was.
 void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes);
+
+// The size that was asked for, or 0 if no live block starts at `pointer`.
+uint64_t allocated_bytes(const void *pointer);

@@ -40,10 +40,7 @@ static void *resize(const struct call_site *site, void *pointer, size_t bytes) {
     return allocate(site, bytes, 0, false);
   if (!in_heap_zones((uintptr_t)pointer))
     return REAL(realloc)(pointer, bytes);
-  if (bytes || !options.allocator_frees_and_returns_null_on_realloc_zero)
-    return reallocate(site, pointer, bytes);
-  deallocate(site, pointer);
-  return NULL;
+  return reallocate(site, pointer, bytes);
 }
 
 EXPORT void *realloc(void *pointer, size_t bytes) {
@@ -109,10 +106,9 @@ EXPORT void *pvalloc(size_t bytes) {
 }
 
 EXPORT size_t malloc_usable_size(void *pointer) {
-  struct heap_block block;
   if (!in_heap_zones((uintptr_t)pointer))
     return REAL(malloc_usable_size)(pointer);
-  return find_block(pointer, &block) ? heap_block_bytes(block) : 0;
+  return allocated_bytes(pointer);
 }
 
 EXPORT void __sanitizer_purge_allocator(void) {

@@ -1,6 +1,7 @@
 // <sanitizer/memprof_interface.h>, and what MemProf has of the other sanitizer headers.
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/memprof_text.h"
+#include "host/allocator.h"
 #include "host/ranges.h"
 #include "options/options.h"
 #include "options/output_paths.h"
@@ -32,40 +33,83 @@ UNALIGNED(16)
 UNALIGNED(32)
 UNALIGNED(64)
 
-EXPORT void __memprof_print_accumulated_stats(void) {
-  bool before = checkpoint_lock();
+// A signal handler may call the functions that follow while its thread is inside the runtime. Their
+// work then waits until the interrupted call is over.
+
+static void print_stats(void) {
+  bool was_own_work = checkpoint_lock();
   text_print_stats("");
-  checkpoint_unlock(before);
+  checkpoint_unlock(was_own_work);
+}
+
+EXPORT void __memprof_print_accumulated_stats(void) {
+  CALL_OUTSIDE_GUARD(print_stats);
+}
+
+static void dump(void) {
+  queue_open();
+  checkpoint_drained(PROF_RUNNING, text_print_mibs);
 }
 
 EXPORT int __memprof_profile_dump(void) {
-  queue_open();
-  checkpoint_drained(PROF_RUNNING, text_print_mibs);
+  CALL_OUTSIDE_GUARD(dump);
   return 0;
+}
+
+static void reset_text(void) {
+  bool was_own_work = checkpoint_lock();
+  text_reset();
+  checkpoint_unlock(was_own_work);
 }
 
 // As in MemProf it starts the output anew, and keeps the counts.
 EXPORT void __memprof_profile_reset(void) {
-  bool before = checkpoint_lock();
-  text_reset();
-  checkpoint_unlock(before);
+  CALL_OUTSIDE_GUARD(reset_text);
+}
+
+static const char *_Atomic wanted_report_path;
+
+static void use_wanted_report_path(void) {
+  bool was_own_work = checkpoint_lock();
+  options.log_path = wanted_report_path;
+  profile_file_relocate();
+  checkpoint_unlock(was_own_work);
 }
 
 EXPORT void __sanitizer_set_report_path(const char *path) {
   if (!path)
     return;
-  bool before = checkpoint_lock();
-  paths_set_log_path(path);
-  profile_file_relocate();
-  checkpoint_unlock(before);
+  wanted_report_path = internal_strdup(path);
+  CALL_OUTSIDE_GUARD(use_wanted_report_path);
 }
 
 EXPORT const char *__sanitizer_get_report_path(void) {
   return report_path();
 }
 
+struct stack_to_print {
+  struct deferred step;
+  struct stack stack;
+};
+
+// As a deferred step it runs inside the guard, but with no lock held.
+static void print_stack_trace(struct deferred *step) {
+  bool was_own_work = checkpoint_lock();
+  text_print_stack(&((struct stack_to_print *)step)->stack);
+  checkpoint_unlock(was_own_work);
+  internal_free(step, sizeof(struct stack_to_print));
+}
+
 EXPORT void __sanitizer_print_stack_trace(void) {
-  text_print_stack(CALL_SITE("__sanitizer_print_stack_trace"));
+  struct stack_to_print *wanted = internal_alloc(sizeof *wanted);
+  if (!wanted)
+    return;
+  wanted->step.run = print_stack_trace;
+  unwind(CALL_SITE("__sanitizer_print_stack_trace"), &wanted->stack);
+  if (guard_is_held())
+    guard_defer(&wanted->step);
+  else
+    print_stack_trace(&wanted->step);
 }
 
 EXPORT size_t __sanitizer_get_estimated_allocated_size(size_t bytes) {
@@ -88,8 +132,7 @@ EXPORT const void *__sanitizer_get_allocated_begin(const void *pointer) {
 }
 
 EXPORT size_t __sanitizer_get_allocated_size(const volatile void *pointer) {
-  struct heap_block block;
-  return find_block((const void *)pointer, &block) ? heap_block_bytes(block) : 0;
+  return allocated_bytes((const void *)pointer);
 }
 
 EXPORT size_t __sanitizer_get_allocated_size_fast(const volatile void *pointer)

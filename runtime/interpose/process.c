@@ -1,9 +1,11 @@
 // Interposes the calls that end, replace or change the process.
+#include "base/fork.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/fatal_signals.h"
 #include "checkpoint/writer_thread.h"
+#include "heap/instrumented_modules.h"
 #include "stacks/driver_memory.h"
 #include "stacks/modules.h"
 #include "stats/context_stats.h"
@@ -19,6 +21,7 @@
 
 EXPORT void _exit(int status) {
   signals_wait_if_dying();
+  checkpoint_prepare_to_end();
   checkpoint_all(PROF_EXITED_AT_ONCE, 0);
   for (;;)
     syscall(SYS_exit_group, status);
@@ -107,9 +110,12 @@ WITHOUT_WRITER(setgroups, (size_t count, const gid_t *groups), count, groups)
 // dlopen is left alone: it searches by who called it.
 EXPORT int dlclose(void *handle) {
   int result = REAL(dlclose)(handle);
+  fork_check();
   unwind_forget();
   if (modules_check_unloaded())
     unload_count++;
+  driver_memory_forget_unloaded();
+  instrumented_modules_forget_unloaded();
   return result;
 }
 

@@ -1,4 +1,5 @@
 // Interposes pthread_create, to prepare the program's threads and to know a driver's.
+#include "base/fork.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "heap/access_counters.h"
@@ -8,7 +9,8 @@
 
 #include <pthread.h>
 
-struct start {
+// What a new thread is told. It is in internal memory, and the thread frees it.
+struct thread_start {
   void *(*run)(void *);
   void *argument;
   struct stack started_by; // Only for a driver's thread.
@@ -27,38 +29,55 @@ static void note_own_stack(bool made_by_driver) {
   own_work_end(before);
 }
 
-static void *run_driver_thread(void *data) {
-  struct start thread = *(struct start *)data;
-  internal_free(data, sizeof thread);
-  reentrancy.driver_thread = &thread.started_by;
-  driver_memory_note_driver_code((uintptr_t)thread.run);
-  note_own_stack(true);
-  void *result = thread.run(thread.argument);
+static void end_driver_thread(void *start) {
   note_own_stack(false);
   reentrancy.driver_thread = NULL;
+  internal_free(start, sizeof(struct thread_start));
+}
+
+static void *run_driver_thread(void *data) {
+  struct thread_start *start = data;
+  void *result;
+  reentrancy.driver_thread = &start->started_by;
+  driver_memory_note_driver_code((uintptr_t)start->run);
+  note_own_stack(true);
+  // The thread may also end by pthread_exit or by being cancelled.
+  pthread_cleanup_push(end_driver_thread, start);
+  result = start->run(start->argument);
+  pthread_cleanup_pop(true);
   return result;
 }
 
-static void *run_thread(void *data) {
-  void *(*run)(void *) = ((struct start *)data)->run;
-  void *argument = ((struct start *)data)->argument;
-  internal_free(data, sizeof(struct start));
+static void *run_instrumented_thread(void *data) {
+  struct thread_start *start = data;
+  void *(*run)(void *) = start->run;
+  void *argument = start->argument;
+  internal_free(start, sizeof *start);
   host_start_thread();
   return run(argument);
 }
 
+static int create_instrumented_thread(pthread_t *id, const pthread_attr_t *attributes,
+                                      struct thread_start *start) {
+  return REAL(pthread_create)(id, attributes, run_instrumented_thread, start);
+}
+
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *argument) {
-  struct start *start =
+  fork_check();
+  struct thread_start *start =
       in_driver() || has_instrumented_code() ? internal_alloc(sizeof *start) : NULL;
   if (!start)
     return REAL(pthread_create)(id, attributes, run, argument);
   start->run = run;
   start->argument = argument;
-  if (in_driver())
+  int error;
+  if (in_driver()) {
     driver_stack(&start->started_by);
-  int error =
-      REAL(pthread_create)(id, attributes, in_driver() ? run_driver_thread : run_thread, start);
+    error = REAL(pthread_create)(id, attributes, run_driver_thread, start);
+  } else {
+    error = create_instrumented_thread(id, attributes, start);
+  }
   if (error)
     internal_free(start, sizeof *start);
   return error;

@@ -169,12 +169,7 @@ void roots_scan(const struct thread_roots *threads, size_t thread_count, bool kn
     for (size_t i = 0; i < thread_count; i++)
       if (threads[i].stack_pointer - mapping->start < mapping->end - mapping->start)
         start = min_u64(start, threads[i].stack_pointer - RED_ZONE_BYTES);
-    // While the threads are stopped, the scan has a stack of its own, full of blocks' addresses.
-    uintptr_t own_frame = (uintptr_t)__builtin_frame_address(0);
-    if (start == mapping->end && own_frame - mapping->start < mapping->end - mapping->start) {
-      scan_by_owner(round_up(own_frame, PAGE_BYTES), mapping->end, visit);
-      continue;
-    }
+
     if (start == mapping->end && knows_all_threads)
       start = thread_block_in(mapping);
     if (start == mapping->end || !mapping->may_be_stack)

@@ -215,7 +215,7 @@ void leaks_scan(const struct thread_roots *caller) {
 
   if (!scan.is_done)
     log_note("no leak scan: threads were running at exit and ptrace could not stop them; "
-             "run without a debugger, or allow ptrace");
+             "run without a debugger, allow ptrace, or raise `ulimit -v`");
   else if (scan.has_failed)
     log_note("no leak scan: it needs /proc, a free descriptor and some memory");
   for (struct context *context = first_context(); context && leaks_scanned();

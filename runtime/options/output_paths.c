@@ -46,10 +46,6 @@ uint64_t rank_plus_one(void) {
   return rank_if_any;
 }
 
-void paths_set_log_path(const char *path) {
-  options.log_path = internal_strdup(path);
-}
-
 // What does not fit leaves a path that is too long to open, which is then reported.
 __attribute__((format(printf, 2, 3))) static void append(char *path, const char *format, ...) {
   size_t length = strlen(path);

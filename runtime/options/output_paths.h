@@ -8,9 +8,6 @@
 // Remembers the directory that the program started in, which relative paths refer to.
 void paths_start(void);
 
-// Takes the place of log_path from now on, for __sanitizer_set_report_path.
-void paths_set_log_path(const char *path);
-
 // `output` is another process's from now on.
 void paths_yield_output(void);
 

@@ -15,10 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_STATUS_BYTES = 80 };
@@ -44,12 +41,9 @@ void process_record_start(int argc, char **argv) {
 }
 
 bool process_record_write(int fd) {
-  struct timespec now;
   struct utsname system = {0};
-  clock_gettime(CLOCK_REALTIME, &now);
   uname(&system);
-  struct prof_process process = {getpid(), getppid(),
-                                 now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec - clock_ns(),
+  struct prof_process process = {getpid(), getppid(), clock_read_ns(CLOCK_REALTIME) - clock_ns(),
                                  rank_plus_one()};
   struct prof_record record = {PROF_PROCESS, PROF_FIELDS(process),
                                .strings = {system.nodename,
@@ -93,18 +87,11 @@ static enum profile_owner owner_of(const uint8_t *start, size_t bytes) {
 }
 
 enum profile_owner owner_of_profile(const char *path) {
-  enum profile_owner owner = OWNER_GONE;
-  struct stat file;
-  int fd = open_file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-  if (fd < 0)
-    return owner;
-  long start = fstat(fd, &file) == 0 && file.st_size > PROF_HEADER_BYTES
-                   ? syscall(SYS_mmap, NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0L)
-                   : -1;
-  close_file(fd);
-  if (start != -1) {
-    owner = owner_of((const uint8_t *)start, file.st_size);
-    munmap((void *)start, file.st_size);
-  }
+  size_t bytes;
+  uint8_t *contents = map_whole_file(path, O_NOFOLLOW | O_NONBLOCK, &bytes);
+  if (!contents)
+    return OWNER_GONE;
+  enum profile_owner owner = bytes > PROF_HEADER_BYTES ? owner_of(contents, bytes) : OWNER_GONE;
+  munmap(contents, bytes);
   return owner;
 }

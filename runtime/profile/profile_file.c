@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file_io.h"
+#include "base/fork.h"
 #include "base/log.h"
 #include "format/record.h"
 #include "format/schema.h"
@@ -20,7 +21,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+
 #include <unistd.h>
 
 enum { COMPACT_MIN_BYTES = 64 << 10, NOTE_BYTES = 256, MAX_EXECS = 1000 };
@@ -34,6 +35,7 @@ static struct {
   _Atomic uint64_t replaceable_bytes; // Since the last rewrite.
   void *mapping;                      // NULL where the file system has no mmap.
 } file;
+CLEAR_IN_CHILD(file);
 
 static bool is_out_of_descriptors(void) {
   return errno == EMFILE || errno == ENFILE;
@@ -60,8 +62,7 @@ static void adopt(int fd) {
   fstat(fd, &status);
   if (file.mapping)
     munmap(file.mapping, PAGE_BYTES);
-  long mapping = syscall(SYS_mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, 0L);
-  file.mapping = mapping == -1 ? NULL : (void *)mapping;
+  file.mapping = map_file(fd, PAGE_BYTES);
   file.device = status.st_dev;
   file.inode = status.st_ino;
   file.bytes = status.st_size;
@@ -221,8 +222,4 @@ void profile_file_note_replaceable(size_t bytes) {
 
 void profile_file_relocate(void) {
   file.must_relocate = true;
-}
-
-void profile_file_after_fork(void) {
-  memset(&file, 0, sizeof file);
 }

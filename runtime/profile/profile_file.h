@@ -12,5 +12,3 @@ void profile_file_note_replaceable(size_t bytes);
 
 // The next append moves the profile to wherever profile_path() now says.
 void profile_file_relocate(void);
-
-void profile_file_after_fork(void);

@@ -2,49 +2,68 @@
 #include "profile/record_queue.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/reentrancy.h"
 #include "profile/profile_file.h"
+#include "profile/spill.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { FLUSH_BYTES = 256 << 10 };
+enum { FLUSH_BYTES = 256 << 10, SPILL_BYTES = 1 << 20 };
 
 static struct {
-  struct lock lock, flush_lock;
-  struct array waiting, leaving;
-
+  struct lock lock; // Guards `waiting`.
+  struct array waiting;
+  struct lock flush_lock; // Guards `leaving`, the spilled records and the file.
+  struct array leaving;
+  atomic_bool is_discarding, cannot_spill;
 } queue;
+CLEAR_IN_CHILD(queue);
 static atomic_bool is_open;
+
+// These stop a fatal signal's handler from changing what the interrupted code was changing.
 static THREAD_LOCAL bool is_adding, is_flushing;
 
-void profile_add(const struct prof_record *record) {
-  if (is_adding) // A warning from a signal handler.
-    return;
-  int saved_errno = errno;
-  reentrancy.quiet_depth++;
-  guard_enter();
-  is_adding = true;
-  lock_take(&queue.lock);
+// Returns how many bytes are waiting now, or 0 when there is no memory.
+static size_t append(const struct prof_record *record) {
   size_t bound = prof_encoded_bound(record);
   uint8_t *room = array_grow(&queue.waiting, 1, bound);
-  size_t bytes = room ? prof_encode(record, room) : 0;
-  queue.waiting.count -= room ? bound - bytes : 0;
+  if (!room)
+    return 0;
+  size_t bytes = prof_encode(record, room);
+  queue.waiting.count -= bound - bytes;
   if (record->type >= PROF_FIRST_REPLACED)
     profile_file_note_replaceable(bytes);
-  bool is_full = queue.waiting.count > FLUSH_BYTES;
+  return queue.waiting.count;
+}
+
+static void spill_waiting(void);
+
+void profile_add(const struct prof_record *record) {
+  if (is_adding || queue.is_discarding || fork_is_pending())
+    return;
+  int saved_errno = errno;
+  guard_enter();
+  reentrancy.quiet_depth++;
+  is_adding = true;
+  lock_take(&queue.lock);
+  size_t waiting_bytes = append(record);
   lock_drop(&queue.lock);
   is_adding = false;
-  if (!room)
+  if (!waiting_bytes)
     WARN_ONCE("out of memory for the profile: some records are missing; raise `ulimit -v`");
-  if (is_full)
+  else if (is_open && waiting_bytes > FLUSH_BYTES)
     queue_flush();
+  else if (waiting_bytes > SPILL_BYTES && !queue.cannot_spill)
+    spill_waiting();
   reentrancy.quiet_depth--;
   guard_leave();
   errno = saved_errno;
 }
 
+// `leaving` must be empty.
 static void take_waiting(void) {
   is_adding = true;
   lock_take(&queue.lock);
@@ -55,6 +74,18 @@ static void take_waiting(void) {
   is_adding = false;
 }
 
+static void spill_waiting(void) {
+  lock_take(&queue.flush_lock);
+  if (!queue.leaving.count && !is_open) {
+    take_waiting();
+    if (!queue.leaving.count || spill_add(queue.leaving.items, queue.leaving.count))
+      queue.leaving.count = 0;
+    else
+      queue.cannot_spill = true;
+  }
+  lock_drop(&queue.flush_lock);
+}
+
 static bool write_leaving(void) {
   if (queue.leaving.count && !profile_file_append(queue.leaving.items, queue.leaving.count))
     return false;
@@ -63,12 +94,12 @@ static bool write_leaving(void) {
 }
 
 bool queue_flush(void) {
-  if (!is_open || is_flushing)
+  if (!is_open || is_flushing || fork_is_pending())
     return true;
   guard_enter();
   is_flushing = true;
   lock_take(&queue.flush_lock);
-  bool done = write_leaving();
+  bool done = spill_move_to_profile() && write_leaving();
   if (done) {
     take_waiting();
     done = write_leaving();
@@ -87,6 +118,6 @@ bool queue_is_open(void) {
   return is_open;
 }
 
-void queue_after_fork(void) {
-  memset(&queue, 0, sizeof queue);
+void queue_discard_all(void) {
+  queue.is_discarding = true;
 }

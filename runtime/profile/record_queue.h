@@ -11,8 +11,9 @@ void profile_add(const struct prof_record *record);
 // Moves the waiting records to the file. Returns false if this thread has no descriptor left.
 bool queue_flush(void);
 
-// No record goes to the file before the queue is opened.
+// No record goes to the profile before the queue is opened. Until then, a full queue is spilled.
 void queue_open(void);
 bool queue_is_open(void);
 
-void queue_after_fork(void);
+// Drops all later records, for a child that writes no profile.
+void queue_discard_all(void);

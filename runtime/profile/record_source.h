@@ -1,8 +1,6 @@
 // Lets an optional part of the runtime, such as the GPU layer, take part in checkpoints.
 #pragma once
 
-#include <stdbool.h>
-
 // Any function may be NULL.
 struct record_source {
   // Waits for results that are still on their way. Runs on a thread of the program: before a dump,
@@ -12,9 +10,9 @@ struct record_source {
   // dies, on a thread that libc does not know: it may not call drivers, and must not wait for a
   // lock (use lock_try).
   void (*checkpoint)(void);
-  // Around fork. The child starts a new profile, in which no earlier block, context or id exists.
+  // Around fork(), for a lock on data that the child keeps. The second runs in both processes.
   void (*before_fork)(void);
-  void (*after_fork)(bool in_child);
+  void (*after_fork)(void);
   struct record_source *next;
 };
 

@@ -1,36 +1,47 @@
 // Remembers drivers' modules and mappings.
 #include "stacks/driver_memory.h"
 
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "base/range_set.h"
 #include "base/reentrancy.h"
+#include "stacks/module_counts.h"
 #include "stacks/modules.h"
 
 #include <link.h>
-#include <string.h>
 
 static struct {
   struct lock lock;
-  struct hash_table driver_modules, user_modules;
+  struct module_counts driver_modules, user_modules;
   struct range_node *mappings;
+  _Atomic uint64_t dlclose_count;
 } owners;
+CLEAR_IN_CHILD(owners);
 
 void driver_memory_note_driver_code(uintptr_t address) {
-  static THREAD_LOCAL uintptr_t last_key;
-  uintptr_t key = module_key(address);
-  if (!key || key == last_key || guard_is_held())
+  // A driver allocates often, and mostly from the module that this thread noted last.
+  static THREAD_LOCAL uint64_t last_noted;
+  uint64_t noted = hash_step(module_key(address), owners.dlclose_count);
+  if (noted == last_noted || guard_is_held())
     return;
-  last_key = key;
+  last_noted = noted;
   guarded_lock(&owners.lock);
-  hash_table_put(&owners.driver_modules, key, &owners);
+  module_counts_add(&owners.driver_modules, address);
   guarded_unlock(&owners.lock);
 }
 
 void driver_memory_note_user_code(const struct stack *stack) {
   guarded_lock(&owners.lock);
   for (size_t i = 0; i < stack->depth; i++)
-    if (module_key(stack->returns[i] - 1))
-      hash_table_put(&owners.user_modules, module_key(stack->returns[i] - 1), &owners);
+    module_counts_add(&owners.user_modules, stack->returns[i] - 1);
+  guarded_unlock(&owners.lock);
+}
+
+void driver_memory_forget_unloaded(void) {
+  guarded_lock(&owners.lock);
+  module_counts_forget_unloaded(&owners.driver_modules);
+  module_counts_forget_unloaded(&owners.user_modules);
+  owners.dlclose_count++;
   guarded_unlock(&owners.lock);
 }
 
@@ -71,8 +82,8 @@ bool is_driver_memory(uintptr_t address, uintptr_t *end) {
   if (_dl_find_object((void *)address, &object) == 0) {
     uintptr_t key = (uintptr_t)object.dlfo_link_map;
     *end = min_u64(*end, round_up((uintptr_t)object.dlfo_map_end, PAGE_BYTES));
-    return object.dlfo_link_map->l_name[0] && hash_table_get(&owners.driver_modules, key) &&
-           !hash_table_get(&owners.user_modules, key);
+    return object.dlfo_link_map->l_name[0] && module_counts_get(&owners.driver_modules, key) &&
+           !module_counts_get(&owners.user_modules, key);
   }
   struct range_node *range = range_set_find(owners.mappings, address, address + 1);
   if (range) {
@@ -82,8 +93,4 @@ bool is_driver_memory(uintptr_t address, uintptr_t *end) {
   while ((range = range_set_find(owners.mappings, address, *end)))
     *end = range->start;
   return false;
-}
-
-void driver_memory_after_fork(void) {
-  memset(&owners, 0, sizeof owners);
 }

@@ -10,6 +10,9 @@
 void driver_memory_note_driver_code(uintptr_t address);
 void driver_memory_note_user_code(const struct stack *stack);
 
+// Call it after dlclose.
+void driver_memory_forget_unloaded(void);
+
 void driver_memory_note_mapping(uintptr_t start, size_t bytes, bool made_by_driver);
 
 // The rest is for the leak scan, between these two.
@@ -18,5 +21,3 @@ void driver_memory_unlock(void);
 
 // Tells whose `address` is, and lowers `*end` to where that may change.
 bool is_driver_memory(uintptr_t address, uintptr_t *end);
-
-void driver_memory_after_fork(void);

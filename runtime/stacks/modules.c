@@ -3,6 +3,7 @@
 #include "stacks/modules.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "base/os.h"
 #include "base/proc_maps.h"
@@ -31,6 +32,7 @@ static struct {
   struct hash_table by_map;
   struct array by_id;
 } modules;
+CLEAR_IN_CHILD(modules);
 
 uintptr_t module_key(uintptr_t address) {
   struct dl_find_object object;
@@ -173,8 +175,4 @@ bool modules_check_unloaded(void) {
   }
   guarded_unlock(&modules.lock);
   return any;
-}
-
-void modules_after_fork(void) {
-  memset(&modules, 0, sizeof modules);
 }

@@ -21,8 +21,6 @@ const struct module *module_by_id(uint64_t id);
 // Call it after dlclose. Returns true if a module that some stack passed through is gone.
 bool modules_check_unloaded(void);
 
-void modules_after_fork(void);
-
 bool is_loader_address(uintptr_t address);
 
 // Tells loaded modules apart. 0 for an address in none.

@@ -3,6 +3,10 @@
 
 #include "base/array.h"
 
+// Call it before each series of sanitizer_symbolize. If it returns false, do without them: there is
+// too little address space left, and sanitizer_common would end the process.
+bool sanitizer_prepare_symbolizer(void);
+
 // Describes the code at `pc` as "in FUNCTION PLACE", inlined frames first. Each is ended by a NUL,
 // and an empty string comes last.
 void sanitizer_symbolize(uintptr_t pc, char *text, size_t bytes);

@@ -1,4 +1,5 @@
 // Starts the runtime, ends it after the last destructor, and starts it afresh in a forked child.
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "base/real_function.h"
@@ -8,6 +9,7 @@
 #include "checkpoint/fatal_signals.h"
 #include "checkpoint/memprof_text.h"
 #include "checkpoint/writer_thread.h"
+#include "heap/access_counters.h"
 #include "interpose/new.h"
 #include "leaks/scan.h"
 #include "options/options.h"
@@ -34,44 +36,47 @@ int __cxa_at_quick_exit(void (*handler)(void *), void *module);
 static struct thread_roots exiting_thread;
 static bool can_scan;
 
+// What this thread is doing around fork(). _Fork and clone run no handlers, and set neither.
+static THREAD_LOCAL bool is_in_fork;
+static THREAD_LOCAL const struct record_source *locked_sources;
+
 static void before_fork(void) {
-  for (const struct record_source *source = first_record_source(); source; source = source->next)
+  is_in_fork = true;
+  // A signal handler that interrupted the runtime must not wait for a lock.
+  locked_sources = guard_is_held() ? NULL : first_record_source();
+  for (const struct record_source *source = locked_sources; source; source = source->next)
     if (source->before_fork)
       source->before_fork();
 }
 
-static void tell_sources_of_fork(bool in_child) {
-  for (const struct record_source *source = first_record_source(); source; source = source->next)
+static void unlock_sources(void) {
+  for (const struct record_source *source = locked_sources; source; source = source->next)
     if (source->after_fork)
-      source->after_fork(in_child);
+      source->after_fork();
 }
 
 static void after_fork_in_parent(void) {
-  tell_sources_of_fork(false);
+  unlock_sources();
+  is_in_fork = false;
 }
 
-// No lock is taken for a fork. The child lets go of all that another thread may have been changing.
 static void after_fork_in_child(void) {
-  int saved_errno = errno;
-  internal_memory_after_fork();
-  clock_restart();
-  log_after_fork();
-  queue_after_fork();
-  profile_file_after_fork();
-  modules_after_fork();
-  contexts_after_fork();
-  stats_after_fork();
-  timeline_after_fork();
-  faults_after_fork();
-  driver_memory_after_fork();
-  blocks_after_fork();
-  host_after_fork();
-  writer_after_fork();
-  signals_after_fork();
+  fork_note_child();
+  unlock_sources();
+  fork_check();
+}
+
+// Only a child of fork() gets a profile. One of clone may end with its first thread's exit, and a
+// writer thread would keep it alive.
+static void restart_in_child(void) {
+  access_counters_empty_own_table();
+  if (!is_in_fork) {
+    queue_discard_all();
+    return;
+  }
+  is_in_fork = false;
   checkpoint_start(true);
-  tell_sources_of_fork(true);
   writer_start();
-  errno = saved_errno;
 }
 
 static void last_steps(void) {
@@ -101,6 +106,7 @@ static void at_exit(void *unused) {
   if (!checkpoint_is_ours())
     return;
   signals_wait_if_dying();
+  checkpoint_prepare_to_end();
   const struct call_site *site = CALL_SITE("exit");
   // The scan starts a red zone below the stack pointer. Nothing is live there, so it is added back.
   exiting_thread.stack_pointer = (uintptr_t)__libc_stack_end + RED_ZONE_BYTES;
@@ -116,6 +122,7 @@ static void at_exit(void *unused) {
 static void on_quick_exit(void *unused) {
   (void)unused;
   signals_wait_if_dying();
+  checkpoint_prepare_to_end();
   checkpoint_all(PROF_EXITED_AT_ONCE, 0);
 }
 
@@ -136,6 +143,7 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   clock_ns();
   real_functions_resolve_all();
   options_load();
+  internal_reserve_make();
   paths_start();
   process_record_start(argc, argv);
   checkpoint_start(false);
@@ -145,6 +153,7 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   __cxa_atexit(at_exit, NULL, NULL);
   __cxa_at_quick_exit(on_quick_exit, NULL);
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  fork_watch(restart_in_child);
   new_start();
   tell_if_heap_is_unseen();
   signals_start();

@@ -1,6 +1,7 @@
 // Gives each distinct stack a context, and writes it to the profile once.
 #include "stats/context.h"
 
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "base/log.h"
 #include "base/reentrancy.h"
@@ -20,6 +21,7 @@ static struct {
   struct context *last;
   struct prof_frame frames[MAX_FRAMES]; // Too large for a fiber's stack.
 } contexts;
+CLEAR_IN_CHILD(contexts);
 
 static void keep_frames(struct context *context, size_t count) {
   context->frames = internal_alloc(count * sizeof *context->frames);
@@ -79,8 +81,4 @@ struct context *first_context(void) {
 
 size_t context_count(void) {
   return contexts.by_identity.count;
-}
-
-void contexts_after_fork(void) {
-  memset(&contexts, 0, sizeof contexts);
 }

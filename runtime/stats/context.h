@@ -57,5 +57,3 @@ struct context *context_for(const struct stack *stack, enum prof_space space, co
 // The list only grows, and may be walked without a lock.
 struct context *first_context(void);
 size_t context_count(void);
-
-void contexts_after_fork(void);

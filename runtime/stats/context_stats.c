@@ -2,9 +2,8 @@
 #include "stats/context_stats.h"
 
 #include "base/atomic_list.h"
+#include "base/fork.h"
 #include "stats/timeline.h"
-
-#include <string.h>
 
 enum { MIN_BAND_BYTES = 256, BANDS_PER_PEAK = 64 };
 
@@ -13,6 +12,9 @@ _Atomic uint64_t unload_count;
 
 static _Atomic(struct stats_shard *) shards;
 static _Atomic(struct context *) changed_contexts;
+CLEAR_IN_CHILD(space_peaks);
+CLEAR_IN_CHILD(shards);
+CLEAR_IN_CHILD(changed_contexts);
 
 void shard_register(struct stats_shard *shard) {
   ATOMIC_LIST_PUSH(&shards, shard, next);
@@ -79,10 +81,4 @@ void stats_note_change(struct context_stats *stats) {
 
 struct context *take_changed_contexts(void) {
   return atomic_exchange(&changed_contexts, NULL);
-}
-
-void stats_after_fork(void) {
-  memset(space_peaks, 0, sizeof space_peaks);
-  shards = NULL;
-  changed_contexts = NULL;
 }

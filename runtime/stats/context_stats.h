@@ -55,7 +55,6 @@ extern _Atomic uint64_t unload_count;
 
 void shard_register(struct stats_shard *shard);
 uint64_t space_live_bytes(enum prof_space space);
-void stats_after_fork(void);
 
 // Pops the contexts whose tallies changed since the last call, linked by next_changed.
 struct context *take_changed_contexts(void);

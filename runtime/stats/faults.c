@@ -1,12 +1,11 @@
 // Keeps one entry for each kind of fault, context and place.
 #include "stats/faults.h"
 
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "base/reentrancy.h"
 #include "profile/record_queue.h"
 #include "stacks/modules.h"
-
-#include <string.h>
 
 struct fault {
   struct prof_fault record;
@@ -22,6 +21,7 @@ static struct {
   struct hash_table by_key;
   struct fault *all;
 } faults;
+CLEAR_IN_CHILD(faults);
 
 static struct fault *add(uint64_t key, struct prof_fault record, const struct stack *stack,
                          const char *source_location) {
@@ -63,8 +63,4 @@ void faults_write(void) {
                                       .strings = {fault->source_location}});
   }
   guarded_unlock(&faults.lock);
-}
-
-void faults_after_fork(void) {
-  memset(&faults, 0, sizeof faults);
 }

@@ -10,5 +10,3 @@ void fault_record(struct context *context, struct prof_fault fault, const struct
 
 // Adds records for those whose count changed.
 void faults_write(void);
-
-void faults_after_fork(void);

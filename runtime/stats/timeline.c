@@ -2,6 +2,7 @@
 #include "stats/timeline.h"
 
 #include "base/file_io.h"
+#include "base/fork.h"
 #include "base/reentrancy.h"
 #include "profile/record_queue.h"
 #include "stats/context_stats.h"
@@ -28,12 +29,14 @@ static struct {
   uint64_t last_ns, due_ns;
   _Atomic uint64_t highest_bytes[PROF_SPACES];
 } samples;
+CLEAR_IN_CHILD(samples);
 
 static struct {
   struct lock lock;
   struct array rows;
   uint64_t marks, due_ns;
 } snapshots;
+CLEAR_IN_CHILD(snapshots);
 
 static uint64_t read_rss_bytes(void) {
   char text[128] = "";
@@ -148,9 +151,4 @@ uint64_t timeline_tick(void) {
     snapshots.due_ns = now + max_u64(SNAPSHOT_GAP_NS, now / SNAPSHOTS_PER_AGE);
   }
   return samples.due_ns;
-}
-
-void timeline_after_fork(void) {
-  memset(&samples, 0, sizeof samples);
-  memset(&snapshots, 0, sizeof snapshots);
 }

@@ -18,5 +18,3 @@ void timeline_flush(bool sample_now);
 
 // Takes a snapshot for gpu_memprof_mark, and returns the mark's number.
 uint64_t timeline_mark(const char *label);
-
-void timeline_after_fork(void);

@@ -1,6 +1,7 @@
 // What the test programs share.
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,8 +1,9 @@
-// The program's own memcpy and strlen are called by the program alone, also while the profile is being
-// written. Its copy of 20 bytes is 20 stores.
+// The program's own memcpy, strlen and clock_gettime are called by the program alone, also while the
+// profile is being written. Its copy of 20 bytes is 20 stores.
 // RUN: %build_c -O0 %s -o %t && env GPU_MEMPROF_OPTIONS=output=%t.prof:checkpoint_ms=1 %t
 // RUN: %expect %t.prof
 #include "check.h"
+#include <time.h>
 #include <unistd.h>
 
 static int calls;
@@ -18,6 +19,12 @@ size_t strlen(const char *text) {
   for (calls++; text[length];)
     length++;
   return length;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now) {
+  calls++;
+  *now = (struct timespec){0};
+  return 0;
 }
 
 int main(void) {

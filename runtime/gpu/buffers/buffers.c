@@ -2,6 +2,7 @@
 #include "gpu/buffers/buffers.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/buffers/use_log.h"
 #include "gpu/common/gpu_lock.h"
@@ -15,10 +16,13 @@ static struct {
   struct buffer_map *map;
   uint64_t maps_made;
   bool all_marked[2]; // Nothing was opened since buffers_mark_all_unmeasured, by its argument.
-  bool keeps_freed;
+
   struct buffer *freed[KEPT_FREED];
   size_t next_freed;
 } buffers;
+CLEAR_IN_CHILD(buffers);
+
+static bool keeps_freed;
 
 static struct buffer **sorted(void) {
   return buffers.sorted.items;
@@ -66,7 +70,7 @@ static void forget_freed_in(uintptr_t start, uintptr_t end) {
 }
 
 void buffers_keep_freed(void) {
-  buffers.keeps_freed = true;
+  keeps_freed = true;
 }
 
 void buffers_forget_freed(void) {
@@ -74,7 +78,7 @@ void buffers_forget_freed(void) {
 }
 
 static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
-  if (buffers.keeps_freed)
+  if (keeps_freed)
     forget_freed_in(block->address, block->address + block->bytes);
   size_t at = count_up_to(block->address);
   struct buffer *buffer = internal_alloc(sizeof *buffer);
@@ -124,7 +128,7 @@ void buffers_block_closing(struct block *block) {
   block->owner_data = NULL;
   use_log_closed(buffer);
   // A pool may still use what it has taken back.
-  if (buffers.keeps_freed && !buffer->parent) {
+  if (keeps_freed && !buffer->parent) {
     struct buffer **oldest = &buffers.freed[buffers.next_freed++ % KEPT_FREED];
     if (*oldest)
       remove_buffer(*oldest);
@@ -226,10 +230,4 @@ void buffer_map_release(struct buffer_map *map) {
   for (size_t row = 1; row < map->row_count; row++)
     buffer_release(map->rows[row]);
   internal_free(map, map->allocated_bytes);
-}
-
-void buffers_after_fork(void) {
-  bool keeps_freed = buffers.keeps_freed;
-  memset(&buffers, 0, sizeof buffers);
-  buffers.keeps_freed = keeps_freed;
 }

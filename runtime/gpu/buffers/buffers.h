@@ -55,5 +55,3 @@ void buffer_map_release(struct buffer_map *map);
 // Makes the last few freed allocations stay in the maps, or lets them go.
 void buffers_keep_freed(void);
 void buffers_forget_freed(void);
-
-void buffers_after_fork(void);

@@ -2,12 +2,11 @@
 #include "gpu/buffers/use_log.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/common/dispatch.h"
 #include "profile/record_queue.h"
-
-#include <string.h>
 
 // Steps pile up behind a kernel that does not end. Past this many, order is given up.
 enum { MAX_WAITING_EVENTS = 1 << 16 };
@@ -41,6 +40,7 @@ static struct {
   struct context_usage *contexts;
   uint64_t flags; // prof_usage_flags that hold for all buffers from now on.
 } use_log;
+CLEAR_IN_CHILD(use_log);
 
 static struct context_usage *context_usage_for(uint64_t context_id) {
   struct context_usage *context = hash_table_get(&use_log.contexts_by_id, context_id);
@@ -213,8 +213,4 @@ void use_log_write(void) {
     add_buffer_usage(&buffer->usage.context->sum, buffer, now, false);
   for (struct context_usage *context = use_log.contexts; context; context = context->next)
     write_usage(context);
-}
-
-void use_log_after_fork(void) {
-  memset(&use_log, 0, sizeof use_log);
 }

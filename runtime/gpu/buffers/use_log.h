@@ -17,5 +17,3 @@ void use_log_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]
 
 // Adds records for the contexts that changed.
 void use_log_write(void);
-
-void use_log_after_fork(void);

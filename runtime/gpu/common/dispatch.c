@@ -2,6 +2,7 @@
 #include "gpu/common/dispatch.h"
 
 #include "base/clock.h"
+#include "base/fork.h"
 #include "base/hash_table.h"
 #include "gpu/common/gpu_lock.h"
 #include "profile/record_queue.h"
@@ -9,6 +10,9 @@
 static struct hash_table ids_by_name;
 static uint64_t kernel_count;
 static _Atomic uint64_t launch_count;
+CLEAR_IN_CHILD(ids_by_name);
+CLEAR_IN_CHILD(kernel_count);
+CLEAR_IN_CHILD(launch_count);
 
 uint64_t dispatch_kernel_id(const char *name) {
   uint64_t key = hash_text(0, name) | 1;
@@ -36,10 +40,4 @@ void dispatch_write(const struct prof_dispatch *dispatch, const struct prof_disp
                     size_t row_count) {
   profile_add(
       &(struct prof_record){PROF_DISPATCH, PROF_FIELDS(*dispatch), PROF_ROWS(rows, row_count)});
-}
-
-void dispatches_after_fork(void) {
-  ids_by_name = (struct hash_table){0};
-  kernel_count = 0;
-  launch_count = 0;
 }

@@ -13,5 +13,3 @@ uint64_t dispatch_count(void);
 
 void dispatch_write(const struct prof_dispatch *dispatch, const struct prof_dispatch_buffer *rows,
                     size_t row_count);
-
-void dispatches_after_fork(void);

@@ -2,12 +2,13 @@
 #include "gpu/launch/device.h"
 
 #include "base/clock.h"
+#include "base/fork.h"
 #include "base/internal_alloc.h"
 #include "base/log.h"
+#include "base/os.h"
 #include "gpu/common/gpu_lock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
   MIN_STORAGE_BYTES = 128 << 10,
@@ -20,6 +21,7 @@ enum {
 };
 
 static struct device *_Atomic devices;
+CLEAR_IN_CHILD(devices);
 static _Atomic uint64_t storages_made;
 static atomic_bool is_exiting;
 
@@ -60,7 +62,7 @@ static void drain(struct device *device) {
 
 static void wait_for_results(struct device *device) {
   const volatile uint32_t *awaited = NULL;
-  for (uint64_t since_ns = 0;; nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL)) {
+  for (uint64_t since_ns = 0;; sleep_ns(POLL_NS)) {
     guarded_lock(&gpu_lock);
     collect(device, false);
     if (device->first && device->first->done_flag != awaited) {
@@ -241,8 +243,4 @@ void device_resetting(struct api *api, int number) {
   device->storage = (struct device_storage){0};
   device->ring_bytes = 0;
   lock_drop(&device->lock);
-}
-
-void devices_after_fork(void) {
-  devices = NULL;
 }

@@ -72,5 +72,3 @@ void devices_collect(void);
 
 // Waits a while for the others, without calling a driver.
 void devices_drain_pending(void);
-
-void devices_after_fork(void);

@@ -1,6 +1,7 @@
 // The GPU layer's part in checkpoints, dumps and forks.
 #include "gpu/launch/state.h"
 
+#include "base/fork.h"
 #include "gpu/buffers/buffers.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/buffers/use_log.h"
@@ -27,20 +28,19 @@ static void checkpoint(void) {
   lock_drop(&gpu_lock);
 }
 
+// The child keeps the tables of kernels, so no other thread may be changing them at the fork.
 static void before_fork(void) {
   guarded_lock(&gpu_lock);
 }
 
-static void after_fork(bool in_child) {
-  if (in_child) {
-    gpu_process_number++;
-    buffers_after_fork();
-    devices_after_fork();
-    dispatches_after_fork();
-    use_log_after_fork();
-  }
+static void after_fork(void) {
   guarded_unlock(&gpu_lock);
 }
+
+static void count_process(void) {
+  gpu_process_number++;
+}
+RUN_IN_CHILD(count_process);
 
 void gpu_start(void) {
   static struct record_source source = {drain_pending, checkpoint, before_fork,
