@@ -10,6 +10,7 @@
 #include "checkpoint/memprof_text.h"
 #include "checkpoint/writer_thread.h"
 #include "heap/access_counters.h"
+#include "interpose/deep_bind.h"
 #include "interpose/new.h"
 #include "leaks/scan.h"
 #include "options/options.h"
@@ -155,6 +156,7 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   fork_watch(restart_in_child);
   new_start();
+  deep_bind_start();
   tell_if_heap_is_unseen();
   signals_start();
   // The file is there from the start, and a problem with it is told now and not hours later.
