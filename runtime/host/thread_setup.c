@@ -5,9 +5,18 @@
 #include "heap/access_counters.h"
 #include "heap/instrumented_modules.h"
 #include "heap/thread_state.h"
+#include "host/stack_room.h"
+
+#include <errno.h>
 
 // Each instrumented translation unit calls it from its first constructor.
 EXPORT void __gpu_memprof_module(unsigned mode) {
+  static atomic_flag has_stack_room = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&has_stack_room)) {
+    int saved_errno = errno;
+    stack_room_for_first_thread();
+    errno = saved_errno;
+  }
   counting_modes |= mode;
   instrumented_modules_add_unit((uintptr_t)__builtin_return_address(0));
   bool is_thread_started = table_entry_for((uintptr_t)__builtin_frame_address(0));

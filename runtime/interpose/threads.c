@@ -3,6 +3,7 @@
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "heap/access_counters.h"
+#include "host/stack_room.h"
 #include "host/thread_setup.h"
 #include "stacks/driver_memory.h"
 #include "stacks/driver_scope.h"
@@ -59,6 +60,10 @@ static void *run_instrumented_thread(void *data) {
 
 static int create_instrumented_thread(pthread_t *id, const pthread_attr_t *attributes,
                                       struct thread_start *start) {
+  pthread_attr_t roomy;
+  if (stack_room_for_thread(attributes, &roomy) &&
+      REAL(pthread_create)(id, &roomy, run_instrumented_thread, start) == 0)
+    return 0;
   return REAL(pthread_create)(id, attributes, run_instrumented_thread, start);
 }
 
