@@ -49,6 +49,9 @@ config.available_features.add(f"hip-{hip_major}")
 config.substitutions += [
     # A C test of the runtime: every call stays a call, and check.h is at hand.
     ("%build_c", "%clang_memprof -fno-builtin -pthread -I%inputs"),
+    # Builds the library of Inputs/fake_clock.h, and stands for its path.
+    ("%fake_clock",
+     "$(%clang_memprof -shared -fPIC %inputs/fake_clock.c -o %t.clock.so && echo %t.clock.so)"),
     ("%clangxx_memprof", "gpu-memprof-clang++ -fgpu-memprof -g"),
     ("%clang_memprof", "gpu-memprof-clang -fgpu-memprof -g"),
     ("%hip_memprof", "gpu-memprof-clang++ -fgpu-memprof -fgpu-memprof-device=cpu -g"),

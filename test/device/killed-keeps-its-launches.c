@@ -20,7 +20,7 @@ int main(int count, char **words) {
            "gpu-memprof export --format terse --no-symbolize '%s' 2>&1 | grep -q /16.00/16/16/",
            words[count - 1]);
   // NOLINTNEXTLINE(*-command-processor)
-  for (int tries = 0; tries < 200 && system(has_counts) != 0; tries++)
+  while (system(has_counts) != 0)
     usleep(50000);
   raise(SIGKILL);
 }

@@ -2,7 +2,7 @@
 // the loop's accesses, and still has them after SIGKILL.
 // RUN: %build_c -O2 %s -o %t && rm -f %t.prof
 // RUN: %profile %t & trap "kill -9 $!" EXIT
-// RUN: for try in $(seq 100); do sleep 0.2; %expect %t.prof && break; done
+// RUN: until %expect %t.prof; do kill -0 $! || exit 1; sleep 0.2; done
 // RUN: kill -9 $! && trap - EXIT && wait && %expect %t.prof
 // EXPECT-PROFILE: complete=false leaks=absent
 #include "check.h"
