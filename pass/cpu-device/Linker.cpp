@@ -3,7 +3,6 @@
 #include "Compat.h"
 #include "Retarget.h"
 
-#include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -34,16 +33,16 @@ static const ExitOnError Check("gpu-memprof: error: ");
 }
 
 void cpu::refuse(const Twine &What, const Instruction *Where) {
-  std::string Place;
+  std::string Location;
   if (Where) {
-    Place = " in '" + demangle(Where->getFunction()->getName()) + "'";
+    Location = " in '" + demangle(Where->getFunction()->getName()) + "'";
     const DILocation *Line = Where->getDebugLoc();
     while (Line && Line->getInlinedAt())
       Line = Line->getInlinedAt();
     if (Line)
-      Place += (" at " + Line->getFilename() + ":" + Twine(Line->getLine())).str();
+      Location += (" at " + Line->getFilename() + ":" + Twine(Line->getLine())).str();
   }
-  fail("the CPU device cannot run " + What + Place +
+  fail("the CPU device cannot run " + What + Location +
        "; change that, or build for a GPU with -fgpu-memprof-device=amd");
 }
 
@@ -105,18 +104,7 @@ static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
   return Architecture.starts_with("gfx1") ? 32 : 64;
 }
 
-// Only what retargeting and instrumenting have left behind. Meetings have their numbers by now, so
-// copying or moving them does no harm.
-static void tidyUp(Module &M) {
-  LLVMPassBuilderOptionsRef Options = LLVMCreatePassBuilderOptions();
-  Check(unwrap(LLVMRunPasses(
-      wrap(&M), "function(early-cse,jump-threading,correlated-propagation,jump-threading,dce)",
-      nullptr, Options)));
-  LLVMDisposePassBuilderOptions(Options);
-}
-
-static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
-                       raw_pwrite_stream &Out) {
+static std::unique_ptr<TargetMachine> makeCpu(const cpu::Device &Device) {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
@@ -127,18 +115,25 @@ static void emitObject(Module &M, const cpu::Device &Device, bool Optimises,
   const Target *Cpu = TargetRegistry::lookupTarget(Triple, Problem);
   if (!Cpu)
     fail(Problem);
-  std::unique_ptr<TargetMachine> Machine(Cpu->createTargetMachine(
+  return std::unique_ptr<TargetMachine>(Cpu->createTargetMachine(
       Triple, Device.HasAvx2 ? "x86-64-v3" : "x86-64", "", TargetOptions(), Reloc::PIC_,
-      std::nullopt, Optimises ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
-  M.setTargetTriple(Triple);
-  M.setDataLayout(Machine->createDataLayout());
+      std::nullopt, Device.Optimises ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+}
+
+static void emitObject(Module &M, TargetMachine &Cpu, raw_pwrite_stream &Out) {
+  M.setTargetTriple(TargetTriple(Cpu.getTargetTriple().str()));
   if (verifyModule(M, &errs()))
     fail("the CPU device made invalid code of " + M.getSourceFileName() + "; please report this");
-  if (Optimises)
-    tidyUp(M);
   legacy::PassManager Passes;
-  Machine->addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile);
+  Cpu.addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::ObjectFile);
   Passes.run(M);
+}
+
+static std::unique_ptr<MemoryBuffer> readFile(const Twine &Path) {
+  auto File = MemoryBuffer::getFile(Path);
+  if (!File)
+    fail("cannot read " + Path + ": " + File.getError().message());
+  return std::move(*File);
 }
 
 static int linkLibrary(StringRef Object, StringRef Runtime, StringRef Output) {
@@ -164,23 +159,24 @@ int main(int Count, char **Words) {
 
   LLVMContext Context;
   std::unique_ptr<Module> M;
-  for (StringRef Path : Asked.Inputs) {
-    auto File = MemoryBuffer::getFile(Path);
-    if (!File)
-      fail("cannot read " + Path + ": " + File.getError().message());
-    linkIn(M, **File, Context);
-  }
+  for (StringRef Path : Asked.Inputs)
+    linkIn(M, *readFile(Path), Context);
   if (!M)
     M = std::make_unique<Module>("empty", Context);
 
   std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parse));
   std::string Runtime = (sys::path::parent_path(Self) + "/../libgpu-memprof-cpu-device.so").str();
-  cpu::Device Device = {Asked.Architecture.str(), waveSizeOf(*M, Asked.Architecture),
+  std::unique_ptr<MemoryBuffer> Library = readFile(sys::path::parent_path(Self) + "/library.bc");
+  cpu::Device Device = {Asked.Architecture.str(),
+                        waveSizeOf(*M, Asked.Architecture),
                         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"),
-                        dlopen(Runtime.c_str(), RTLD_LAZY)};
+                        Asked.Optimises,
+                        dlopen(Runtime.c_str(), RTLD_LAZY),
+                        *Library};
   if (!Device.Runtime)
     fail(Twine(dlerror()) + "; install gpu-memprof again");
-  cpu::retarget(*M, Device);
+  std::unique_ptr<TargetMachine> Cpu = makeCpu(Device);
+  cpu::retarget(*M, Device, Cpu->createDataLayout());
 
   int Descriptor;
   SmallString<128> Object;
@@ -188,7 +184,7 @@ int main(int Count, char **Words) {
     fail("cannot make a temporary file: " + Problem.message() + "; check TMPDIR");
   FileRemover Remover(Object);
   raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
-  emitObject(*M, Device, Asked.Optimises, Out);
+  emitObject(*M, *Cpu, Out);
   Out.close();
   return linkLibrary(Object, Runtime, Asked.Output);
 }

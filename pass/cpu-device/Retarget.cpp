@@ -1,13 +1,12 @@
-// Gives a device module the CPU's conventions for memory and calls, and describes it to the runtime.
-#include "Retarget.h"
-#include "abi/cpu_device.h"
+// Gives a device module the CPU's conventions for memory and calls, and has it widened.
+#include "Builtins.h"
+#include "Describe.h"
+#include "Reachable.h"
+#include "widen/Polish.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/IR/AttributeMask.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -19,32 +18,6 @@ static bool isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::AMDGPU_KERNEL && !F.isDeclaration();
 }
 
-static uint64_t sizeOf(const GlobalVariable &Variable) {
-  return Variable.getParent()->getDataLayout().getTypeAllocSize(Variable.getValueType());
-}
-
-using Reached = SmallSetVector<GlobalValue *, 16>;
-
-// Adds all that the members of `Found` name, directly or not.
-static void addReachable(Reached &Found) {
-  SmallPtrSet<Constant *, 32> Seen;
-  std::function<void(User &)> AddOperands = [&](User &Holder) {
-    for (Value *Operand : Holder.operands()) {
-      if (auto *Named = dyn_cast_or_null<GlobalValue>(Operand))
-        Found.insert(Named);
-      else if (auto *Inner = dyn_cast_or_null<Constant>(Operand);
-               Inner && Seen.insert(Inner).second)
-        AddOperands(*Inner);
-    }
-  };
-  for (size_t Next = 0; Next < Found.size(); ++Next) {
-    AddOperands(*Found[Next]);
-    if (auto *F = dyn_cast<Function>(Found[Next]))
-      for (Instruction &I : instructions(F))
-        AddOperands(I);
-  }
-}
-
 // The host may look these up by name.
 static bool isSymbol(const GlobalVariable &Variable) {
   return !Variable.isDeclaration() && !Variable.getName().starts_with("llvm.") &&
@@ -52,22 +25,23 @@ static bool isSymbol(const GlobalVariable &Variable) {
          (!Variable.hasLocalLinkage() || Variable.isExternallyInitialized());
 }
 
-// What no kernel reaches is no reason to refuse a program.
-static void removeUnreachable(Module &M) {
-  if (M.getNamedGlobal("llvm.global_ctors"))
-    refuse("device variables with constructors", nullptr);
-  Reached Live;
-  for (GlobalValue &Value : M.global_values())
-    if (isa<Function>(Value) ? isKernel(cast<Function>(Value))
-                             : isa<GlobalVariable>(Value) && isSymbol(cast<GlobalVariable>(Value)))
-      Live.insert(&Value);
-  addReachable(Live);
+static void keepOnlyReachable(Module &M, const Contents &Roots) {
+  SmallVector<GlobalValue *> Values(Roots.Variables.begin(), Roots.Variables.end());
+  for (const Kernel &K : Roots.Kernels)
+    Values.push_back(M.getFunction(K.Name));
+  GlobalSet Live = reachableFrom(Values);
   for (GlobalValue &Value : make_early_inc_range(M.global_values())) {
     if (Live.contains(&Value))
       continue;
     Value.replaceAllUsesWith(PoisonValue::get(Value.getType()));
     Value.eraseFromParent();
   }
+}
+
+// Calls go to the function itself, and not through an alias such as a constructor's.
+static void resolveAliases(Module &M) {
+  for (GlobalAlias &Alias : M.aliases())
+    Alias.replaceAllUsesWith(Alias.getAliasee());
 }
 
 // The device libraries, which we do without, would define these.
@@ -82,21 +56,22 @@ static void defineLibraryControls(Module &M, const Device &Target) {
       refuse("a use of '" + Variable.getName() + "', which no linked device code defines", nullptr);
 }
 
-static Value *sharedBase(IRBuilder<> &B) {
-  return loadGroupField(B, B.getPtrTy(Shared), B.getInt32(offsetof(cpu_group, shared)));
+static Value *sharedBase(IRBuilder<> &B, Library &Lib) {
+  return B.CreateAddrSpaceCast(Lib.call(B, BuiltinPrefix + "shared_base", {}), B.getPtrTy(Shared));
 }
 
 // Each variable gets its own offset in the running group's shared memory. Returns where they end.
-static uint64_t placeSharedVariables(Module &M) {
+static uint64_t placeSharedVariables(Module &M, Library &Lib) {
   enum { DynamicAlignment = 256 };
+  const DataLayout &Layout = M.getDataLayout();
   SmallVector<std::pair<GlobalVariable *, uint64_t>> Offsets;
   uint64_t End = 0;
   for (GlobalVariable &Variable : M.globals()) {
     if (Variable.getAddressSpace() != Shared)
       continue;
-    End = alignTo(End, M.getDataLayout().getPreferredAlign(&Variable));
+    End = alignTo(End, Layout.getPreferredAlign(&Variable));
     Offsets.push_back({&Variable, End});
-    End += sizeOf(Variable);
+    End += Layout.getTypeAllocSize(Variable.getValueType());
   }
   End = alignTo(End, DynamicAlignment);
   for (auto [Variable, Offset] : Offsets) {
@@ -106,11 +81,11 @@ static uint64_t placeSharedVariables(Module &M) {
       if (!isa<Instruction>(Use.getUser()))
         refuse("the address of shared memory in the initialiser of a variable", nullptr);
       Function *F = cast<Instruction>(Use.getUser())->getFunction();
-      IRBuilder<> B(&F->getEntryBlock().front());
+      IRBuilder<> B(&F->getEntryBlock(), F->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
       Value *&Address = Addresses[F];
       if (!Address)
-        Address =
-            B.CreatePtrAdd(sharedBase(B), B.getInt64(Variable->isDeclaration() ? End : Offset));
+        Address = B.CreatePtrAdd(sharedBase(B, Lib),
+                                 B.getInt64(Variable->isDeclaration() ? End : Offset));
       Use.set(Address);
     }
     Variable->eraseFromParent();
@@ -119,7 +94,7 @@ static uint64_t placeSharedVariables(Module &M) {
 }
 
 // A GPU's address in shared memory is a 32-bit offset; ours is a whole pointer.
-static void convertNarrowAddress(CastInst &Cast) {
+static void convertNarrowAddress(CastInst &Cast, Library &Lib) {
   IRBuilder<> B(&Cast);
   Value *From = Cast.getOperand(0), *Result = nullptr;
   auto Word = [&](Value *Pointer) { return B.CreatePtrToInt(Pointer, B.getInt64Ty()); };
@@ -129,16 +104,34 @@ static void convertNarrowAddress(CastInst &Cast) {
   if (IsIn(Cast.getType(), Private))
     refuse("an integer that is cast to a pointer to private memory", &Cast);
   if (IsIn(Cast.getType(), Shared))
-    Result = B.CreatePtrAdd(sharedBase(B), From);
+    Result = B.CreatePtrAdd(sharedBase(B, Lib), From);
   else if (IsIn(From->getType(), Shared))
-    Result = B.CreateTrunc(B.CreateSub(Word(From), Word(sharedBase(B))), Cast.getType());
+    Result = B.CreateTrunc(B.CreateSub(Word(From), Word(sharedBase(B, Lib))), Cast.getType());
   if (Result) {
     Cast.replaceAllUsesWith(Result);
     Cast.eraseFromParent();
   }
 }
 
-// A work-group stays on one thread, so nothing that is only the group's needs to be atomic.
+// A GPU's integer division gives some value where the CPU's would raise SIGFPE.
+static void guardDivision(Instruction &I) {
+  Value *Divisor = I.getOperand(1);
+  if (isa<Constant>(Divisor))
+    return;
+  IRBuilder<> B(&I);
+  Type *T = I.getType();
+  Divisor = B.CreateFreeze(Divisor);
+  Value *Traps = B.CreateIsNull(Divisor);
+  if (I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem) {
+    Constant *Least = ConstantInt::get(T, APInt::getSignedMinValue(T->getScalarSizeInBits()));
+    Traps = B.CreateOr(Traps, B.CreateAnd(B.CreateICmpEQ(I.getOperand(0), Least),
+                                          B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T))));
+  }
+  I.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
+}
+
+// A work-group stays on one thread, so nothing that is only the group's needs to be atomic. This
+// must follow widening, which would make all lanes load before any stores.
 static void convertAtomic(Instruction &I) {
   LLVMContext &Context = I.getContext();
   SyncScope::ID Scope = getAtomicSyncScopeID(&I).value_or(SyncScope::System);
@@ -167,53 +160,10 @@ static void forgetAlignment(Instruction &I) {
     Copy->setSourceAlignment(Align(1));
 }
 
-// A GPU's integer division gives some value where the CPU's would raise SIGFPE.
-static void guardDivision(Instruction &I) {
-  Value *Divisor = I.getOperand(1);
-  if (isa<Constant>(Divisor))
-    return;
-  IRBuilder<> B(&I);
-  Type *T = I.getType();
-  Divisor = B.CreateFreeze(Divisor);
-  Value *Traps = B.CreateIsNull(Divisor);
-  if (I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem) {
-    Constant *Least = ConstantInt::get(T, APInt::getSignedMinValue(T->getScalarSizeInBits()));
-    Traps = B.CreateOr(Traps, B.CreateAnd(B.CreateICmpEQ(I.getOperand(0), Least),
-                                          B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T))));
-  }
-  I.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
-}
-
-// For a function or a call. Its memory effects were those on the GPU.
-template <typename Holder> static void useCpuConventions(Holder &Site) {
-  AttributeMask Drop;
-  Drop.addAttribute(Attribute::Memory).addAttribute(Attribute::Convergent);
-  for (Attribute Old : Site.getAttributes().getFnAttrs())
-    if (Old.isStringAttribute())
-      Drop.addAttribute(Old.getKindAsString());
-  Site.removeFnAttrs(Drop);
-  for (unsigned I = 0; I < Site.arg_size(); ++I)
-    for (auto Kind : {Attribute::ByRef, Attribute::InReg, Attribute::Alignment})
-      Site.removeParamAttr(I, Kind);
-  Site.setCallingConv(CallingConv::C);
-}
-
-static void convertFunction(Function &F) {
-  useCpuConventions(F);
-  F.addFnAttr("frame-pointer", "non-leaf");
-  F.setUWTableKind(UWTableKind::Default);
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (auto *Call = dyn_cast<CallInst>(&I); Call && !isa<IntrinsicInst>(Call))
-      useCpuConventions(*Call);
-    else if (isa<PtrToIntInst, IntToPtrInst>(I))
-      convertNarrowAddress(cast<CastInst>(I));
-    else if (I.isAtomic())
-      convertAtomic(I);
-    else if (I.isIntDivRem())
-      guardDivision(I);
-    else
-      forgetAlignment(I);
-  }
+static void forEachInstruction(Module &M, function_ref<void(Instruction &)> Convert) {
+  for (Function &F : M)
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      Convert(I);
 }
 
 // The code generator calls these for long copies. libc's may be watched by a tool.
@@ -225,130 +175,7 @@ static void defineCopies(Module &M) {
   }
 }
 
-namespace {
-
-// Builds the structures of abi.h, all of whose fields are pointers or 64-bit numbers.
-class Describer {
-public:
-  explicit Describer(Module &M) : M(M), B(M.getContext()) {}
-
-  Constant *kernel(Function &Kernel, bool ItemsMeet) {
-    const DataLayout &Layout = M.getDataLayout();
-    auto *RunItem = Function::Create(FunctionType::get(B.getVoidTy(), B.getPtrTy(), false),
-                                     GlobalValue::InternalLinkage, Kernel.getName() + ".item", M);
-    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", RunItem));
-    SmallVector<Constant *> Arguments;
-    SmallVector<Value *> Values;
-    uint64_t End = 0;
-    for (Argument &Parameter : Kernel.args()) {
-      Type *InPlace = Parameter.getParamByRefType(), *T = InPlace ? InPlace : Parameter.getType();
-      MaybeAlign Stated = InPlace ? Parameter.getParamAlign() : MaybeAlign();
-      uint64_t Offset = alignTo(End, Layout.getValueOrABITypeAlignment(Stated, T));
-      End = Offset + Layout.getTypeAllocSize(T);
-      Arguments.push_back(record({number(Offset), number(End - Offset)}));
-      Value *Address = B.CreatePtrAdd(RunItem->getArg(0), number(Offset));
-      Values.push_back(InPlace ? B.CreateAddrSpaceCast(Address, Parameter.getType())
-                               : B.CreateLoad(T, Address));
-    }
-    CallInst *Call = B.CreateCall(&Kernel, Values);
-    for (Argument &Parameter : Kernel.args())
-      for (auto Kind : {Attribute::ZExt, Attribute::SExt})
-        if (Parameter.hasAttribute(Kind))
-          Call->addParamAttr(Parameter.getArgNo(), Kind);
-    B.CreateRetVoid();
-    auto [SharedBytes, PrivateBytes] = memoryOf(Kernel);
-    return record({text(Kernel.getName()), RunItem, table(Arguments), number(Arguments.size()),
-                   number(End), number(SharedBytes), number(PrivateBytes),
-                   number(maxGroupSize(Kernel)), number(ItemsMeet)});
-  }
-
-  Constant *variable(GlobalVariable &Variable) {
-    return record({text(Variable.getName()), ConstantExpr::getPointerCast(&Variable, B.getPtrTy()),
-                   number(sizeOf(Variable))});
-  }
-
-  void module(const Device &Target, uint64_t SharedBytes, ArrayRef<Constant *> Kernels,
-              ArrayRef<Constant *> Variables) {
-    GlobalVariable *Module = constant(
-        record({number(CPU_ABI_VERSION), text(Target.Architecture), number(Target.WaveSize),
-                number(Target.HasAvx2), number(SharedBytes), table(Kernels), number(Kernels.size()),
-                table(Variables), number(Variables.size())}));
-    Module->setName(CPU_MODULE_NAME);
-    Module->setLinkage(GlobalValue::ExternalLinkage);
-  }
-
-private:
-  static std::pair<uint64_t, uint64_t> memoryOf(Function &Kernel) {
-    Reached Found;
-    Found.insert(&Kernel);
-    addReachable(Found);
-    uint64_t SharedBytes = 0, PrivateBytes = 0;
-    for (GlobalValue *Value : Found) {
-      if (auto *Variable = dyn_cast<GlobalVariable>(Value))
-        SharedBytes += Variable->getAddressSpace() == Shared ? sizeOf(*Variable) : 0;
-      if (auto *F = dyn_cast<Function>(Value))
-        for (Instruction &I : instructions(F))
-          if (auto *Slot = dyn_cast<AllocaInst>(&I))
-            PrivateBytes += Slot->getAllocationSize(F->getParent()->getDataLayout())
-                                .value_or(TypeSize::getFixed(0));
-    }
-    enum { SharedLimit = 64 << 10 };
-    if (SharedBytes > SharedLimit)
-      refuse("a kernel with " + Twine(SharedBytes) + " bytes of shared memory (the limit is 65536)",
-             &Kernel.getEntryBlock().back());
-    return {SharedBytes, PrivateBytes};
-  }
-
-  static uint64_t maxGroupSize(const Function &Kernel) {
-    StringRef Range = Kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
-    uint64_t Most;
-    return Range.split(',').second.getAsInteger(10, Most) ? 1024 : Most;
-  }
-
-  GlobalVariable *constant(Constant *Value) {
-    return new GlobalVariable(M, Value->getType(), true, GlobalValue::PrivateLinkage, Value, "",
-                              nullptr, GlobalValue::NotThreadLocal, Generic);
-  }
-  Constant *number(uint64_t Value) { return B.getInt64(Value); }
-  Constant *text(StringRef Text) {
-    return constant(ConstantDataArray::getString(M.getContext(), Text));
-  }
-  Constant *record(ArrayRef<Constant *> Fields) {
-    return ConstantStruct::getAnon(M.getContext(), Fields);
-  }
-  Constant *table(ArrayRef<Constant *> Rows) { return constant(record(Rows)); }
-
-  Module &M;
-  IRBuilder<> B;
-};
-
-} // namespace
-
-void retarget(Module &M, const Device &Target) {
-  removeUnreachable(M);
-  defineLibraryControls(M, Target);
-  SmallVector<GlobalVariable *> Symbols;
-  for (GlobalVariable &Variable : M.globals())
-    if (isSymbol(Variable))
-      Symbols.push_back(&Variable);
-  lowerBuiltins(M, Target);
-  DenseSet<const Function *> Meeting = orderMeetings(M);
-
-  Describer Describe(M);
-  SmallVector<Constant *> Kernels, Variables;
-  for (Function &F : M)
-    if (isKernel(F))
-      Kernels.push_back(Describe.kernel(F, Meeting.contains(&F)));
-  for (GlobalVariable *Variable : Symbols) {
-    Variable->setConstant(false);
-    Variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-    Variables.push_back(Describe.variable(*Variable));
-  }
-
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      convertFunction(F);
-  uint64_t SharedBytes = placeSharedVariables(M);
+static void hideDefinitions(Module &M) {
   for (GlobalValue &Value : M.global_values()) {
     if (auto *Object = dyn_cast<GlobalObject>(&Value))
       Object->setComdat(nullptr);
@@ -357,8 +184,58 @@ void retarget(Module &M, const Device &Target) {
     Value.setVisibility(GlobalValue::DefaultVisibility);
     Value.setDSOLocal(!Value.isDeclaration());
   }
+}
+
+static Contents findContents(Module &M) {
+  if (M.getNamedGlobal("llvm.global_ctors"))
+    refuse("device variables with constructors", nullptr);
+  Contents All;
+  for (Function &F : make_early_inc_range(M))
+    if (isKernel(F))
+      All.Kernels.push_back(packArguments(F));
+  for (GlobalVariable &Variable : M.globals()) {
+    if (!isSymbol(Variable))
+      continue;
+    Variable.setConstant(false);
+    Variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    All.Variables.push_back(&Variable);
+  }
+  return All;
+}
+
+void retarget(Module &M, const Device &Target, const DataLayout &CpuLayout) {
+  // A variable of the source has a value in each lane, which debug information cannot describe.
+  stripNonLineTableDebugInfo(M);
+  resolveAliases(M);
+  Contents All = findContents(M);
+  // What no kernel reaches is no reason to refuse a program.
+  keepOnlyReachable(M, All);
+  defineLibraryControls(M, Target);
+  M.setDataLayout(CpuLayout);
+
+  Library Builtins(M, Target);
+  lowerBuiltins(M, Target, Builtins);
+  All.SharedBytes = placeSharedVariables(M, Builtins);
+  forEachInstruction(M, [&](Instruction &I) {
+    if (isa<PtrToIntInst, IntToPtrInst>(I))
+      convertNarrowAddress(cast<CastInst>(I), Builtins);
+  });
+  Builtins.link();
+  keepOnlyReachable(M, All);
+
+  WideModule Wide = widen(M, Target);
+  forEachInstruction(M, [](Instruction &I) {
+    if (I.isAtomic())
+      convertAtomic(I);
+    else if (I.isIntDivRem())
+      guardDivision(I);
+    else
+      forgetAlignment(I);
+  });
+  polish(Wide.WorthPolishing);
+  hideDefinitions(M);
   defineCopies(M);
-  Describe.module(Target, SharedBytes, Kernels, Variables);
+  describe(M, Target, All, Wide);
 }
 
 } // namespace gpumemprof::cpu

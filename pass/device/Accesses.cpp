@@ -1,5 +1,6 @@
 // Finds a device function's accesses to memory that may be a buffer, and their base pointers.
 #include "device/Accesses.h"
+#include "common/AmdAssembly.h"
 
 #include "common/PlainAccess.h"
 
@@ -161,7 +162,9 @@ private:
     } else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call)) {
       visitIntrinsic(*Intrinsic);
     } else if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
-      if (mentionsMemory(*Asm))
+      if (std::optional<AssemblyAccess> Single = asSingleAccess(Call))
+        add({&Call, Single->Address, Single->Stored ? GPU_WRITE : GPU_READ, Single->Bytes});
+      else if (mentionsMemory(*Asm))
         Found.Opaque.push_back(&Call);
     } else {
       // The caller makes the copy of a struct that is passed by value.

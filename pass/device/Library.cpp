@@ -82,6 +82,9 @@ Library::Library(Module &M, uint64_t Features) : M(M) {
       F.setName(Prefix + F.getName());
     takeTargetOf(M, F);
     markInvariantLoads(F);
+    for (Instruction &I : instructions(F))
+      if (isa<LoadInst, StoreInst>(I))
+        I.setNoSanitizeMetadata();
     Names.push_back(F.getName().str());
   }
   if (Linker::linkModules(M, std::move(Lib)))

@@ -1,48 +1,20 @@
 // What a code object for the CPU device and the device's runtime expect of each other.
 //
-// A code object is a shared library that exports one name, CPU_MODULE_NAME. Where the GPU's IR
-// called __ockl_X, __ocml_X or llvm.amdgcn.X, it calls the runtime's function of one of these names:
-//   __cpu_device_wave_X    the lanes of a wave meet; arguments and result are uint64_t, and the
-//                          first argument is the call's place in the wave's order of execution
-//   __cpu_device_group_X   the work-items of a group meet
-//   __cpu_device_X         no one meets
+// A code object is a shared library that exports one name, CPU_MODULE_NAME. Its code runs a whole
+// wave at a time. It calls the runtime's functions, whose names say how:
+//   __cpu_device_wave_X    once for the wave, with arguments that all lanes share
+//   __cpu_device_X         once for each active lane
 #pragma once
 
+#include <stdalign.h>
 #include <stdint.h>
 
 #define CPU_MODULE_NAME "__cpu_device_module"
-#define CPU_ITEM_NAME "__cpu_device_item"
 
-enum { CPU_ABI_VERSION = 1 };
-
-struct cpu_argument {
-  uint64_t offset, bytes;
-};
-
-struct cpu_kernel {
-  const char *name;
-  void (*run_item)(const void *arguments);
-  const struct cpu_argument *arguments;
-  uint64_t argument_count, argument_bytes;
-  uint64_t shared_bytes, private_bytes, max_group_size;
-  uint64_t items_meet; // If 0, each work-item can run to its end before the next starts.
-};
-
-struct cpu_variable {
-  const char *name;
-  void *address;
-  uint64_t bytes;
-};
-
-struct cpu_module {
-  uint64_t abi_version;
-  const char *architecture;
-  uint64_t wave_size, needs_avx2;
-  uint64_t shared_bytes; // Of all kernels together. Dynamic shared memory follows.
-  const struct cpu_kernel *kernels;
-  uint64_t kernel_count;
-  const struct cpu_variable *variables;
-  uint64_t variable_count;
+enum {
+  CPU_ABI_VERSION = 2,
+  CPU_MAX_WAVE_SIZE = 64,
+  CPU_VECTOR_LANES = 8, // The lanes that one vector instruction serves.
 };
 
 struct cpu_group {
@@ -51,9 +23,57 @@ struct cpu_group {
   char *shared;
 };
 
-// The thread-local CPU_ITEM_NAME points to the one that is running.
-struct cpu_item {
-  uint32_t id[3];
-  uint32_t flat_id;
-  struct cpu_group *group;
+struct cpu_wave {
+  alignas(64) uint32_t item_id[3][CPU_MAX_WAVE_SIZE];
+  uint32_t lane_id[CPU_MAX_WAVE_SIZE];
+  const struct cpu_group *group;
+  uint32_t first_item; // The number of lane 0 in its group.
+  // Loops use this up. When it is negative, they call __cpu_device_wave_yield.
+  int32_t time_slice;
+  // Who is accessing memory or calling the runtime, and where: for the report of a crash.
+  uint32_t lane, location;
+};
+
+// A turn of a loop costs 1. A read of what others may write costs more: the wave may be waiting.
+enum { CPU_TIME_SLICE = 1 << 20, CPU_POLL_COST = 1 << 14 };
+
+struct cpu_argument {
+  uint64_t offset, bytes;
+};
+
+struct cpu_kernel {
+  const char *name, *demangled_name;
+  // `lanes` has a bit for each lane that has a work-item.
+  void (*run_wave)(struct cpu_wave *wave, uint64_t lanes, const void *arguments);
+  const struct cpu_argument *arguments;
+  uint64_t argument_count, argument_bytes;
+  uint64_t shared_bytes, private_bytes, max_group_size;
+  uint64_t stack_bytes; // Of a wave.
+};
+
+struct cpu_variable {
+  const char *name;
+  void *address;
+  uint64_t bytes;
+};
+
+// A source line. Location 0 stands for none.
+struct cpu_location {
+  uint32_t file; // An index into the module's `files`.
+  uint32_t line;
+  uint32_t inlined_at;
+};
+
+struct cpu_module {
+  uint64_t abi_version;
+  const char *architecture;
+  uint64_t wave_size, needs_avx2;
+  uint64_t shared_bytes; // Of all kernels together. Dynamic shared memory follows.
+  uint64_t largest_frame_bytes;
+  const struct cpu_kernel *kernels;
+  uint64_t kernel_count;
+  const struct cpu_variable *variables;
+  uint64_t variable_count;
+  const struct cpu_location *locations;
+  const char *const *files;
 };

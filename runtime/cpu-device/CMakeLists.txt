@@ -4,7 +4,6 @@ set_target_properties(gpu-memprof-cpu-device PROPERTIES C_VISIBILITY_PRESET hidd
 target_include_directories(gpu-memprof-cpu-device PRIVATE . ..)
 set_source_files_properties(support.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 set_source_files_properties(builtins/math.c PROPERTIES COMPILE_OPTIONS -frounding-math)
-set_source_files_properties(builtins/wave.c PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
 # A tool that wraps the HIP API must not see one call inside another. The pool's threads outlive
 # a dlclose.
 target_link_options(gpu-memprof-cpu-device PRIVATE LINKER:-Bsymbolic-functions,-z,defs,-z,nodelete)

@@ -78,7 +78,7 @@ __global__ void print(const char *nothing) {
 
 __global__ void insist(int limit) {
   // ASSERT: device-library.hip:[[@LINE+2]]: void insist(int): Device-side assertion `(int)threadIdx.x < limit' failed.
-  // ASSERT-NEXT: kernel _Z6insisti trapped in work-item (3, 0, 0) of group (0, 0, 0)
+  // ASSERT-NEXT: kernel insist(int) trapped in work-item (3, 0, 0) of group (0, 0, 0)
   assert((int)threadIdx.x < limit);
 }
 

@@ -48,10 +48,10 @@ INLINE uint32_t misused_row(uint32_t segment, uint64_t base, uint64_t address, u
 }
 
 static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address, uint64_t bytes,
-                                  GLOBAL const char *place) {
+                                  GLOBAL const char *source_location) {
   GLOBAL struct gpu_fault *faults =
       (GLOBAL struct gpu_fault *)(counters() + table()->faults_offset);
-  uint64_t key = gpu_address_hash(gpu_address_hash((uint64_t)place) +
+  uint64_t key = gpu_address_hash(gpu_address_hash((uint64_t)source_location) +
                                   (uint64_t)row * GPU_ACCESS_KINDS + kind) |
                  1;
   for (GLOBAL struct gpu_fault *fault = faults; fault < faults + GPU_MAX_FAULTS; fault++) {
@@ -63,8 +63,8 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
       fault->address = address;
       fault->bytes = bytes;
       fault->is_after_free = extent_of(row)->is_freed;
-      for (uint32_t i = 0; i < GPU_LOCATION_BYTES - 1 && place[i]; i++)
-        fault->source_location[i] = place[i];
+      for (uint32_t i = 0; i < GPU_LOCATION_BYTES - 1 && source_location[i]; i++)
+        fault->source_location[i] = source_location[i];
     } else if (owner != key) {
       continue;
     }
@@ -75,12 +75,13 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
 
 // Returns the row that the access counted for, or 0.
 static NOINLINE uint32_t check_and_count(uint64_t base, uint64_t address, uint64_t bytes,
-                                         uint32_t cell, uint64_t amount, GLOBAL const char *place) {
+                                         uint32_t cell, uint64_t amount,
+                                         GLOBAL const char *source_location) {
   uint32_t kind = cell / GPU_CELLS_PER_KIND;
   uint32_t segment = find_segment(address);
   uint32_t misused = misused_row(segment, base, address, bytes);
   if (misused)
-    record_fault(misused, kind, address, bytes, place);
+    record_fault(misused, kind, address, bytes, source_location);
   uint32_t row = misused ? 0 : segments()[segment].row;
   if (!row)
     return 0;
@@ -116,18 +117,18 @@ INLINE void count_segments(uint64_t lanes, uint32_t row, uint64_t address, uint6
 }
 
 NOINLINE void ENTRY(detail_add)(uint64_t base, uint64_t address, uint64_t bytes, uint32_t cell,
-                                uint64_t amount, GLOBAL const char *place) {
+                                uint64_t amount, GLOBAL const char *source_location) {
   if (!table())
     return;
   uint64_t lanes = lanes_now();
-  uint32_t row = amount ? check_and_count(base, address, bytes, cell, amount, place) : 0;
+  uint32_t row = amount ? check_and_count(base, address, bytes, cell, amount, source_location) : 0;
   count_segments(lanes, row, address, bytes);
 }
 
 NOINLINE void ENTRY(detail_range_add)(uint64_t base, uint64_t address, uint64_t bytes,
-                                      uint32_t kind, GLOBAL const char *place) {
+                                      uint32_t kind, GLOBAL const char *source_location) {
   for (uint64_t done = 0; table() && done < bytes; done += GPU_RANGE_STEP_BYTES) {
     uint64_t step = bytes - done < GPU_RANGE_STEP_BYTES ? bytes - done : GPU_RANGE_STEP_BYTES;
-    check_and_count(base, address + done, step, kind * GPU_CELLS_PER_KIND, 1, place);
+    check_and_count(base, address + done, step, kind * GPU_CELLS_PER_KIND, 1, source_location);
   }
 }

@@ -2,3 +2,4 @@
 // plugin, which links it into device modules.
 #include "count.h"
 #include "detail.h"
+#include "unit.h"

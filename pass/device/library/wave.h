@@ -63,6 +63,11 @@ INLINE uint32_t first_lane(uint64_t lanes) {
   return __builtin_ctzll(lanes);
 }
 
+INLINE uint64_t lane_read_64(uint64_t lanes, uint64_t value, uint32_t lane) {
+  uint64_t high = lane_read(lanes, value >> 32, lane);
+  return high << 32 | lane_read(lanes, value, lane);
+}
+
 // Adds up bit by bit with votes, since shuffles need lanes that may have left. The usual values, 0
 // and 1, take one round.
 INLINE uint64_t lanes_sum(uint64_t lanes, uint64_t value) {

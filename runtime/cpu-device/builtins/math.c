@@ -100,13 +100,13 @@ static bool is_in_class(int kind, bool negative, int mask) {
 }
 
 // clang-format off
-UNARY(acos) UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(ceil)
-UNARY(cosh) UNARY(erf) UNARY(erfc) UNARY(expm1) UNARY(fabs) UNARY(floor) UNARY(j0) UNARY(j1)
-UNARY(log1p) UNARY(logb) UNARY(nearbyint) UNARY(rint) UNARY(round) UNARY(sinh) UNARY(tan)
-UNARY(tanh) UNARY(tgamma) UNARY(trunc) UNARY(y0) UNARY(y1)
+UNARY(acos) UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY(cbrt)
+UNARY(cosh) UNARY(erf) UNARY(erfc) UNARY(expm1) UNARY(j0) UNARY(j1)
+UNARY(log1p) UNARY(logb) UNARY(nearbyint) UNARY(round) UNARY(sinh) UNARY(tan)
+UNARY(tanh) UNARY(tgamma) UNARY(y0) UNARY(y1)
 NATIVE(cos) NATIVE(exp) NATIVE(exp10) NATIVE(exp2) NATIVE(log) NATIVE(log10) NATIVE(log2)
-NATIVE(sin) NATIVE(sqrt)
-BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot)
+NATIVE(sin)
+BINARY(atan2) BINARY(fdim) BINARY(fmod) BINARY(hypot)
 BINARY(nextafter) BINARY(pow) BINARY(remainder) BINARY(scalb)
 
 // NOLINTBEGIN(performance-type-promotion-in-math-fn): so that a float is rounded only once.
@@ -114,7 +114,6 @@ BOTH(cospi, REAL, X, cos_pi(x))
 BOTH(erfcinv, REAL, X, inverse_erfc(x))
 BOTH(erfcx, REAL, X, scaled_erfc(x))
 BOTH(erfinv, REAL, X, inverse_erf(x))
-BOTH(fma, REAL, XYZ, M(fma)(x, y, z))
 BOTH(frexp, REAL, X_OUT_N, M(frexp)(x, out))
 BOTH(i0, REAL, X, bessel_i(0, x))
 BOTH(i1, REAL, X, bessel_i(1, x))
@@ -135,7 +134,6 @@ BOTH(remquo, REAL, XY_OUT_N, M(remquo)(x, y, out))
 BOTH(rhypot, REAL, XY, 1 / hypot(x, y))
 BOTH(rlen3, REAL, XYZ, 1 / hypot(hypot(x, y), z))
 BOTH(rlen4, REAL, XYZW, 1 / hypot(hypot(x, y), hypot(z, w)))
-BOTH(rsqrt, REAL, X, 1 / sqrt(x))
 BOTH(scalbn, REAL, X_N, M(scalbn)(x, n))
 BOTH(signbit, INT, X, signbit(x) != 0)
 BOTH(sincos, REAL, X_OUT, *out = M(cos)(x), M(sin)(x))
@@ -149,10 +147,7 @@ BOTH(amdgcn_exp2, REAL, X, M(exp2)(x))
 BOTH(amdgcn_fmed3, REAL, XYZ, fmax(fmin(x, y), fmin(fmax(x, y), z)))
 BOTH(amdgcn_fract, REAL, X, M(fmin)(x - M(floor)(x), M(nextafter)(1, 0)))
 BOTH(amdgcn_log, REAL, X, M(log2)(x))
-BOTH(amdgcn_rcp, REAL, X, 1 / x)
-BOTH(amdgcn_rsq, REAL, X, 1 / sqrt(x))
 BOTH(amdgcn_sin, REAL, X, sin_pi(2.0 * x))
-BOTH(amdgcn_sqrt, REAL, X, M(sqrt)(x))
 // NOLINTEND(performance-type-promotion-in-math-fn)
 
 // This file is built with -frounding-math, so the operation stays between the changes of mode.
@@ -175,6 +170,25 @@ ROUNDED(mul, XY, x * y)
 ROUNDED(div, XY, x / y)
 ROUNDED(fma, XYZ, M(fma)(x, y, z))
 ROUNDED(sqrt, X, M(sqrt)(x))
+
+// Conversions in a rounding mode.
+#define CONVERSION(name, From, To, mode)                                                           \
+  EXPORT To __cpu_device_##name(From value) {                                                      \
+    To x;                                                                                          \
+    volatile From input = value;                                                                   \
+    return IN_MODE(mode, (To)input);                                                               \
+  }
+#define CONVERSIONS(types, From, To)                                                               \
+  CONVERSION(cvtrtn_##types, From, To, FE_DOWNWARD)                                                \
+  CONVERSION(cvtrtp_##types, From, To, FE_UPWARD)                                                  \
+  CONVERSION(cvtrtz_##types, From, To, FE_TOWARDZERO)
+CONVERSIONS(f32_f64, double, float)
+CONVERSIONS(f32_s32, int32_t, float)
+CONVERSIONS(f32_u32, uint32_t, float)
+CONVERSIONS(f32_s64, int64_t, float)
+CONVERSIONS(f32_u64, uint64_t, float)
+CONVERSIONS(f64_s64, int64_t, double)
+CONVERSIONS(f64_u64, uint64_t, double)
 
 // Rounds to a float that a half can hold; the linker's conversion is then exact.
 static float to_half(float x, float (*to_integer)(float)) {

@@ -1,255 +1,212 @@
-// Runs one work-group: as a plain loop if its work-items never meet, and else as fibers.
-//
-// A wave runs each lane until it waits. Then it lets those lanes go on that wait at the earliest
-// place, so lanes that took different branches are together again where a GPU's would be.
+// Runs one work-group. Its waves run one after another on one fiber; only when a wave has to wait
+// does the next get a fiber of its own.
 #include "execute/group.h"
 
 #include <sys/mman.h>
 
 enum {
-  BASE_STACK_BYTES = 128 << 10, // For spills and for libc's printf.
+  RUNTIME_STACK_BYTES = 256 << 10, // For spills, libc's printf and signal handlers.
   SAVED_REGISTERS = 6,
-  GUARD_INSTALL = 102, // MADV_GUARD_INSTALL, from Linux 6.13.
 };
 
-_Thread_local item_t *__cpu_device_item;
+_Thread_local struct wave *this_wave;
 
 void switch_stacks(void **save, void *resume);
 
-#define EACH_LANE(lane, mask)                                                                      \
-  for (uint64_t rest = (mask), lane; rest && (lane = __builtin_ctzll(rest), true); rest &= rest - 1)
-
-static void run_next_in_turn(group_t *group, wave_t *wave, void **save) {
-  void *resume = group->scheduler_stack_pointer;
-  if (wave->in_turn) {
-    __cpu_device_item = &wave->items[__builtin_ctzll(wave->in_turn)];
-    wave->in_turn &= wave->in_turn - 1;
-    resume = this_item()->stack_pointer;
-  }
-  switch_stacks(save, resume);
+static void suspend(enum wave_state state) {
+  struct wave *wave = this_wave;
+  wave->state = state;
+  switch_stacks(&wave->fiber->stack_pointer, this_group()->scheduler_stack_pointer);
 }
 
-static void suspend(item_t *item) {
-  run_next_in_turn((group_t *)item->seen.group, item->wave, &item->stack_pointer);
-}
-
-static void wait_in(item_t *item, uint64_t *queue) {
-  *queue |= 1ull << item->lane;
-  suspend(item);
-}
-
-const meeting_t *meet_wave(uint32_t place, uint64_t value) {
-  item_t *item = this_item();
-  item->path[smaller(item->depth, MAX_CALL_DEPTH)] = place;
-  item->value = value;
-  wait_in(item, &item->wave->waiting_for_wave);
-  return &item->wave->meeting;
-}
-
-tally_t meet_group(uint32_t value) {
-  group_t *group = this_group();
-  group->arriving.sum += value;
-  group->arriving.ones |= value;
-  group->arriving.zeros |= ~value;
-  wait_in(this_item(), &this_item()->wave->waiting_for_group);
-  return group->arrived;
+void wait_at_barrier(void) {
+  suspend(WAVE_AT_BARRIER);
 }
 
 void let_others_run(void) {
-  if (this_group()->grid->launch.kernel->items_meet)
-    wait_in(this_item(), &this_item()->wave->ready);
+  this_wave->visible.time_slice = CPU_TIME_SLICE;
+  suspend(WAVE_READY);
 }
 
-// No two calls have the same place, so paths that agree as far as the shorter one goes are equal.
-static int compare_places(const item_t *a, const item_t *b) {
-  uint32_t last = smaller(smaller(a->depth, b->depth), MAX_CALL_DEPTH);
-  for (uint32_t i = 0; i <= last; ++i)
-    if (a->path[i] != b->path[i])
-      return a->path[i] < b->path[i] ? -1 : 1;
-  return 0;
+static size_t reserved_stack_bytes(const struct group *group) {
+  return RUNTIME_STACK_BYTES + group->grid->launch.module->largest_frame_bytes;
 }
 
-static void release_earliest(wave_t *wave) {
-  const item_t *earliest = &wave->items[__builtin_ctzll(wave->waiting_for_wave)];
-  uint64_t lanes = 0, nonzero = 0;
-  EACH_LANE(lane, wave->waiting_for_wave) {
-    const item_t *item = &wave->items[lane];
-    int order = compare_places(item, earliest);
-    if (order < 0) {
-      earliest = item;
-      lanes = 0;
-    }
-    lanes |= (uint64_t)(order <= 0) << lane;
-    nonzero |= (uint64_t)(item->value != 0) << lane;
-    wave->meeting.values[lane] = item->value;
+bool has_stack_for_call(void) {
+  const char *limit = this_wave->fiber->stack.start + reserved_stack_bytes(this_group());
+  return (char *)__builtin_frame_address(0) > limit;
+}
+
+static void run_new_waves(struct group *group, struct fiber *fiber) {
+  const launch_t *launch = &group->grid->launch;
+  while (group->waves_started < group->wave_count) {
+    struct wave *wave = &group->waves[group->waves_started++];
+    this_wave = wave;
+    wave->fiber = fiber;
+    wave->visible.time_slice = CPU_TIME_SLICE;
+    wave->visible.location = 0;
+    launch->kernel->run_wave(&wave->visible, wave->lanes, launch->arguments);
+    wave->state = WAVE_ENDED;
   }
-  wave->meeting.lanes = wave->ready = lanes;
-  wave->meeting.nonzero = nonzero & lanes;
-  wave->waiting_for_wave &= ~lanes;
 }
 
-// Returns false if a lane is polling memory, and true when all are at a barrier or have ended.
-static bool advance_wave(group_t *group, wave_t *wave) {
-  while (wave->ready) {
-    wave->in_turn = wave->ready;
-    wave->ready = 0;
-    run_next_in_turn(group, wave, &group->scheduler_stack_pointer);
-    if (wave->ready)
-      return false;
-    if (wave->waiting_for_wave)
-      release_earliest(wave);
-  }
+// A group that needed only one fiber has ended when that has no wave left. If its neighbour is the
+// next to run, that saves a switch of stacks and three divisions.
+static bool move_to_neighbour(struct group *group) {
+  struct claim *claim = group->claim;
+  if (group->fibers_used > 1 || claim->next != group->index + 1 || claim->next >= claim->end ||
+      group->visible.id[0] + 1 == group->visible.count[0] || group->grid->launch.cooperative)
+    return false;
+  ++claim->next;
+  ++group->index;
+  ++group->visible.id[0];
+  group->waves_started = 0;
   return true;
 }
 
-static bool has_grid_arrived(group_t *group) {
-  grid_t *grid = group->grid;
-  if (group->wants_grid) {
-    group->wants_grid = false;
-    ++group->grid_syncs;
+// Runs the waves that have not started. It then sleeps until the next group needs this fiber.
+static void run_fiber(void) {
+  struct group *group = this_group();
+  struct fiber *fiber = &group->fibers[group->fibers_used - 1];
+  for (;;) {
+    do
+      run_new_waves(group, fiber);
+    while (move_to_neighbour(group));
+    switch_stacks(&fiber->stack_pointer, group->scheduler_stack_pointer);
+  }
+}
+
+// Returns whether the mapping is new.
+static bool grow_mapping(struct mapping *mapping, size_t bytes) {
+  if (mapping->bytes >= bytes)
+    return false;
+  if (mapping->start)
+    munmap(mapping->start, mapping->bytes);
+  *mapping = (struct mapping){map_pages(bytes), bytes};
+  if (!mapping->start)
+    fatal("no room for %zu bytes of a work-group's memory; raise ulimit -v", bytes);
+  madvise(mapping->start, bytes, MADV_NOHUGEPAGE);
+  return true;
+}
+
+static struct fiber *take_fiber(struct group *group) {
+  uint32_t index = group->fibers_used++;
+  struct fiber *fiber = &group->fibers[index];
+  size_t needed =
+      reserved_stack_bytes(group) + RUNTIME_STACK_BYTES + group->grid->launch.kernel->stack_bytes;
+  if (!grow_mapping(&fiber->stack, round_up(needed, RUNTIME_STACK_BYTES)))
+    return fiber;
+  // Tops at different offsets spread the stacks over the cache's sets.
+  enum { OFFSET_STEP_BYTES = 832 };
+  uintptr_t *top = (uintptr_t *)(fiber->stack.start + fiber->stack.bytes -
+                                 index * OFFSET_STEP_BYTES % PAGE_BYTES);
+  // From the top: no caller, where to start, and no frame pointer.
+  top[-1] = 0;
+  top[-2] = (uintptr_t)run_fiber;
+  top[-3] = 0;
+  fiber->stack_pointer = top - 2 - SAVED_REGISTERS;
+  return fiber;
+}
+
+static void resume(struct group *group, struct wave *wave, const struct fiber *fiber) {
+  this_wave = wave;
+  switch_stacks(&group->scheduler_stack_pointer, fiber->stack_pointer);
+  this_wave = NULL;
+}
+
+// Gives one turn to each wave that can run.
+static void run_ready_waves(struct group *group) {
+  for (uint32_t i = 0; i < group->waves_started; ++i)
+    if (group->waves[i].state == WAVE_READY)
+      resume(group, &group->waves[i], group->waves[i].fiber);
+  while (group->waves_started < group->wave_count)
+    resume(group, &group->waves[group->waves_started], take_fiber(group));
+}
+
+static bool has_wave_in(const struct group *group, enum wave_state state) {
+  for (uint32_t i = 0; i < group->wave_count; ++i)
+    if (group->waves[i].state == state)
+      return true;
+  return false;
+}
+
+static bool has_grid_arrived(struct group *group) {
+  struct grid *grid = group->grid;
+  if (group->wants_grid_barrier) {
+    group->wants_grid_barrier = false;
+    ++group->grid_barriers;
     ++grid->grid_arrivals;
   }
-  return !group->grid_syncs || grid->grid_arrivals >= group->grid_syncs * grid->group_count;
+  return !group->grid_barriers || grid->grid_arrivals >= group->grid_barriers * grid->group_count;
 }
 
-static bool advance_fibers(group_t *group) {
-  wave_t *end = group->waves + group->wave_count;
+static void open_barrier(struct group *group) {
+  group->arrived = group->arriving;
+  group->arriving = (struct reduction){0};
+  for (uint32_t i = 0; i < group->wave_count; ++i)
+    if (group->waves[i].state == WAVE_AT_BARRIER)
+      group->waves[i].state = WAVE_READY;
+}
+
+bool advance_group(struct group *group) {
   for (;;) {
-    bool settled = true, at_barrier = false;
-    for (wave_t *wave = group->waves; wave < end; ++wave) {
-      settled &= advance_wave(group, wave);
-      at_barrier |= wave->waiting_for_group != 0;
-    }
-    if (!settled || !at_barrier)
-      return settled;
+    run_ready_waves(group);
+    if (has_wave_in(group, WAVE_READY))
+      return false;
+    if (!has_wave_in(group, WAVE_AT_BARRIER))
+      return true;
     if (!has_grid_arrived(group))
       return false;
-    group->arrived = group->arriving;
-    group->arriving = (tally_t){0};
-    for (wave_t *wave = group->waves; wave < end; ++wave) {
-      wave->ready = wave->waiting_for_group;
-      wave->waiting_for_group = 0;
-    }
+    open_barrier(group);
   }
 }
 
-static void run_loop(group_t *group) {
-  void (*run_item)(const void *) = group->grid->launch.kernel->run_item;
-  const void *arguments = group->grid->launch.arguments;
-  const uint32_t *size = group->seen.size;
-  item_t *item = __cpu_device_item = group->items;
-  item->stack_top = __builtin_frame_address(0);
-  uint32_t flat_id = 0;
-  for (uint32_t z = 0; z < size[2]; ++z) {
-    item->seen.id[2] = z;
-    for (uint32_t y = 0; y < size[1]; ++y) {
-      item->seen.id[1] = y;
-      for (uint32_t x = 0, width = size[0]; x < width; ++x) {
-        item->seen.id[0] = x;
-        item->seen.flat_id = flat_id++;
-        run_item(arguments);
-      }
-    }
-  }
-}
-
-bool advance_group(group_t *group) {
-  if (group->grid->launch.kernel->items_meet)
-    return advance_fibers(group);
-  run_loop(group);
-  return true;
-}
-
-// A fiber serves the same work-item of one group after another.
-static void run_fiber(void) {
-  for (item_t *item = this_item();;) {
-    const launch_t *launch = &this_group()->grid->launch;
-    launch->kernel->run_item(launch->arguments);
-    suspend(item);
-  }
-}
-
-// Returns whether the area is new.
-static bool grow_area(struct area *area, size_t bytes) {
-  if (area->bytes >= bytes)
-    return false;
-  if (area->start)
-    munmap(area->start, area->bytes);
-  *area = (struct area){map_pages(bytes), bytes};
-  if (!area->start)
-    fatal("no room for %zu bytes of a work-group's memory; raise ulimit -v", bytes);
-  madvise(area->start, bytes, MADV_NOHUGEPAGE);
-  return true;
-}
-
-static void fit_stacks(group_t *group, uint32_t item_count) {
-  // An odd number of pages, and tops at different offsets, spread the stacks over the cache.
-  size_t bytes = BASE_STACK_BYTES + 2 * group->grid->launch.kernel->private_bytes;
-  bytes = round_up(bytes, 2 * PAGE_BYTES) + PAGE_BYTES;
-  if (bytes > group->stack_bytes) {
-    group->stack_bytes = bytes;
-    grow_area(&group->stack_area, group->stack_area.bytes + PAGE_BYTES);
-  }
-  bytes = group->stack_bytes;
-  struct area *area = &group->stack_area;
-  bool guards = grow_area(area, bytes * item_count);
-  // Guards made with mprotect would soon use up the process's mappings.
-  for (size_t offset = 0; guards && offset < area->bytes; offset += bytes)
-    guards = madvise(area->start + offset, PAGE_BYTES, GUARD_INSTALL) == 0;
-  for (uint32_t i = 0; i < item_count; ++i) {
-    item_t *item = &group->items[i];
-    item->stack_top = area->start + (i + 1) * bytes - i * 320 % (PAGE_BYTES - 1024);
-    // From the top: no caller, where to start, and no frame pointer.
-    uintptr_t *top = (uintptr_t *)item->stack_top;
-    top[-1] = 0;
-    top[-2] = (uintptr_t)run_fiber;
-    top[-3] = 0;
-    item->stack_pointer = top - 2 - SAVED_REGISTERS;
-  }
-}
-
-static void fit_fibers(group_t *group) {
-  const uint32_t *size = group->seen.size;
+static void number_work_items(struct group *group) {
+  const uint32_t *size = group->visible.size;
   uint32_t item_count = volume(size), wave_size = group->wave_size;
   group->wave_count = round_up(item_count, wave_size) / wave_size;
-  for (uint32_t i = 0; i < item_count; ++i) {
-    item_t *item = &group->items[i];
-    item->seen = (struct cpu_item){
-        {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}, i, &group->seen};
-    item->lane = i % wave_size;
-    item->wave = &group->waves[i / wave_size];
-    item->wave->items = item - item->lane;
-  }
-  fit_stacks(group, item_count);
-}
-
-void fit_group(group_t *group, grid_t *grid, uint32_t unit) {
-  const launch_t *launch = &grid->launch;
-  group->grid = grid;
-  group->wave_size = launch->module->wave_size;
-  group->wave_count = 0;
-  group->seen.unit = unit;
-  for (int axis = 0; axis < 3; ++axis) {
-    group->seen.size[axis] = launch->group_size[axis];
-    group->seen.count[axis] = launch->groups[axis];
-  }
-  // A GPU does not fault beyond the ends of shared memory, so there is room on both sides.
-  grow_area(&group->shared_area, launch->module->shared_bytes + 3 * MAX_SHARED_BYTES);
-  group->seen.shared = group->shared_area.start + MAX_SHARED_BYTES;
-  group->items[0].seen.group = &group->seen;
-  if (launch->kernel->items_meet)
-    fit_fibers(group);
-}
-
-void start_group(group_t *group, uint64_t index) {
-  for (int axis = 0; axis < 3; ++axis) {
-    group->seen.id[axis] = index % group->seen.count[axis];
-    index /= group->seen.count[axis];
-  }
-  group->grid_syncs = 0;
-  uint64_t item_count = volume(group->seen.size);
   for (uint32_t i = 0; i < group->wave_count; ++i) {
-    uint64_t lanes = smaller(item_count - i * group->wave_size, group->wave_size);
-    group->waves[i].ready = UINT64_MAX >> (MAX_WAVE_SIZE - lanes);
+    struct wave *wave = &group->waves[i];
+    wave->visible.group = &group->visible;
+    wave->visible.first_item = i * wave_size;
+    wave->lanes = UINT64_MAX >> (64 - smaller(item_count - i * wave_size, wave_size));
+    for (uint32_t lane = 0; lane < wave_size; ++lane) {
+      uint32_t item = i * wave_size + lane;
+      wave->visible.lane_id[lane] = lane;
+      wave->visible.item_id[0][lane] = item % size[0];
+      wave->visible.item_id[1][lane] = item / size[0] % size[1];
+      wave->visible.item_id[2][lane] = item / size[0] / size[1];
+    }
   }
+}
+
+void fit_group(struct group *group, struct claim *claim, uint32_t unit) {
+  const launch_t *launch = &claim->grid->launch;
+  bool is_numbered = group->wave_size == launch->module->wave_size;
+  group->grid = claim->grid;
+  group->claim = claim;
+  group->wave_size = launch->module->wave_size;
+  group->visible.unit = unit;
+  for (int axis = 0; axis < 3; ++axis) {
+    is_numbered &= group->visible.size[axis] == launch->group_size[axis];
+    group->visible.size[axis] = launch->group_size[axis];
+    group->visible.count[axis] = launch->groups[axis];
+  }
+  if (!is_numbered)
+    number_work_items(group);
+  // A GPU does not fault beyond the ends of shared memory, so there is room on both sides.
+  grow_mapping(&group->shared_memory, launch->module->shared_bytes + 3 * MAX_SHARED_BYTES);
+  group->visible.shared = group->shared_memory.start + MAX_SHARED_BYTES;
+}
+
+void start_next_group(struct group *group) {
+  group->index = group->claim->next++;
+  uint64_t index = group->index;
+  for (int axis = 0; axis < 3; ++axis) {
+    group->visible.id[axis] = index % group->visible.count[axis];
+    index /= group->visible.count[axis];
+  }
+  group->grid_barriers = 0;
+  group->waves_started = 0;
+  group->fibers_used = 0;
 }

@@ -21,11 +21,4 @@ switch_stacks:
         pop %rbp
         ret
         .size switch_stacks, . - switch_stacks
-
-// The compiler's name for how a function with function_return("thunk-extern") returns.
-        .globl __x86_return_thunk
-        .hidden __x86_return_thunk
-__x86_return_thunk:
-        pop %r11
-        jmp *%r11
         .section .note.GNU-stack, "", @progbits

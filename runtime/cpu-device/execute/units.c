@@ -1,4 +1,5 @@
 // The compute units: the launching thread and a pool of others, which share out a grid's groups.
+#include "execute/crash.h"
 #include "execute/group.h"
 
 #include <errno.h>
@@ -13,66 +14,62 @@ enum {
   ROUND_TO_NEAREST_AND_NEVER_TRAP = 0x1f80,
 };
 
-// Per unit, those that run nothing now.
-static group_t *spare_groups[MAX_UNITS];
+// For each unit, a list of the groups that run nothing now.
+static struct group *spare_groups[MAX_UNITS];
 
 static struct {
   pthread_mutex_t lock;
   pthread_cond_t has_work, all_left;
-  grid_t *grid; // NULL once it has no group left to give.
+  struct grid *grid; // NULL once it has no group left to give.
   uint64_t generation;
   int threads, at_work;
 } pool;
 
-static group_t *take_spare(grid_t *grid, uint32_t unit) {
-  group_t *group = spare_groups[unit] ? spare_groups[unit] : map_pages(sizeof *group);
+static struct group *take_spare(struct claim *claim, uint32_t unit) {
+  struct group *group = spare_groups[unit] ? spare_groups[unit] : map_pages(sizeof *group);
   if (!group)
     fatal("out of memory");
   spare_groups[unit] = group->next;
-  fit_group(group, grid, unit);
+  fit_group(group, claim, unit);
   return group;
 }
 
-static void give_back(group_t *group) {
-  group->next = spare_groups[group->seen.unit];
-  spare_groups[group->seen.unit] = group;
+static void give_back(struct group *group) {
+  group->next = spare_groups[group->visible.unit];
+  spare_groups[group->visible.unit] = group;
 }
-
-typedef struct {
-  grid_t *grid;
-  uint64_t next, end; // The groups that this unit has claimed and not started.
-} claim_t;
 
 // Groups start in order, as on a GPU: some kernels wait for earlier groups.
-static bool has_next(claim_t *claim) {
+static bool has_next(struct claim *claim) {
   enum { CLAIMS_PER_UNIT = 64, MOST_AT_ONCE = 64 };
-  grid_t *grid = claim->grid;
-  if (claim->next == claim->end) {
+  struct grid *grid = claim->grid;
+  if (claim->next >= claim->end && claim->end < grid->group_count) {
     uint64_t share = grid->group_count / settings()->units / CLAIMS_PER_UNIT;
-    uint64_t count = grid->launch.kernel->items_meet ? 1 : smaller(share + 1, MOST_AT_ONCE);
+    uint64_t count = grid->launch.cooperative ? 1 : smaller(share + 1, MOST_AT_ONCE);
     claim->next = atomic_fetch_add(&grid->next_group, count);
-    claim->end = claim->next + count;
+    claim->end = smaller(claim->next + count, grid->group_count);
   }
-  return claim->next < grid->group_count;
+  return claim->next < claim->end;
 }
 
-// `first` polls, maybe for a group that has not started: on a GPU many run at once. Runs it and as
-// many more as it takes to their ends.
-static void run_side_by_side(group_t *first, claim_t *claim) {
-  group_t *resident = first;
+// `first` may be waiting for a group that has not started, since on a GPU many run at once. This
+// starts more groups beside it, and returns when all of them have ended.
+static void run_side_by_side(struct group *first, struct claim *claim) {
+  struct group *resident = first;
   first->next = NULL;
   uint64_t count = 1, last_change_ns = now_ns();
   while (resident) {
     bool is_due = count < MAX_RESIDENT_GROUPS && now_ns() - last_change_ns > PATIENCE_NS;
     if ((is_due || claim->grid->launch.cooperative) && has_next(claim)) {
-      group_t *group = take_spare(claim->grid, first->seen.unit);
-      start_group(group, claim->next++);
+      struct group *group = take_spare(claim, first->visible.unit);
+      start_next_group(group);
       group->next = resident;
       resident = group;
       ++count;
       last_change_ns = now_ns();
     }
-    for (group_t **link = &resident, *group; (group = *link);) {
+    for (struct group **link = &resident; *link;) {
+      struct group *group = *link;
       if (!advance_group(group)) {
         link = &group->next;
         continue;
@@ -86,15 +83,15 @@ static void run_side_by_side(group_t *first, claim_t *claim) {
   }
 }
 
-static void run_groups(grid_t *grid, uint32_t unit) {
-  claim_t claim = {.grid = grid};
+static void run_groups(struct grid *grid, uint32_t unit) {
+  struct claim claim = {.grid = grid};
   if (!has_next(&claim))
     return;
   unsigned host_mode = _mm_getcsr();
   _mm_setcsr(ROUND_TO_NEAREST_AND_NEVER_TRAP);
-  group_t *group = take_spare(grid, unit);
+  struct group *group = take_spare(&claim, unit);
   do {
-    start_group(group, claim.next++);
+    start_next_group(group);
     if (!advance_group(group))
       run_side_by_side(group, &claim);
   } while (has_next(&claim));
@@ -107,7 +104,7 @@ static void *serve(void *unit) {
   for (uint64_t served = 0;;) {
     while (!pool.grid || pool.generation == served)
       pthread_cond_wait(&pool.has_work, &pool.lock);
-    grid_t *grid = pool.grid;
+    struct grid *grid = pool.grid;
     served = pool.generation;
     ++pool.at_work;
     pthread_mutex_unlock(&pool.lock);
@@ -136,7 +133,7 @@ static void grow_pool(int threads) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void run_on_all_units(grid_t *grid, int units) {
+static void run_on_all_units(struct grid *grid, int units) {
   if (pool.threads < units - 1)
     grow_pool(units - 1);
   pthread_mutex_lock(&pool.lock);
@@ -155,7 +152,8 @@ static void run_on_all_units(grid_t *grid, int units) {
 void run_launch(const launch_t *launch) {
   HOLD(LOCK_LAUNCH);
   int host_errno = errno;
-  grid_t grid = {.launch = *launch, .group_count = volume(launch->groups)};
+  watch_for_crashes();
+  struct grid grid = {.launch = *launch, .group_count = volume(launch->groups)};
   int units = smaller(settings()->units, grid.group_count);
   if (units > 1)
     run_on_all_units(&grid, units);

@@ -1,6 +1,6 @@
 // Instruments a device module: gives each kernel its exact variant, and every function its counters.
 #include "Compat.h"
-#include "device/Counters.h"
+#include "device/InstrumentFunction.h"
 
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,8 +1,9 @@
 // Adds the code that counts one device function's accesses.
 //
-// Accesses through a pointer that the kernel was given are tallied in registers, and their buffer
-// is looked up once, at the exit. Any other access checks the segment that its like hit last.
-#include "device/Counters.h"
+// Accesses through a pointer that the kernel was given are counted in registers, and their buffer
+// is looked up once, at the exit. Any other access first checks the segment that was last hit
+// through its object. On the CPU device a wave adds its counts as it goes, since that is cheaper.
+#include "device/InstrumentFunction.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -44,7 +45,7 @@ static ReturnInst *unifyReturns(Function &F) {
 }
 
 // "file:line" in the program's own source, or the function's name without debug information.
-static std::string placeOf(const Instruction &I) {
+static std::string sourceLocationOf(const Instruction &I) {
   const DILocation *Where = I.getDebugLoc();
   auto IsSystem = [](StringRef File) {
     return File.contains("/include/hip/") || File.contains("/include/__clang_");
@@ -54,10 +55,10 @@ static std::string placeOf(const Instruction &I) {
   if (!Where || !Where->getLine())
     return demangle(I.getFunction()->getName());
 
-  std::string Place = (Where->getFilename() + ":" + Twine(Where->getLine())).str();
+  std::string Location = (Where->getFilename() + ":" + Twine(Where->getLine())).str();
   if (!Where->getFilename().starts_with("/") && !Where->getDirectory().empty())
-    Place = Where->getDirectory().str() + "/" + Place;
-  return StringRef(Place).take_back(GPU_LOCATION_BYTES - 1).str();
+    Location = Where->getDirectory().str() + "/" + Location;
+  return StringRef(Location).take_back(GPU_LOCATION_BYTES - 1).str();
 }
 
 namespace {
@@ -80,7 +81,7 @@ public:
     else if (A.Length)
       Lib.call(B, "range_add", {A.Address, A.Length, B.getInt32(A.Kind)});
     else if (Chosen.Counting == Mode::Merged && A.HasKernelBase && !A.Active)
-      tallyByBase(A);
+      countByBase(A);
     else
       for (Access::Addend Addend : A.addends())
         countByAddress(A, Addend);
@@ -91,6 +92,15 @@ public:
     Lib.call(B, "opaque_access", {});
   }
 
+  void flushAtBlockEnds() {
+    for (auto &[Key, Count] : BlockCounts) {
+      auto [Block, Object, Cell] = Key;
+      moveTo(Block->getTerminator());
+      Lib.call(B, "unit_base_add",
+               {unitLineOf(Object), Count.Address, B.getInt32(Cell), B.getInt64(Count.Amount)});
+    }
+  }
+
   void flushAtExit() {
     ReturnInst *Exit = Bases.empty() && LastHits.empty() ? nullptr : unifyReturns(F);
     if (!Exit)
@@ -98,8 +108,8 @@ public:
     if (auto *Call = dyn_cast_or_null<CallInst>(Exit->getPrevNode());
         Call && Call->isMustTailCall())
       Call->setTailCallKind(CallInst::TCK_None);
-    for (auto &[Object, Base] : Bases)
-      flushBase(Object, Base, Exit);
+    for (const BaseCounts &Base : make_second_range(Bases))
+      flushBase(Base, Exit);
     moveTo(Exit);
     for (auto &[Key, Hit] : LastHits)
       Lib.call(B, "cached_flush", {Hit, B.getInt32(Key.first)});
@@ -109,9 +119,15 @@ private:
   // What one run of each block adds to a cell, by block number.
   using Weights = std::map<unsigned, uint64_t>;
 
-  struct BaseTally {
+  struct BaseCounts {
     AllocaInst *LastAddress = nullptr;
     std::map<unsigned, Weights> Cells;
+  };
+
+  // What one run of a block adds to one cell of one base pointer's buffer.
+  struct BlockCount {
+    Value *Address = nullptr; // Of any of those accesses.
+    uint64_t Amount = 0;
   };
 
   void moveTo(Instruction *At) {
@@ -136,41 +152,51 @@ private:
     return ObjectNumbers.try_emplace(Object, ObjectNumbers.size()).first->second;
   }
 
-  void addToUnit(const Value *Object, Value *Address, unsigned Cell, Value *Amount) {
-    Lib.call(B, "unit_add",
-             {Lib.call(B, "unit_lines", {}), B.getInt32(numberOf(Object) % GPU_LINES_PER_UNIT),
-              Address, B.getInt32(Cell), Amount});
+  Value *unitLineOf(const Value *Object) {
+    return B.getInt32(numberOf(Object) % GPU_LINES_PER_UNIT);
   }
 
   void countByAddress(const Access &A, Access::Addend Addend) {
-    Value *Cell = B.getInt32(Addend.Cell), *Amount = amountOf(A, Addend.Amount);
+    Value *Cell = B.getInt32(Addend.Cell);
     if (Chosen.Counting == Mode::Naive) {
-      Lib.call(B, "naive_add", {A.Address, Cell, Amount});
+      Lib.call(B, "naive_add", {A.Address, Cell, amountOf(A, Addend.Amount)});
     } else if (Chosen.Flushing == Flush::Unit) {
-      addToUnit(A.Object, A.Address, Addend.Cell, Amount);
+      Lib.call(B, "unit_add",
+               {unitLineOf(A.Object), A.Address, Cell, B.getInt64(Addend.Amount),
+                A.Active ? A.Active : B.getTrue()});
     } else {
       AllocaInst *&Hit = LastHits[{Addend.Cell, numberOf(A.Object) % LastHitsPerCell}];
       if (!Hit)
         Hit = newZeroedLocal(StructType::get(B.getInt64Ty(), B.getInt32Ty()));
-      Lib.call(B, "cached_add", {Hit, A.Address, Cell, Amount});
+      Lib.call(B, "cached_add", {Hit, A.Address, Cell, amountOf(A, Addend.Amount)});
     }
   }
 
   void countInDetail(const Access &A) {
-    std::string Text = placeOf(*A.At);
-    Constant *&Place = Places[Text];
-    if (!Place)
-      Place = B.CreateGlobalString(Text, "__gpu_memprof_place", GlobalAddressSpace);
+    std::string Text = sourceLocationOf(*A.At);
+    Constant *&Location = SourceLocations[Text];
+    if (!Location)
+      Location = B.CreateGlobalString(Text, "__gpu_memprof_location", GlobalAddressSpace);
     if (A.Length)
-      Lib.call(B, "detail_range_add", {A.Object, A.Address, A.Length, B.getInt32(A.Kind), Place});
+      Lib.call(B, "detail_range_add",
+               {A.Object, A.Address, A.Length, B.getInt32(A.Kind), Location});
     else
       Lib.call(B, "detail_add",
                {A.Object, A.Address, B.getInt64(A.Bytes), B.getInt32(A.addends().front().Cell),
-                amountOf(A, A.Count), Place});
+                amountOf(A, A.Count), Location});
   }
 
-  void tallyByBase(const Access &A) {
-    BaseTally &Base = Bases[A.Object];
+  void countByBase(const Access &A) {
+    if (Chosen.Flushing == Flush::Wave)
+      return countInRegisters(A);
+    for (Access::Addend Addend : A.addends()) {
+      BlockCount &Count = BlockCounts[{A.At->getParent(), A.Object, Addend.Cell}];
+      Count = {A.Address, Count.Amount + Addend.Amount};
+    }
+  }
+
+  void countInRegisters(const Access &A) {
+    BaseCounts &Base = Bases[A.Object];
     if (!Base.LastAddress)
       Base.LastAddress = newZeroedLocal(B.getInt64Ty());
     B.CreateStore(B.CreatePtrToInt(A.Address, B.getInt64Ty()), Base.LastAddress);
@@ -210,17 +236,11 @@ private:
     return Counter;
   }
 
-  void flushBase(const Value *Object, const BaseTally &Base, Instruction *Exit) {
+  void flushBase(const BaseCounts &Base, Instruction *Exit) {
     moveTo(Exit);
-    Value *Address = B.CreateLoad(B.getInt64Ty(), Base.LastAddress);
-    Value *Row = Chosen.Flushing == Flush::Wave ? Lib.call(B, "base_row", {Address}) : nullptr;
-    for (auto &[Cell, Blocks] : Base.Cells) {
-      Value *Total = totalOf(Blocks, Exit);
-      if (Row)
-        Lib.call(B, "base_add", {Row, B.getInt32(Cell), Total});
-      else
-        addToUnit(Object, Address, Cell, Total);
-    }
+    Value *Row = Lib.call(B, "base_row", {B.CreateLoad(B.getInt64Ty(), Base.LastAddress)});
+    for (auto &[Cell, Blocks] : Base.Cells)
+      Lib.call(B, "base_add", {Row, B.getInt32(Cell), totalOf(Blocks, Exit)});
   }
 
   Function &F;
@@ -231,10 +251,11 @@ private:
   DenseMap<const BasicBlock *, unsigned> BlockNumbers;
   DenseMap<const Value *, unsigned> ObjectNumbers;
   DenseMap<unsigned, Instruction *> FirstAccesses;
-  MapVector<const Value *, BaseTally> Bases;
+  MapVector<const Value *, BaseCounts> Bases;
+  MapVector<std::tuple<BasicBlock *, const Value *, unsigned>, BlockCount> BlockCounts;
   std::map<Weights, AllocaInst *> SharedCounters;
   MapVector<std::pair<unsigned, unsigned>, AllocaInst *> LastHits;
-  StringMap<Constant *> Places;
+  StringMap<Constant *> SourceLocations;
 };
 
 } // namespace
@@ -245,6 +266,7 @@ void addCounters(Function &F, const FunctionAccesses &Accesses, Options Chosen, 
     Writer.count(A);
   for (Instruction *At : Accesses.Opaque)
     Writer.noteOpaque(At);
+  Writer.flushAtBlockEnds();
   Writer.flushAtExit();
 }
 

@@ -1,0 +1,89 @@
+// Says where a kernel crashed: the kernel, the work-item and the source line.
+#include "execute/crash.h"
+#include "execute/group.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS};
+static struct sigaction earlier_actions[NSIG];
+
+static void print_stack(const struct wave *wave, const struct cpu_module *module) {
+  const char *relation = "at";
+  uint32_t calls = smaller(wave->call_depth, KEPT_CALLS);
+  for (uint32_t frame = 0; frame <= calls; ++frame) {
+    uint32_t index = frame ? wave->call_locations[calls - frame] : wave->visible.location;
+    if (frame == 1 && wave->call_depth > calls)
+      fprintf(stderr, "    through %u more calls\n", wave->call_depth - calls);
+    for (; index; index = module->locations[index].inlined_at) {
+      const struct cpu_location *location = &module->locations[index];
+      fprintf(stderr, "    %s %s:%u\n", relation, module->files[location->file], location->line);
+      relation = "called from";
+    }
+  }
+}
+
+// Kernels fault in their own code, where they hold no lock of libc's, so a handler may use stdio.
+static void report(const char *what) {
+  static atomic_flag is_reported = ATOMIC_FLAG_INIT;
+  fflush(stdout);
+  flockfile(stderr);
+  if (!atomic_flag_test_and_set(&is_reported)) {
+    const struct cpu_wave *wave = &this_wave->visible;
+    const launch_t *launch = &this_group()->grid->launch;
+    const uint32_t *group = wave->group->id;
+    fprintf(
+        stderr,
+        "gpu-memprof CPU device: kernel %s %s in work-item (%u, %u, %u) of group (%u, %u, %u)\n",
+        launch->kernel->demangled_name, what, wave->item_id[0][wave->lane],
+        wave->item_id[1][wave->lane], wave->item_id[2][wave->lane], group[0], group[1], group[2]);
+    print_stack(this_wave, launch->module);
+  }
+  funlockfile(stderr);
+}
+
+void abort_kernel(const char *what) {
+  report(what);
+  abort();
+}
+
+static void pass_on(int number, siginfo_t *info, void *context) {
+  const struct sigaction *earlier = &earlier_actions[number];
+  bool is_function = earlier->sa_handler != SIG_DFL && earlier->sa_handler != SIG_IGN;
+  if (is_function && !(earlier->sa_flags & SA_RESETHAND)) {
+    earlier->sa_sigaction(number, info, context);
+    return;
+  }
+  // A fault happens again when this handler returns. A signal that was sent does not.
+  sigaction(number, earlier, NULL);
+  if (info->si_code <= 0)
+    raise(number);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+  if (this_wave && info->si_code > 0) {
+    char what[64] = "used an invalid address";
+    // Linux does not report an address that is outside the address space.
+    if (info->si_code != SI_KERNEL)
+      snprintf(what, sizeof what, "used the invalid address 0x%lx", (uintptr_t)info->si_addr);
+    report(what);
+  }
+  pass_on(number, info, context);
+}
+
+void watch_for_crashes(void) {
+  static bool is_watching;
+  if (is_watching)
+    return;
+  is_watching = true;
+  for (size_t i = 0; i < COUNT_OF(fault_signals); ++i) {
+    struct sigaction *earlier = &earlier_actions[fault_signals[i]];
+    sigaction(fault_signals[i], NULL, earlier);
+    // The earlier handler will run inside ours, so ours takes its mask and its flags.
+    struct sigaction ours = *earlier;
+    ours.sa_sigaction = on_fault;
+    ours.sa_flags = (ours.sa_flags | SA_SIGINFO | SA_ONSTACK) & ~SA_RESETHAND;
+    sigaction(fault_signals[i], &ours, NULL);
+  }
+}
