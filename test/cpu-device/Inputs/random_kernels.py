@@ -105,8 +105,8 @@ class Generator:
             ls.Shuffle(self.register(), self.expression(),
                        apply(self.expression(), "%", self.wave_size))]
         if scope.may_share:
-            choices += 2 * [ls.Update(array, self.distinct_index(), self.index(), self.expression()),
-                            ls.Load(self.register(), array, self.index())]
+            update = ls.Update(array, self.distinct_index(), self.index(), self.expression())
+            choices += 2 * [update, ls.Load(self.register(), array, self.index())]
             choices.append(ls.AtomicAdd(self.random.choice(["near", "words"]), self.index(),
                                         self.expression()))
         if scope.jumps:
