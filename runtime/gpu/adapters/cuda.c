@@ -1,9 +1,9 @@
-// The functions of libcudart that the runtime stands in front of, and the launches of libcuda.
-#include "gpu/adapters/hip_cuda_wrappers.h"
+// The allocations, copies and other plain calls of libcudart.
+#include "gpu/adapters/memory_wrappers.h"
 
-static struct api cuda = {"cuda", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
-                          .shared_bytes_offset = CUDA_SHARED_BYTES_OFFSET};
-#define API &cuda
+struct api cuda_api = {"cuda", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
+                       .shared_bytes_offset = CUDA_SHARED_BYTES_OFFSET};
+#define API &cuda_api
 
 // clang-format off
 ALLOCATE(cudaMalloc, MEMORY_DEVICE)
@@ -67,38 +67,6 @@ FAMILY(SET, cudaMemset, int, 1)
 FAMILY(SET_2D, cudaMemset2D, int, 1)
 FAMILY(SET_3D, cudaMemset3D)
 
-LAUNCH(cudaLaunchKernel, SHARED, size_t)
-LAUNCH(cudaLaunchKernel_ptsz, PER_THREAD, size_t)
-LAUNCH(__cudaLaunchKernel, SHARED, size_t)
-LAUNCH(__cudaLaunchKernel_ptsz, PER_THREAD, size_t)
-LAUNCH(cudaLaunchCooperativeKernel, SHARED, size_t)
-LAUNCH(cudaLaunchCooperativeKernel_ptsz, PER_THREAD, size_t)
-LAUNCH_BY_CONFIG(cudaLaunchKernelExC, SHARED)
-LAUNCH_BY_CONFIG(cudaLaunchKernelExC_ptsz, PER_THREAD)
-LAUNCH_GRAPH(cudaGraphLaunch, SHARED)
-LAUNCH_GRAPH(cudaGraphLaunch_ptsz, PER_THREAD)
-BEGIN_CAPTURE(cudaStreamBeginCapture)
-BEGIN_CAPTURE(cudaStreamBeginCapture_ptsz)
-BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph)
-BEGIN_CAPTURE_TO_GRAPH(cudaStreamBeginCaptureToGraph_ptsz)
-SET_KERNEL_ATTRIBUTE(cudaFuncSetAttribute)
-
-REGISTER_CODE(__cudaRegisterFatBinary)
-REGISTER_KERNEL(__cudaRegisterFunction)
-REGISTER_VARIABLE(__cudaRegisterVar)
-UNREGISTER(__cudaUnregisterFatBinary)
-AFTER(__cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
-AFTER(cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
-
 COMMON_DRIVER_CALLS(cuda)
 DRIVER_CALL_ONLY(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
-
-#define LAUNCH_IN_DRIVER(name, stream_mapping, ...) \
-  AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, stream_mapping(stream)), NULL, #name), \
-        KERNEL_AND_SIZES, (unsigned, shared_bytes), (void *, stream), (void **, arguments), \
-        ##__VA_ARGS__)
-LAUNCH_IN_DRIVER(cuLaunchKernel, SHARED, (void **, extra))
-LAUNCH_IN_DRIVER(cuLaunchKernel_ptsz, PER_THREAD, (void **, extra))
-LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel, SHARED)
-LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel_ptsz, PER_THREAD)
 // clang-format on

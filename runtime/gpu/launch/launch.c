@@ -5,9 +5,7 @@
 
 #include "gpu/common/dispatch.h"
 #include "gpu/common/gpu_lock.h"
-#include "gpu/launch/state.h"
-
-enum { MODULE_SHARED_BYTES_ATTRIBUTE = 1 };
+#include "gpu/launch/describe.h"
 
 struct launch launch_of(struct api *api, struct dim3 grid, struct dim3 group, uint64_t shared_bytes,
                         void *stream) {
@@ -18,30 +16,6 @@ struct launch launch_of(struct api *api, struct dim3 grid, struct dim3 group, ui
                             (uint64_t)grid.z * group.z},
                    .workgroup = {group.x, group.y, group.z},
                    .lds_bytes = shared_bytes}};
-}
-
-static uint64_t static_shared_bytes(struct api *api, const struct kernel *kernel) {
-  int bytes = 0;
-  uint64_t attributes[64] = {0}; // Larger than any version's struct.
-  if (kernel->is_loaded)
-    api->calls.module_attribute(&bytes, MODULE_SHARED_BYTES_ATTRIBUTE, (void *)kernel->handle);
-  else
-    api->calls.kernel_attributes(attributes, kernel->handle);
-  return bytes + attributes[api->shared_bytes_offset / sizeof *attributes];
-}
-
-static void name_kernel(struct launch *launch, struct kernel *kernel, const char *fallback) {
-  if (!kernel) {
-    launch->dispatch.kernel = dispatch_kernel_id(fallback);
-    return;
-  }
-  if (__atomic_load_n(&kernel->process_number, __ATOMIC_ACQUIRE) != gpu_process_number) {
-    kernel->id = dispatch_kernel_id(kernel->name);
-    kernel->lds_bytes = static_shared_bytes(launch->api, kernel);
-    __atomic_store_n(&kernel->process_number, gpu_process_number, __ATOMIC_RELEASE);
-  }
-  launch->dispatch.kernel = kernel->id;
-  launch->dispatch.lds_bytes += kernel->lds_bytes;
 }
 
 static bool send_table(struct device *device, const struct buffer_map *map,
@@ -187,7 +161,7 @@ const void *launch_begin(struct launch *launch, const void *handle) {
   }
 
   struct own_calls own = begin_on_device(launch);
-  name_kernel(launch, kernel, "(unknown kernel)");
+  describe_launch(launch, kernel, "(unknown kernel)");
   // With -fgpu-rdc, a plain kernel may call functions that count.
   take_device(launch, instrumented || (kernel && kernel->code->bound_storage));
   if (instrumented && launch->device)
@@ -210,7 +184,7 @@ void launch_begin_graph(struct launch *launch, const char *name) {
   if ((launch->is_captured = api_is_capturing(launch->api, launch->stream)))
     return;
   struct own_calls own = begin_on_device(launch);
-  name_kernel(launch, NULL, name);
+  describe_launch(launch, NULL, name);
   take_device(launch, kernels_are_instrumented);
   own_calls_end(&own);
   launch->dispatch.state = PROF_IN_GRAPH;
@@ -271,7 +245,7 @@ void launch_end(struct launch *launch, int error) {
 void launch_unmeasured(struct launch launch, const void *handle, const char *name) {
   struct kernel *kernel = kernel_find(handle);
   struct own_calls own = begin_on_device(&launch);
-  name_kernel(&launch, kernel, name);
+  describe_launch(&launch, kernel, name);
   take_device(&launch, kernel && is_instrumented(kernel));
   own_calls_end(&own);
   launch.dispatch.state = launch.device ? PROF_COUNTERS_LOST : PROF_NOT_INSTRUMENTED;

@@ -14,7 +14,8 @@
 #endif
 #undef dim3
 
-#include "gpu/adapters/hip_cuda_wrappers.h"
+#include "gpu/adapters/launch_wrappers.h"
+#include "gpu/adapters/memory_wrappers.h"
 
 SAME(API_NOT_FOUND, THEIR(ErrorSharedObjectSymbolNotFound));
 SAME(API_HOST_TO_DEVICE, THEIR(MemcpyHostToDevice));

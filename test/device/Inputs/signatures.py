@@ -1,6 +1,6 @@
 """Compares the functions that the runtime defines with a library's own declarations.
 
-usage: signatures.py RUNTIME_SOURCE_DIR ADAPTER.c HEADER [CLANG FLAG...]
+usage: signatures.py RUNTIME_SOURCE_DIR ADAPTER HEADER [CLANG FLAG...]
 
 Both sides are lowered to LLVM IR, where only what matters to the ABI is left. It prints each
 difference, the functions that the header lacks, and how many agree.
@@ -9,6 +9,7 @@ difference, the functions that the header lacks, and how many agree.
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 
 def signatures(source: str, flags: list[str]) -> dict[str, list[str]]:
@@ -25,7 +26,9 @@ def signatures(source: str, flags: list[str]) -> dict[str, list[str]]:
 
 def main() -> None:
     runtime, adapter, header, *flags = sys.argv[1:]
-    ours = signatures(f'#include "gpu/adapters/{adapter}"', ["-D_GNU_SOURCE", f"-I{runtime}"])
+    ours = {}
+    for path in Path(runtime, "gpu/adapters").glob(f"{adapter}*.c"):
+        ours.update(signatures(f'#include "{path}"', ["-D_GNU_SOURCE", f"-I{runtime}"]))
     ours = {name: kinds for name, kinds in ours.items() if re.match("_*(hip|cu|cl[A-Z])", name)}
     include = f"#include <{header}>\n"
     text = subprocess.check_output(["clang", "-E", "-xc", "-", *flags], input=include, text=True)

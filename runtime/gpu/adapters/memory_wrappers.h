@@ -1,11 +1,9 @@
-// The signatures that HIP's and CUDA's functions share, each with what it means for the profile.
-// The file that uses them defines API. A `fix` is SHARED, or PER_THREAD for the variants in which
-// the null stream is the thread's own.
+// The allocations, copies and sets whose signatures HIP and CUDA share.
 #pragma once
 
-#include "gpu/adapters/interpose.h"
+#include "gpu/adapters/wrappers.h"
 #include "gpu/buffers/memory.h"
-#include "gpu/launch/launch.h"
+#include "gpu/launch/device.h"
 
 struct pitched {
   char *address;
@@ -32,11 +30,6 @@ struct copy_3d_peer {
   struct copy_3d_end to;
   int to_device;
   struct extent extent;
-};
-struct launch_config {
-  struct dim3 grid, group;
-  size_t shared_bytes;
-  void *stream;
 };
 
 static inline struct copy_endpoint endpoint_3d(const struct copy_3d_end *end) {
@@ -67,25 +60,6 @@ static inline void array_allocated(struct api *api, const struct call_site *site
 static inline uint64_t format_bytes(const struct channel_format *format) {
   return (format->bits[0] + format->bits[1] + format->bits[2] + format->bits[3]) / 8;
 }
-
-static inline void set_on_exact_variants(int (*set)(const void *, int, int), struct api *api,
-                                         const void *handle, int attribute, int value) {
-  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
-  for (const struct kernel *kernel = kernel_find(handle); kernel; kernel = kernel->next_same_handle)
-    if (kernel->exact_variant)
-      set(kernel->exact_variant, attribute, value);
-  own_calls_end(&own);
-}
-
-// Some drivers make one call out of others.
-#define IS_RECORDED(call) (call).is_outermost
-
-#define SHARED(stream) (stream)
-#define PER_THREAD(stream) ((stream) ? (stream) : API_PER_THREAD_STREAM)
-
-#define BEFORE(name, action, ...) INTERPOSE(int, API_NOT_FOUND, name, int, action, , __VA_ARGS__)
-#define AFTER(name, action, ...)                                                                   \
-  INTERPOSE(int, API_NOT_FOUND, name, int, , if (!result) action, __VA_ARGS__)
 
 // Allocations.
 
@@ -129,7 +103,7 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
   AFTER(name, memory_flag(address, PROF_USE_ADVISED), (const void *, address), (size_t, bytes),    \
         __VA_ARGS__)
 
-// Copies and sets. Each shape takes the macro that ends its parameters: NOW, QUEUED or
+// Copies and sets. Each takes the macro that ends its parameters: SYNCHRONOUS, ON_STREAM or
 // ON_PER_THREAD_STREAM.
 
 #define SYNCHRONOUS(name, record, ...) AFTER(name, WITH_STREAM(NULL, record), __VA_ARGS__)
@@ -211,76 +185,3 @@ static inline void set_on_exact_variants(int (*set)(const void *, int, int), str
 #define SET_3D(name, timing)                                                                       \
   timing(name, memory_set(API, endpoint_3d(&(struct copy_3d_end){.memory = to}), size, queue),     \
          (struct pitched, to), (int, value), (struct extent, size))
-
-// Launches.
-
-#define LAUNCH_WRAPPER(name, description, ...)                                                     \
-  INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
-            (state = description, kernel = launch_begin(&state, kernel)),                          \
-            launch_end(&state, result), __VA_ARGS__)
-#define LAUNCH(name, stream_mapping, Bytes, ...)                                                   \
-  LAUNCH_WRAPPER(name, launch_of(API, grid, group, shared_bytes, stream_mapping(stream)),          \
-                 (const void *, kernel), (struct dim3, grid), (struct dim3, group),                \
-                 (void **, arguments), (Bytes, shared_bytes), (void *, stream), ##__VA_ARGS__)
-#define LAUNCH_OF_CONFIG(config, stream_mapping)                                                   \
-  launch_of(API, (config).grid, (config).group, (config).shared_bytes,                             \
-            stream_mapping((config).stream))
-#define LAUNCH_BY_CONFIG(name, stream_mapping)                                                     \
-  LAUNCH_WRAPPER(                                                                                  \
-      name, LAUNCH_OF_CONFIG(config ? *config : (struct launch_config){0}, stream_mapping),        \
-      (const struct launch_config *, config), (const void *, kernel), (void **, arguments))
-#define LAUNCH_GRAPH(name, stream_mapping)                                                         \
-  INTERPOSE(int, API_NOT_FOUND, name, struct launch,                                               \
-            (state = LAUNCH_OF_CONFIG((struct launch_config){.stream = stream}, stream_mapping),   \
-             launch_begin_graph(&state, "(graph)")),                                               \
-            launch_end(&state, result), (void *, graph), (void *, stream))
-
-#define GRID ((struct dim3){grid_x, grid_y, grid_z})
-#define GROUP ((struct dim3){group_x, group_y, group_z})
-#define KERNEL_AND_SIZES                                                                           \
-  (const void *, kernel), (unsigned, grid_x), (unsigned, grid_y), (unsigned, grid_z),              \
-      (unsigned, group_x), (unsigned, group_y), (unsigned, group_z)
-
-#define BEGIN_CAPTURE(name, ...)                                                                   \
-  BEFORE(name, (API)->has_captured = true, (void *, stream), ##__VA_ARGS__, (int, mode))
-#define BEGIN_CAPTURE_TO_GRAPH(name)                                                               \
-  BEGIN_CAPTURE(name, (void *, graph), (const void *, nodes), (const void *, edges),               \
-                (size_t, count))
-#define SET_KERNEL_ATTRIBUTE(name)                                                                 \
-  AFTER(name, set_on_exact_variants(real, API, kernel, attribute, value), (const void *, kernel),  \
-        (int, attribute), (int, value))
-
-// What the compiler's constructors and destructors call.
-
-#define REGISTER_CODE(name) INTERPOSE(void *, NULL, name, int, , , (void *, image))
-#define REGISTER_KERNEL(name)                                                                      \
-  INTERPOSE_VOID(name, kernel_add(code, handle, kernel_name, false), (void *, code),               \
-                 (const void *, handle), (char *, symbol), (const char *, kernel_name),            \
-                 (int, thread_limit), (void *, thread), (void *, block), (void *, group),          \
-                 (void *, grid), (int *, wave_size))
-#define REGISTER_VARIABLE(name)                                                                    \
-  INTERPOSE_VOID(name, kernels_add_variable(code, shadow, variable_name), (void *, code),          \
-                 (void *, shadow), (char *, symbol), (const char *, variable_name),                \
-                 (int, is_extern), (size_t, bytes), (int, is_constant), (int, is_global))
-#define UNREGISTER(name) INTERPOSE_VOID(name, kernels_remove(code), (void *, code))
-
-// A call that is not recorded. What the driver allocates inside it is still charged to it.
-#define DRIVER_CALL_ONLY(name, ...) BEFORE(name, , __VA_ARGS__)
-
-// The calls that tend to start the driver, or to make it allocate.
-#define COMMON_DRIVER_CALLS(prefix)                                                                \
-  DRIVER_CALL_ONLY(prefix##GetDeviceCount, (int *, count))                                         \
-  DRIVER_CALL_ONLY(prefix##GetDevice, (int *, device))                                             \
-  DRIVER_CALL_ONLY(prefix##SetDevice, (int, device))                                               \
-  DRIVER_CALL_ONLY(prefix##GetDeviceProperties, (void *, properties), (int, device))               \
-  DRIVER_CALL_ONLY(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))    \
-  DRIVER_CALL_ONLY(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))              \
-  DRIVER_CALL_ONLY(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))           \
-  DRIVER_CALL_ONLY(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))        \
-  DRIVER_CALL_ONLY(prefix##StreamCreate, (void **, stream))                                        \
-  DRIVER_CALL_ONLY(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))            \
-  DRIVER_CALL_ONLY(prefix##StreamCreateWithPriority, (void **, stream), (unsigned, flags),         \
-                   (int, rank))                                                                    \
-  DRIVER_CALL_ONLY(prefix##EventCreate, (void **, event))                                          \
-  DRIVER_CALL_ONLY(prefix##EventCreateWithFlags, (void **, event), (unsigned, flags))              \
-  DRIVER_CALL_ONLY(prefix##EventRecord, (void *, event), (void *, stream))

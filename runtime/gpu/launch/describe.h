@@ -1,0 +1,7 @@
+// Fills in what a dispatch's record says of its kernel.
+#pragma once
+
+#include "gpu/launch/launch.h"
+
+// `kernel` is NULL if none was registered; it then goes by `fallback`. Call it within own_calls.
+void describe_launch(struct launch *launch, struct kernel *kernel, const char *fallback);
