@@ -26,6 +26,21 @@ enum prof_dispatch_state {
   PROF_OPAQUE_ACCESS, // It used textures or assembly, so its counts would be too low.
 };
 
+// How a launch was counted, from the cheapest way to the dearest.
+enum prof_tier { PROF_NO_TIER, PROF_TIER_FORMULA, PROF_TIER_BLOCKS, PROF_TIER_LOOKUP };
+
+// Why it got that tier. It means nothing with PROF_NO_TIER.
+enum prof_tier_reason {
+  PROF_WHY_AFFINE,          // Guards and trip counts are affine, so a formula does.
+  PROF_WHY_NOT_AFFINE,      // A branch, trip count or address depends on data or is not affine.
+  PROF_WHY_NO_FORMULA_HERE, // These arguments and this grid wrap around or have too many cases.
+  PROF_WHY_LEAVES_BUFFER,   // An address range may leave its buffer.
+  PROF_WHY_UNTRACED,        // Some pointer does not come from an argument.
+  PROF_WHY_POOL,   // A pool or adjoining mappings are live: a pointer may reach several buffers.
+  PROF_WHY_BUILD,  // A naive or detail build.
+  PROF_WHY_COPIES, // The kernel has differing copies in several code objects.
+};
+
 // One launch. Records may come out of order; ids count from 0 in order of launch.
 // Rows: the contexts that it touched.
 struct prof_dispatch {
@@ -33,6 +48,7 @@ struct prof_dispatch {
   uint64_t grid[3]; // In work-items.
   uint64_t workgroup[3];
   uint64_t lds_bytes, wave_size; // A wave size of 0 means that neither is known.
+  uint64_t tier, tier_reason;
 };
 struct prof_dispatch_buffer {
   uint64_t context;
