@@ -98,6 +98,15 @@ void own_free(void *block, size_t bytes) {
     push_block(class_of(bytes), block);
 }
 
+void *own_grow(void *items, size_t *capacity, size_t count, size_t item_bytes) {
+  if (count <= *capacity)
+    return items;
+  void *grown = copy_bytes(own_alloc(2 * count * item_bytes), items, *capacity * item_bytes);
+  own_free(items, *capacity * item_bytes);
+  *capacity = 2 * count;
+  return grown;
+}
+
 // This file is built with -fno-builtin, or these loops would become calls to libc again.
 void *copy_bytes(void *to, const void *from, size_t bytes) {
   enum { WORTH_A_STRING_MOVE = 256 };

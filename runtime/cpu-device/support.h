@@ -17,6 +17,8 @@ void *map_pages(size_t bytes);
 // Zeroed, and aligned to the next power of two of its size, up to a page. Never NULL.
 void *own_alloc(size_t bytes);
 void own_free(void *block, size_t bytes);
+// Returns the array with room for `count` items, which may have moved it.
+void *own_grow(void *items, size_t *capacity, size_t count, size_t item_bytes);
 
 // The ranges may overlap.
 void *copy_bytes(void *to, const void *from, size_t bytes);

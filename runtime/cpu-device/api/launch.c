@@ -2,6 +2,7 @@
 #include "execute/launch.h"
 #include "api/module.h"
 #include "api/stream.h"
+#include "queue/timing.h"
 #include "settings.h"
 
 #include <stdalign.h>
@@ -15,6 +16,7 @@ struct launch_shape {
 // The arguments follow it.
 struct packet {
   alignas(256) launch_t launch;
+  volatile uint64_t *times;
 };
 
 // A launch's arguments may themselves launch kernels.
@@ -26,7 +28,9 @@ static void run_packet(const void *data) {
   const struct packet *packet = data;
   launch_t launch = packet->launch;
   launch.arguments = packet + 1;
+  note_start(packet->times);
   run_launch(&launch);
+  note_end(packet->times);
 }
 
 static int groups_per_unit(struct function function, uint64_t group_size, uint64_t dynamic_bytes) {
@@ -76,6 +80,7 @@ static hipError_t pack_arguments(char *packed, const struct cpu_kernel *kernel, 
 
 static hipError_t launch_function(struct function function, struct launch_shape shape,
                                   void **values, void **extra, bool cooperative) {
+  volatile uint64_t *times = take_launch_times();
   launch_t launch = {.module = function.module,
                      .kernel = function.kernel,
                      .groups = {shape.groups.x, shape.groups.y, shape.groups.z},
@@ -85,6 +90,7 @@ static hipError_t launch_function(struct function function, struct launch_shape 
   size_t bytes = sizeof(struct packet) + function.kernel->argument_bytes;
   struct packet *packet = own_alloc(bytes);
   packet->launch = launch;
+  packet->times = is_capturing(shape.stream) ? NULL : times;
   hipError_t status = pack_arguments((char *)(packet + 1), function.kernel, values, extra);
   if (status == hipSuccess)
     status = submit(shape.stream, run_packet, packet, bytes);
@@ -95,8 +101,13 @@ static hipError_t launch_function(struct function function, struct launch_shape 
 static hipError_t launch_handle(const void *handle, struct launch_shape shape, void **values,
                                 bool cooperative) {
   struct function function;
-  TRY(require_stream(shape.stream));
-  TRY(find_function(&function, handle, hipGetStreamDeviceId(shape.stream)));
+  hipError_t status = require_stream(shape.stream);
+  if (status == hipSuccess)
+    status = find_function(&function, handle, hipGetStreamDeviceId(shape.stream));
+  if (status != hipSuccess) {
+    take_launch_times();
+    return status;
+  }
   return launch_function(function, shape, values, NULL, cooperative);
 }
 

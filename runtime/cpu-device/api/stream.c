@@ -61,6 +61,10 @@ static struct graph *capture_of(hipStream_t stream) {
   return stream ? stream_of(stream)->capture : NULL;
 }
 
+bool is_capturing(hipStream_t stream) {
+  return capture_of(stream);
+}
+
 hipError_t require_live_stream(hipStream_t stream) {
   TRY(require_stream(stream));
   return noted(capture_of(stream) ? hipErrorStreamCaptureUnsupported : hipSuccess);

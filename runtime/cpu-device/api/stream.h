@@ -8,6 +8,7 @@
 hipError_t submit(hipStream_t stream, void (*run)(const void *data), const void *data,
                   size_t bytes);
 
+bool is_capturing(hipStream_t stream);
 hipError_t require_stream(hipStream_t stream);
 // For what a graph cannot hold.
 hipError_t require_live_stream(hipStream_t stream);
