@@ -7,8 +7,9 @@
 
 #define GPU_CHANNEL_NAME "__gpu_memprof_channel"
 
-// Beside each kernel, an exact variant that looks up every access. It runs when one base pointer may reach
-// several buffers, as in a pool. The runtime knows an instrumented kernel by its having one.
+// Beside each kernel, an exact variant that looks up every access. It runs when one base pointer
+// may reach several buffers, as in a pool. The runtime knows an instrumented kernel by its having
+// one.
 #define GPU_EXACT_VARIANT_SUFFIX "__gpu_memprof_exact"
 
 enum gpu_features {
@@ -75,8 +76,7 @@ struct gpu_extent {
 enum { GPU_HEAT_BINS = 32, GPU_MEMORY_SEGMENT_BYTES = 64 };
 struct gpu_detail {
   uint64_t segments, ideal_segments;
-  uint64_t
-      write_hash_sum; // The sum of gpu_address_hash(end) - gpu_address_hash(start) over all writes.
+  uint64_t write_hash_sum; // Of hash(end) - hash(start) over all writes; see gpu_address_hash.
   uint64_t heat[GPU_HEAT_BINS];
 };
 

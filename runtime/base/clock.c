@@ -1,8 +1,8 @@
 // Keeps each thread's copy of the time fresh.
 //
-// The cycle counter only says when to read the real clock again, so it needs no calibration. Even it
-// costs as much as the rest of a malloc, so a thread in a burst of calls skips it for a few, and
-// relies on the writer's beat to notice if the burst has ended.
+// The cycle counter only tells when to read the real clock again, so it needs no calibration. Even
+// reading it costs as much as the rest of a malloc. So a thread in a burst of calls reuses its time
+// a few times unchecked, as long as the writer thread has not advanced the epoch.
 #include "base/clock.h"
 
 #include "base/fork.h"
@@ -37,7 +37,8 @@ bool clock_advance_epoch(void) {
     epochs_left = EPOCHS_AFTER_BURST;
   else if (epochs_left)
     epochs_left--;
-  clock_epoch = epochs_left ? (last_epoch += 2) | 1 : 0;
+  last_epoch += 2; // Its lowest bit is set below, so that a running epoch is never 0.
+  clock_epoch = epochs_left ? last_epoch | 1 : 0;
   return epochs_left;
 }
 

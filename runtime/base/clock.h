@@ -12,7 +12,8 @@ enum { CPU_BITS = 12, MAX_CLOCK_LAG_MS = 3600000, CLOCK_EPOCH_NS = 2 * NS_PER_MS
 struct clock_cache {
   uint64_t read_at_cycles, ns;
   uint32_t ms;
-  uint32_t epoch, uses_left; // While the beat is this one, it may be used so often unchecked.
+  uint32_t epoch;     // clock_epoch at the last check.
+  uint32_t uses_left; // How often the time may be used in that epoch without another check.
   uint64_t checked_at_cycles;
 };
 extern THREAD_LOCAL struct clock_cache clock_cache;
@@ -29,9 +30,10 @@ uint64_t clock_ns(void);
 // Refreshes this thread's cache if it is stale.
 void clock_check(void);
 
-// For the writer. The first gives a beat and returns true if any thread wants more of them; the
-// second says that none will come for a while.
+// For the writer thread. Returns true if it should be called again after CLOCK_EPOCH_NS.
 bool clock_advance_epoch(void);
+
+// For the writer thread, before work that may take long: threads then check the time at each use.
 void clock_stop_epochs(void);
 
 struct time_and_cpu {
@@ -45,7 +47,7 @@ ALWAYS_INLINE uint32_t current_cpu(void) {
   return (uint32_t)(LIKELY(cpu >= 0) ? cpu : sched_getcpu()) % (1 << CPU_BITS);
 }
 
-// At most 0.1 ms old; just after a burst of calls, at most a beat.
+// At most 0.1 ms old; just after a burst of calls, at most CLOCK_EPOCH_NS.
 ALWAYS_INLINE struct time_and_cpu time_and_cpu_now(void) {
   if (LIKELY(clock_cache.uses_left &&
              clock_cache.epoch == atomic_load_explicit(&clock_epoch, memory_order_relaxed)))

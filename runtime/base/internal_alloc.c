@@ -9,7 +9,6 @@
 #include <sys/mman.h>
 
 enum {
-
   LINE_CLASSES = 16,
   SIZE_CLASSES = LINE_CLASSES + 64,
   SLAB_BYTES = 256 << 10,
@@ -121,7 +120,8 @@ void *internal_alloc(size_t bytes) {
   unsigned class = class_for(&bytes);
   void **memory = NULL;
   if (try_pool()) {
-    if ((memory = pool.unused[class])) {
+    memory = pool.unused[class];
+    if (memory) {
       pool.unused[class] = *memory;
       *memory = NULL;
     } else if (bytes < OWN_MAPPING_BYTES) {

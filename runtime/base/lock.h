@@ -34,6 +34,6 @@ static inline void lock_drop(struct lock *lock) {
   atomic_store_explicit(&lock->holder, 0, memory_order_release);
 }
 
-// From now on this thread takes a lock by force after about 0.1 s. Only for a signal handler that is
-// ending the process: the code that it interrupted will never drop its locks.
+// From now on this thread takes a lock by force after about 0.1 s. Only for a signal handler that
+// is ending the process: the code that it interrupted will never drop its locks.
 void locks_allow_force(void);

@@ -11,6 +11,7 @@ static struct range_node **toward(struct range_node *node, uintptr_t address) {
   return address < node->start ? &node->left : &node->right;
 }
 
+// The new node takes the place of a subtree, which is split into its two children.
 void range_set_insert(struct range_node **set, struct range_node *range) {
   while (*set && priority(*set) > priority(range))
     set = toward(*set, range->start);
@@ -19,15 +20,19 @@ void range_set_insert(struct range_node **set, struct range_node *range) {
   while (rest) {
     if (rest->start < range->start) {
       *lower = rest;
-      rest = *(lower = &rest->right);
+      lower = &rest->right;
+      rest = rest->right;
     } else {
       *higher = rest;
-      rest = *(higher = &rest->left);
+      higher = &rest->left;
+      rest = rest->left;
     }
   }
-  *lower = *higher = NULL;
+  *lower = NULL;
+  *higher = NULL;
 }
 
+// The node's two children are merged into its place.
 void range_set_remove(struct range_node **set, struct range_node *range) {
   while (*set != range)
     set = toward(*set, range->start);
@@ -35,10 +40,12 @@ void range_set_remove(struct range_node **set, struct range_node *range) {
   while (lower && higher) {
     if (priority(lower) > priority(higher)) {
       *set = lower;
-      lower = *(set = &lower->right);
+      set = &lower->right;
+      lower = lower->right;
     } else {
       *set = higher;
-      higher = *(set = &higher->left);
+      set = &higher->left;
+      higher = higher->left;
     }
   }
   *set = lower ? lower : higher;

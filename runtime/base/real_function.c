@@ -12,14 +12,14 @@ extern HIDDEN struct real_function __start_real_functions[], __stop_real_functio
 
 void *real_function_resolve(struct real_function *symbol) {
   int saved_errno = errno;
-  bool before = own_work_begin();
+  bool was_own_work = own_work_begin();
   void *address = dlsym(RTLD_NEXT, symbol->name);
   // The program may name libc before the runtime; libc's function is then the first.
   if (!address)
     address = dlsym(RTLD_DEFAULT, symbol->name);
   if (!address)
     dlerror(); // Clears the error, which the program would take for its own.
-  own_work_end(before);
+  own_work_end(was_own_work);
   errno = saved_errno;
   symbol->address = address;
   return address;
@@ -33,15 +33,16 @@ void real_functions_resolve_all(void) {
 }
 
 bool comes_from_runtime(const char *name) {
-  bool before = own_work_begin();
+  bool was_own_work = own_work_begin();
   void *address = dlsym(RTLD_DEFAULT, name);
   const Elf64_Sym *symbol = NULL;
   Dl_info info;
-  // An executable that is not position-independent has a stub for a function whose address it takes.
+  // An executable that is not position-independent has a stub for a function whose address it
+  // takes.
   bool is_ours = is_runtime_address((uintptr_t)address) ||
                  (dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
                   symbol->st_shndx == SHN_UNDEF && is_interposed());
-  own_work_end(before);
+  own_work_end(was_own_work);
   return is_ours;
 }
 

@@ -26,7 +26,7 @@ bool owns_malloc(void);
 // A cached result of such a lookup.
 enum ownership { OWNERSHIP_UNKNOWN, OWNED_BY_RUNTIME, OWNED_ELSEWHERE };
 
-// The function of this name that comes after the runtime's, as a rule libc's.
+// The next definition of the function after the runtime's, which is usually libc's.
 #define REAL(name)                                                                                 \
   ({                                                                                               \
     static struct real_function real __attribute__((section("real_functions"))) = {#name, NULL};   \

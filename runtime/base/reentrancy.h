@@ -1,4 +1,5 @@
-// Marks the stretches in which a thread may hold one of the runtime's locks.
+// The guard: a mark on each thread for the stretches in which it may hold one of the runtime's
+// locks.
 //
 // A signal handler that interrupts such a stretch must not wait for a lock. It leaves its work as
 // a deferred step instead, which the interrupted code runs on its way out.
@@ -17,11 +18,13 @@ struct deferred {
 struct reentrancy_state {
   unsigned guard_depth;
   _Atomic(struct deferred *) deferred;
-  // Either makes allocations the driver's own, and libc calls no accesses.
+  // In a call to a driver, or on a thread that a driver started, allocations are the driver's own
+  // and calls to libc count as no accesses.
   unsigned driver_depth;
-  const struct stack *driver_thread; // Of the call in which a driver started this thread.
-  const struct call_site *driver_site;
-  // The runtime is reading the program's strings. A signal handler's blocks are still recorded.
+  const struct stack *driver_thread;   // The stack of the call that started this thread.
+  const struct call_site *driver_site; // The outermost call.
+  // Above 0, calls to libc count as no accesses: the runtime is copying the program's strings.
+  // Unlike own_work, it still lets a signal handler's allocations be recorded.
   uint8_t quiet_depth;
   bool own_work; // The runtime is calling libc for itself: record nothing.
 };
@@ -37,8 +40,9 @@ struct postponed_call {
 };
 void guard_call_outside(struct postponed_call *call);
 
-// Calls a function that takes locks: now, or else as soon as the thread has left the guard. Requests
-// that come while an earlier one waits or runs are dropped, so a fast timer cannot pile them up.
+// Calls a function that takes locks: now, or else as soon as the thread has left the guard.
+// Requests that come while an earlier one waits or runs are dropped, so a fast timer cannot pile
+// them up.
 #define CALL_OUTSIDE_GUARD(name)                                                                   \
   do {                                                                                             \
     static struct postponed_call call = {.function = (name)};                                      \
@@ -72,9 +76,9 @@ static inline void guarded_unlock(struct lock *lock) {
   guard_leave();
 }
 
-// Runs `work` under a lock, for a step inside one of the program's own accesses. A signal handler may
-// leave such a step by siglongjmp, or the thread may be cancelled in it; the lock and the guard are
-// then released. So `work` must be safe to abandon at any point. The guard must not be held.
+// Runs `work` under a lock, for a step inside one of the program's own accesses. A signal handler
+// may leave such a step by siglongjmp, or the thread may be cancelled in it; the lock and the guard
+// are then released. So `work` must be safe to abandon at any point. The guard must not be held.
 void guarded_call_abandonable(struct lock *lock, void (*work)(void *), void *data);
 
 ALWAYS_INLINE bool in_driver(void) {
@@ -83,13 +87,13 @@ ALWAYS_INLINE bool in_driver(void) {
 
 // Pass the result to own_work_end.
 static inline bool own_work_begin(void) {
-  bool before = reentrancy.own_work;
+  bool was_own_work = reentrancy.own_work;
   reentrancy.own_work = true;
   atomic_signal_fence(memory_order_seq_cst);
-  return before;
+  return was_own_work;
 }
 
-static inline void own_work_end(bool before) {
+static inline void own_work_end(bool was_own_work) {
   atomic_signal_fence(memory_order_seq_cst);
-  reentrancy.own_work = before;
+  reentrancy.own_work = was_own_work;
 }

@@ -115,7 +115,8 @@ static void start_counting(struct tracked_block *tracked) {
     tracked->stats->context->flags |= PROF_NO_HOST_COUNTS;
   if (host_measured() & PROF_HAS_HOST_DETAIL)
     return;
-  // Only the finest granule can be shared: a neighbour that is not page-aligned has asked for it.
+  // A neighbour that is not page-aligned has made the counters as fine as they get, so only a
+  // counter of that size can be shared.
   uintptr_t granule = (uintptr_t)1 << FINEST_TRACKED_BITS;
   flag_if_shared(tracked, round_down(start, granule), start);
   flag_if_shared(tracked, end, round_up(end, granule));
@@ -190,7 +191,8 @@ struct tracked_block *registry_open(struct block block, const struct stack *stac
     return NULL;
   }
   live_sets_sync_peaks();
-  tracked->block.serial = ++registry.last_serial;
+  registry.last_serial++;
+  tracked->block.serial = registry.last_serial;
   tracked->block.opened_ns = clock_ns();
   TAILQ_INSERT_TAIL(&registry.by_age, tracked, by_age);
   if (block.parent)
@@ -259,7 +261,10 @@ void block_release(struct block *block) {
     return;
   guarded_lock(&registry.shard.lock);
   struct tracked_block *tracked = (struct tracked_block *)block;
-  while (tracked && --tracked->references == 0) {
+  while (tracked) {
+    tracked->references--;
+    if (tracked->references)
+      break;
     struct tracked_block *parent = parent_of(tracked);
     retire(tracked);
     tracked = parent;

@@ -53,7 +53,7 @@ uint64_t block_host_accesses(struct block *block);
 // Notes that a GPU API copies to or from `address`, if that is in a block of the host heap.
 void block_note_host_copy(uintptr_t address);
 
-// Records a bad access by device code. `place` is copied.
+// Records a bad access by device code. `source_location` is copied.
 void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *source_location,
                         int64_t offset, uint64_t access_bytes, uint64_t count);
 

@@ -100,23 +100,23 @@ bool checkpoint_lock(void) {
   return own_work_begin();
 }
 
-void checkpoint_unlock(bool before) {
-  own_work_end(before);
+void checkpoint_unlock(bool was_own_work) {
+  own_work_end(was_own_work);
   guarded_unlock(&state.lock);
 }
 
-static void checkpoint(enum prof_ending ending, int signal, void (*first)(void)) {
+static void checkpoint(enum prof_ending ending, int signal, void (*work)(void)) {
   if (!checkpoint_is_ours() || (guard_is_held() && !is_ending))
     return;
   int saved_errno = errno;
-  bool before = checkpoint_lock();
+  bool was_own_work = checkpoint_lock();
   state.ending = ending;
-  if (first)
-    first();
+  if (work)
+    work();
   if (queue_is_open())
     write_checkpoint(true, signal);
   warnings_print_held();
-  checkpoint_unlock(before);
+  checkpoint_unlock(was_own_work);
   errno = saved_errno;
 }
 
@@ -129,11 +129,11 @@ void checkpoint_resume(void) {
     state.ending = PROF_RUNNING;
 }
 
-void checkpoint_drained(enum prof_ending ending, void (*and_then)(void)) {
+void checkpoint_drained(enum prof_ending ending, void (*work)(void)) {
   for (const struct record_source *source = first_record_source(); source; source = source->next)
     if (source->drain_pending && !guard_is_held())
       source->drain_pending();
-  checkpoint(ending, 0, and_then);
+  checkpoint(ending, 0, work);
 }
 
 bool checkpoint_is_ours(void) {

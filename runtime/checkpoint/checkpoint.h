@@ -27,7 +27,8 @@ void checkpoint_drained(enum prof_ending ending, void (*work)(void));
 bool checkpoint_lock(void);
 void checkpoint_unlock(bool was_own_work);
 
-// False in a child of vfork, _Fork or clone, which writes no profile and must leave its parent's alone.
+// False in a child of vfork, _Fork or clone, which writes no profile and must leave its parent's
+// alone.
 bool checkpoint_is_ours(void);
 
 // Makes this process the profile's owner.

@@ -1,7 +1,9 @@
-// Stands in for the default action of fatal signals, without the program seeing it.
+// Installs a handler wherever a fatal signal has its default action, and hides that from the
+// program.
 //
-// A handler of the program's own goes straight to the kernel, unless death can follow it unseen:
-// abort() restores the default action from inside libc, and SA_RESETHAND from inside the kernel.
+// The program's own handlers are installed as they are, with two exceptions that must be wrapped:
+// for SIGABRT and with SA_RESETHAND, libc or the kernel restores the default action without a call
+// that the runtime could see.
 #include "checkpoint/fatal_signals.h"
 
 #include "base/fork.h"
@@ -60,6 +62,7 @@ static void die(void) {
   take_default_action(&fatal_signal);
 }
 
+// Such a signal cannot be put off: returning from the handler would only raise it again.
 static bool comes_back_at_once(const siginfo_t *info) {
   int number = info->si_signo;
   return number == SIGABRT || (info->si_code > 0 && (number == SIGSEGV || number == SIGBUS ||
@@ -99,7 +102,8 @@ static void wrap_program_handler(int number, siginfo_t *info, void *context) {
     on_fatal_signal(number, info, context);
   else if (action.sa_handler != SIG_IGN)
     action.sa_sigaction(number, info, context);
-  // If abort() did not send it, the program lives on, and the writer's next round says so.
+  // After abort(), the process dies when this handler returns. If something else sent the signal,
+  // the program goes on, and the next checkpoint marks the profile as running again.
   if (number == SIGABRT) {
     checkpoint_all(PROF_SIGNALLED, number);
     checkpoint_resume();
@@ -142,13 +146,19 @@ void signals_add_stack(void **memory) {
   if (!signal_is_watched(SIGSEGV) || sigaltstack(NULL, &current) != 0 ||
       !(current.ss_flags & SS_DISABLE))
     return;
-  if (*memory || (*memory = internal_alloc(STACK_BYTES)))
+  if (!*memory)
+    *memory = internal_alloc(STACK_BYTES);
+  if (*memory)
     sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = STACK_BYTES}, NULL);
 }
 
 void signals_start(void) {
-  // A runtime that dlopen loaded does not get the program's calls, so it could not stay unseen.
-  if (!options.handle_signals || !is_interposed() || !(own_stack = internal_alloc(STACK_BYTES)))
+  // Loaded by dlopen, the runtime does not get the program's calls to sigaction, so it could not
+  // hide its handlers.
+  if (!options.handle_signals || !is_interposed())
+    return;
+  own_stack = internal_alloc(STACK_BYTES);
+  if (!own_stack)
     return;
   for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
     int number = fatal_signals[i];
@@ -159,5 +169,6 @@ void signals_start(void) {
     watched |= UINT64_C(1) << number;
     install(number, &action);
   }
-  signals_add_stack(&(void *){NULL});
+  void *first_signal_stack = NULL;
+  signals_add_stack(&first_signal_stack);
 }

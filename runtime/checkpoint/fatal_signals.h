@@ -15,6 +15,6 @@ int signals_set_action(int number, const struct sigaction *action, struct sigact
 // Gives this thread a stack to handle its own overflow on. It makes `*memory` if that is NULL.
 void signals_add_stack(void **memory);
 
-// Call it on each way out of the process. It never returns if a signal is killing the program, since
-// the exit must not overtake the signal.
+// Call it on each way out of the process. It never returns if a signal is killing the program,
+// since the exit must not overtake the signal.
 void signals_wait_if_dying(void);

@@ -18,8 +18,10 @@ void idle_time_update(struct context *context, const struct prof_totals *totals)
     return;
   struct idle_time *idle_time = context->idle_time;
   if (!idle_time) {
-    if (!(idle_time = context->idle_time = internal_alloc(sizeof *idle_time)))
+    idle_time = internal_alloc(sizeof *idle_time);
+    if (!idle_time)
       return;
+    context->idle_time = idle_time;
     *idle_time =
         (struct idle_time){0, totals->first_alloc_ms, .record = {context->id, .blocks = 1}};
   }

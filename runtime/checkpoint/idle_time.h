@@ -4,5 +4,5 @@
 
 #include "stats/context.h"
 
-// `totals` must come from a walk of the live blocks. Adds a record if there is news.
+// `totals` must come from a walk of the live blocks. Adds a record if the times changed.
 void idle_time_update(struct context *context, const struct prof_totals *totals);

@@ -32,7 +32,8 @@ static struct output begin(void) {
     return (struct output){.fd = fd};
   int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | (strcmp(path, started_path) ? O_TRUNC : O_APPEND);
   make_parent_directories(path);
-  if ((fd = open_file(path, flags)) >= 0) {
+  fd = open_file(path, flags);
+  if (fd >= 0) {
     memcpy(started_path, path, sizeof path);
     return (struct output){.fd = fd, .owns_fd = true};
   }
@@ -202,7 +203,7 @@ void text_die_of_allocation(const struct call_site *site, const char *problem,
   struct stack stack;
   unwind(site, &stack);
   checkpoint_prepare_to_end();
-  bool before = checkpoint_lock();
+  bool was_own_work = checkpoint_lock();
   struct output out = begin();
   output_printf(&out, "==%d==ERROR: MemProfiler: %s\n", getpid(), problem);
   resolve_and_print(&out, &stack);
@@ -212,6 +213,6 @@ void text_die_of_allocation(const struct call_site *site, const char *problem,
   if (options.print_summary)
     output_printf(&out, "SUMMARY: MemProfiler: %s in %s\n", summary, site->api);
   end(&out);
-  checkpoint_unlock(before);
+  checkpoint_unlock(was_own_work);
   _exit((int)options.exitcode);
 }

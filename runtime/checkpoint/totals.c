@@ -7,7 +7,7 @@
 #include "profile/record_queue.h"
 #include "stats/context_stats.h"
 
-// A context with live blocks, between the reading of its tallies and the end of the walk.
+// A context's totals so far. They are kept while the walk adds its live blocks.
 struct sum {
   struct prof_totals totals;
   struct running_mib blocks;
@@ -52,7 +52,7 @@ static void read_stats(struct context *context, struct sum *sum, struct stats_sh
     add_stats(sum, stats, context->space);
   }
   sum->totals.peak_bytes = __atomic_load_n(&context->live.peak, __ATOMIC_RELAXED);
-  // The tallies were read at slightly different times.
+  // The shards were read at slightly different times.
   sum->totals.live_bytes = min_u64(sum->totals.live_bytes, sum->totals.peak_bytes);
 }
 
@@ -69,7 +69,7 @@ static void add_live_block(const struct live_block *block, void *data) {
 
 static void finish(struct context *context, struct sum *sum, totals_visitor visit, void *data) {
   sum->totals.mib = sum->blocks.mib;
-  // What an earlier walk saw is still true.
+  // Without a walk the live blocks' accesses are missing, so the count of an earlier walk is kept.
   context->written_accesses =
       max_u64(context->written_accesses, sum->totals.mib.accesses.total - sum->device_accesses);
   sum->totals.host_accesses = context->written_accesses;
@@ -84,12 +84,16 @@ static struct context *collect_batch(struct context *context, bool walk_live, to
   struct context *taken[SHARD_BATCH];
   struct stats_shard *held = NULL;
   size_t count = 0;
-  for (; context && count < SHARD_BATCH; context = context->next, count++)
-    read_stats(taken[count] = context, &sums[count], &held);
+  for (; context && count < SHARD_BATCH; context = context->next) {
+    taken[count] = context;
+    read_stats(context, &sums[count], &held);
+    count++;
+  }
   shard_switch_lock(&held, NULL);
   for (size_t i = 0; i < count; i++) {
-    if (walk_live && sums[i].blocks.mib.blocks < sums[i].totals.allocs &&
-        (taken[i]->sum = internal_alloc(sizeof *sums)))
+    bool has_live_blocks = sums[i].blocks.mib.blocks < sums[i].totals.allocs;
+    taken[i]->sum = walk_live && has_live_blocks ? internal_alloc(sizeof *sums) : NULL;
+    if (taken[i]->sum)
       *taken[i]->sum = sums[i];
     else
       finish(taken[i], &sums[i], visit, data);
@@ -98,7 +102,8 @@ static struct context *collect_batch(struct context *context, bool walk_live, to
 }
 
 void totals_collect(bool walk_live, totals_visitor visit, void *data) {
-  // Tallies come first: a block that is freed meanwhile is then missed, and never counted twice.
+  // The stats are read before the walk, so a block that is freed in between is left out this time.
+  // In the other order it would be counted twice.
   for (struct context *context = first_context(); context;)
     context = collect_batch(context, walk_live, visit, data);
   if (!walk_live)
@@ -115,7 +120,7 @@ void totals_collect(bool walk_live, totals_visitor visit, void *data) {
   }
 }
 
-// The words' terms do not wait for one another.
+// A sum of hashes, and not a chain, so that the CPU can work on several words at once.
 static uint64_t hash_of(const struct prof_totals *totals, size_t from, size_t to) {
   const uint64_t *words = (const uint64_t *)totals;
   uint64_t hash = 0;
@@ -124,7 +129,8 @@ static uint64_t hash_of(const struct prof_totals *totals, size_t from, size_t to
   return hash;
 }
 
-// Without a walk, the MIB is left out: a record that only lacks the live blocks is not news.
+// Without a walk, the fields that need one are not compared: they would differ from the last record
+// only by lacking the live blocks.
 static void write_if_changed(struct context *context, const struct prof_totals *totals,
                              void *data) {
   const size_t walked_from = offsetof(struct prof_totals, untouched_bytes);

@@ -1,4 +1,4 @@
-// Adds up each context's tallies and live blocks. Callers must not run at the same time.
+// Adds up each context's stats and live blocks. Callers must not run at the same time.
 #pragma once
 
 #include "stats/context.h"

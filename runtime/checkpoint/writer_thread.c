@@ -2,28 +2,26 @@
 //
 // A pthread would take a single-threaded program off libc's fast paths, and keep the process alive
 // after the program's last thread ends. This one also has its own descriptor table, so the program
-// never sees a descriptor number taken. It needs thread-local storage only for libc and the runtime.
+// never sees a descriptor number taken. It needs thread-local storage only for libc and the
+// runtime.
 #include "checkpoint/writer_thread.h"
 
 #include "base/clock.h"
 #include "base/file_io.h"
-#include "base/reentrancy.h"
-#include "checkpoint/checkpoint.h"
-#include "options/options.h"
-#include "profile/record_queue.h"
-
 #include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/reentrancy.h"
+#include "checkpoint/checkpoint.h"
 #include "checkpoint/writer_storage.h"
+#include "options/options.h"
+#include "profile/record_queue.h"
 #include "stats/timeline.h"
 
 #include <errno.h>
-
 #include <linux/futex.h>
 #include <sched.h>
 #include <string.h>
-
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -75,7 +73,8 @@ static void flush_if_wanted(void) {
 
 static int run(void *unused) {
   (void)unused;
-  is_writer = reentrancy.own_work = true;
+  is_writer = true;
+  reentrancy.own_work = true;
   warnings_hold();
   prctl(PR_SET_NAME, "gpu-memprof");
   if (syscall(SYS_close_range, 0, ~0U, 0) != 0)

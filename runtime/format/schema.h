@@ -1,5 +1,5 @@
-// The records of a profile that describe the process, its allocations and their history.
-// GPU records are in schema_gpu.h. Times count from the start of the process.
+// The records of a profile that describe the process, its allocations and how they changed over
+// time. GPU records are in schema_gpu.h. Times count from the start of the process.
 #pragma once
 
 #include <stdbool.h>
@@ -58,7 +58,7 @@ enum prof_context_flags {
 };
 
 // One allocation call stack in one space. It precedes every record that names it. Ids count from 1.
-// Strings: the allocating function ("malloc", "hipMalloc"), which is frame 0; the pool's name or "".
+// Strings: the allocating function, such as "malloc", which is frame 0; the pool's name or "".
 // Rows: its callers, innermost first.
 struct prof_context {
   uint64_t id, space, flags;

@@ -54,7 +54,7 @@ struct prof_dispatch_buffer {
   uint64_t context;
   uint64_t accesses; // An atomic is one access, one read and one write.
   struct prof_traffic traffic;
-  // From detail builds: the memory segments that waves touched, and the fewest that would have done.
+  // From detail builds: the memory segments that waves touched, and the fewest that would do.
   uint64_t segments, ideal_segments;
 };
 

@@ -1,4 +1,4 @@
-// Makes threads' tables and views, and finer views where a block is carved up.
+// Makes each thread's table and counters, and finer counters where a chunk holds tracked blocks.
 #include "heap/access_counters.h"
 
 #include "base/fork.h"
@@ -11,10 +11,9 @@
 enum {
   // Fine enough that adds for different globals and stack objects do not wait for each other.
   DISCARD_GRANULE_BITS = 8,
-
 };
 
-// The table of every thread that has none yet. Only a lack of memory puts words in it.
+// The table of every thread that has none yet. It gets entries only when memory runs out.
 static uintptr_t empty_table[CHUNK_COUNT];
 static _Alignas(64) uint64_t shared_discard_counters[CHUNK_BYTES >> COARSEST_GRANULE_BITS];
 THREAD_LOCAL uintptr_t *__gpu_memprof_table = empty_table;
@@ -56,6 +55,7 @@ static uintptr_t discarding_entry(struct thread_state *thread, uintptr_t address
              : make_table_entry(shared_discard_counters, address, COARSEST_GRANULE_BITS);
 }
 
+// Returns false if accesses that should be counted will be lost.
 static bool fill_table_entry(struct thread_state *thread, uintptr_t address) {
   if (thread && !thread->table)
     thread->table = internal_alloc(sizeof empty_table);
@@ -65,7 +65,9 @@ static bool fill_table_entry(struct thread_state *thread, uintptr_t address) {
   if (*table_entry)
     return true;
   struct chunk *chunk = counted_chunk_at(address);
-  if (has_table && chunk && (*table_entry = add_thread_counters(chunk)))
+  if (has_table && chunk)
+    *table_entry = add_thread_counters(chunk);
+  if (*table_entry)
     return true;
   *table_entry = discarding_entry(thread, address);
   return has_table && !chunk;
@@ -107,7 +109,7 @@ uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granul
   return access_counters_sum(address, address + bytes, granule_bits, false);
 }
 
-// The old views stay, with their counts. Each thread gets a new one at its next access.
+// The coarser counters stay, with their counts. Each thread gets new ones at its next access.
 static void refine(uintptr_t base, unsigned granule_bits) {
   struct chunk *chunk = counted_chunk_at(base);
   if (chunk && chunk->granule_bits <= granule_bits) {
@@ -140,8 +142,8 @@ unsigned access_counters_track(uintptr_t address, uint64_t bytes) {
     refine(base, granule_bits);
     is_counted &= counted_chunk_at(base) != NULL;
   }
-  if (!(counting_modes &
-        COUNTING_TRACKED)) // A write would take the word from other threads' caches.
+  // Writing it each time would evict it from other threads' caches.
+  if (!(counting_modes & COUNTING_TRACKED))
     counting_modes |= COUNTING_TRACKED;
   return is_counted ? granule_bits : 0;
 }
@@ -151,6 +153,8 @@ void access_counters_empty_own_table(void) {
   uintptr_t *table = __gpu_memprof_table;
   __gpu_memprof_table = empty_table;
   struct thread_state *thread = table != empty_table ? thread_state_acquire() : NULL;
-  if (thread && pages_discard((uintptr_t)table, sizeof empty_table))
-    __gpu_memprof_table = thread->table = table;
+  if (thread && pages_discard((uintptr_t)table, sizeof empty_table)) {
+    thread->table = table;
+    __gpu_memprof_table = table;
+  }
 }

@@ -1,4 +1,4 @@
-// The access counters. abi.h says how instrumented code finds them.
+// The access counters. abi/host_counters.h says how instrumented code finds them.
 #pragma once
 
 #include "heap/chunk.h"
@@ -25,7 +25,7 @@ uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granul
 
 extern EXPORT THREAD_LOCAL uintptr_t *__gpu_memprof_table;
 
-// Gives this thread's table a word for `address`.
+// Gives this thread's table an entry for `address`.
 void access_counters_attach(uintptr_t address);
 
 // Whether some accesses went uncounted for want of memory.
@@ -50,14 +50,17 @@ ALWAYS_INLINE void access_counters_add_at(uintptr_t table_entry, uintptr_t addre
 
 // `address` must be in a counted chunk.
 ALWAYS_INLINE void access_counters_add(uintptr_t address, uint64_t count) {
-  uintptr_t table_entry;
-  while (UNLIKELY(!(table_entry = table_entry_for(address))))
+  uintptr_t table_entry = table_entry_for(address);
+  while (UNLIKELY(!table_entry)) {
     access_counters_attach(address);
+    table_entry = table_entry_for(address);
+  }
   access_counters_add_at(table_entry, address, count);
 }
 
-// Sums [start, end) of one chunk over the views that are at least as fine as `granule_bits`. For a
-// large block it writes only counters that are in use, so an untouched one costs no memory.
+// Sums [start, end) of one chunk over all counters that are at least as fine as `granule_bits`.
+// With `clear` it also zeroes them; for a large block only those in use, so that the rest cost no
+// memory.
 ALWAYS_INLINE uint64_t sum_over_threads(const struct chunk *chunk, uintptr_t start, uintptr_t end,
                                         unsigned granule_bits, bool clear) {
   uint64_t sum = 0;
@@ -68,7 +71,7 @@ ALWAYS_INLINE uint64_t sum_over_threads(const struct chunk *chunk, uintptr_t sta
       continue;
     volatile uint64_t *counter = (uint64_t *)counters->origin + (start >> counters->granule_bits);
     const uint64_t *last = (uint64_t *)counters->origin + ((end - 1) >> counters->granule_bits);
-    // Where the memory is in use anyway, a store is cheaper than a branch that cannot be foreseen.
+    // Where the memory is in use anyway, a store is cheaper than a branch that cannot be predicted.
     bool is_cheap = end - start <= PAGE_BYTES && !counters->next;
     do {
       uint64_t count = *counter;

@@ -12,7 +12,7 @@ enum header_flags {
   HEADER_LIVE = 1,
   HEADER_FRESH = 2, // Its pages were untouched when it was allocated; if free, they still are.
   HEADER_HAS_SUB_BLOCKS = 4, // A pool carves it up.
-  HEADER_PENDING = 8,        // A signal handler allocated it, and it is not yet in a tally.
+  HEADER_PENDING = 8,        // A signal handler allocated it, and it is not yet in the stats.
 };
 
 // The state of one block. It is kept apart, so that a stray write cannot reach it.
@@ -23,9 +23,9 @@ struct block_header {
     uint32_t next_free; // An index plus 1.
   };
   uint8_t leak_state, flags;
-  uint64_t cpu : CPU_BITS, stats_index : 36; // The tally stays after the free, to report on.
+  uint64_t cpu : CPU_BITS, stats_index : 36; // The index stays after a free, to report a second.
 };
-_Static_assert(sizeof(struct block_header) == 16, "slots are the heap's overhead for each block");
+_Static_assert(sizeof(struct block_header) == 16, "it is the heap's overhead for each block");
 
 // One thread's counters for a chunk.
 struct thread_counters {
@@ -41,10 +41,11 @@ enum chunk_kind {
 };
 
 struct chunk {
-  // The chunk that has the slots: itself, or the first of a huge block's. NULL if there are none.
+  // The chunk that has the headers: itself, or the first chunk of a huge block. NULL if none has.
   _Atomic(struct chunk *) head;
-  uintptr_t first; // The address of slot 0.
-  uint64_t slot_bytes, reciprocal;
+  uintptr_t first;     // The address of slot 0.
+  uint64_t slot_bytes; // A slot is the room for one block.
+  uint64_t reciprocal; // 2^64 / slot_bytes, to divide by multiplying. 0 for a huge block.
   struct block_header *headers;
   struct heap *heap;
   _Atomic(struct thread_counters *) thread_counters;
@@ -60,9 +61,9 @@ struct chunk {
   enum chunk_kind kind;
   uint32_t generation; // How many forks led to the process that made it.
   uint8_t granule_bits;
-  atomic_bool is_tracked; // It has blocks of block.h.
+  atomic_bool is_tracked; // It holds tracked blocks; see blocks/tracked_block.h.
   uintptr_t base;
-  uint64_t span_bytes; // From `base`, what views cover.
+  uint64_t span_bytes; // From `base`, what the counters cover.
   struct chunk *next;
 };
 
@@ -101,7 +102,10 @@ ALWAYS_INLINE struct heap_block chunk_block(struct chunk *chunk, uint64_t index)
 // Finds the slot that `address` is in. It takes no lock.
 ALWAYS_INLINE bool heap_block_at(uintptr_t address, struct heap_block *block) {
   struct chunk *chunk = chunk_at(address);
-  if (UNLIKELY(!chunk || !(chunk = atomic_load_explicit(&chunk->head, memory_order_relaxed))))
+  if (UNLIKELY(!chunk))
+    return false;
+  chunk = atomic_load_explicit(&chunk->head, memory_order_relaxed);
+  if (UNLIKELY(!chunk))
     return false;
   uint64_t index = (__uint128_t)(address - chunk->first) * chunk->reciprocal >> 64;
   *block = chunk_block(chunk, index);

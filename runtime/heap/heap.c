@@ -39,17 +39,25 @@ static struct heap *add_heap(bool locked) {
   return heap;
 }
 
+// With more threads than heaps, the later threads take the heaps in turn.
+static struct heap *next_shared_heap(void) {
+  struct heap *heap = heaps;
+  for (size_t turn = shared_count++ % MAX_HEAPS; turn && heap && heap->next; turn--)
+    heap = heap->next;
+  return heap;
+}
+
 struct heap *heap_choose(void) {
   struct thread_state *thread = thread_state_acquire();
   struct heap *heap = thread ? thread->heap : NULL;
   if (!heap && heap_count < MAX_HEAPS)
     heap = add_heap(false);
-  if (!heap && (heap = heaps))
-    for (size_t turn = shared_count++ % MAX_HEAPS; turn && heap->next; turn--)
-      heap = heap->next;
+  if (!heap)
+    heap = next_shared_heap();
   if (thread)
     thread->heap = heap;
-  return own_heap = heap;
+  own_heap = heap;
+  return heap;
 }
 
 struct heap *heap_lock_any(void) {
@@ -105,38 +113,51 @@ static struct chunk lay_out(unsigned class, unsigned growths, uintptr_t base) {
   return chunk;
 }
 
+static struct chunk *install_with_headers(struct chunk model) {
+  size_t header_bytes = model.capacity * sizeof *model.headers;
+  model.headers = internal_alloc(header_bytes);
+  struct chunk *chunk = model.headers ? chunk_install(&model, NULL) : NULL;
+  if (!chunk)
+    internal_free(model.headers, header_bytes);
+  return chunk;
+}
+
 static struct chunk *map_chunk(struct heap *heap, unsigned class, unsigned growths) {
-  for (uintptr_t base; (base = atomic_fetch_add(&next_base, CHUNK_BYTES)) < ZONE_HUGE;) {
-    struct chunk model = lay_out(class, growths, base), *chunk = NULL;
+  for (;;) {
+    uintptr_t base = atomic_fetch_add(&next_base, CHUNK_BYTES);
+    if (base >= ZONE_HUGE)
+      return NULL;
+    struct chunk model = lay_out(class, growths, base);
+    model.heap = heap;
     enum map_result result = chunk_at(base) ? MAP_TAKEN : zone_map(base, model.span_bytes, 0);
     if (result == MAP_TAKEN)
       continue;
-    model.heap = heap;
-    if (result == MAP_DONE &&
-        (model.headers = internal_alloc(model.capacity * sizeof *model.headers)))
-      chunk = chunk_install(&model, NULL);
-    if (!chunk) {
-      internal_free(model.headers, model.capacity * sizeof *model.headers);
-      if (result == MAP_DONE)
-        zone_unmap(base, model.span_bytes);
-      uintptr_t after = base + CHUNK_BYTES;
-      atomic_compare_exchange_strong(&next_base, &after, base);
+    if (result == MAP_DONE) {
+      struct chunk *chunk = install_with_headers(model);
+      if (chunk)
+        return chunk;
+      zone_unmap(base, model.span_bytes);
     }
-    return chunk;
+    // Gives the addresses back, unless another thread has taken later ones.
+    uintptr_t after = base + CHUNK_BYTES;
+    atomic_compare_exchange_strong(&next_base, &after, base);
+    return NULL;
   }
-  return NULL;
 }
 
 static struct chunk *add_chunk(struct heap *heap, unsigned class) {
   uint8_t *growths = &heap->chunk_counts[class];
   struct chunk *chunk = map_chunk(heap, class, *growths);
-  if (chunk && *growths < CHUNK_GROWTHS)
-    ++*growths;
-  else if (!chunk && *growths) // Near `ulimit -v`, a small one may still fit.
-    chunk = map_chunk(heap, class, *growths = 0);
+  if (chunk && *growths < CHUNK_GROWTHS) {
+    *growths += 1;
+  } else if (!chunk && *growths) { // Near `ulimit -v`, a small one may still fit.
+    *growths = 0;
+    chunk = map_chunk(heap, class, 0);
+  }
   if (chunk)
     chunk->is_available = true;
-  return heap->available[class] = chunk;
+  heap->available[class] = chunk;
+  return chunk;
 }
 
 static uint64_t idle_bytes(const struct chunk *chunk) {
@@ -147,8 +168,10 @@ static uint64_t idle_bytes(const struct chunk *chunk) {
 
 static void purge_chunk(struct chunk *chunk) {
   if (chunk->slot_bytes < LARGE_BYTES) {
-    if (pages_discard(chunk->base, chunk->span_bytes))
-      chunk->used = chunk->first_free = 0;
+    if (pages_discard(chunk->base, chunk->span_bytes)) {
+      chunk->used = 0;
+      chunk->first_free = 0;
+    }
     return;
   }
   // The slots that were freed since the last purge are the first on the list.
@@ -160,46 +183,50 @@ static void purge_chunk(struct chunk *chunk) {
   }
 }
 
-static uint64_t visit_idle_chunks(struct heap *heap, bool purge) {
+static uint64_t heap_idle_bytes(const struct heap *heap) {
   uint64_t bytes = 0;
-  for (unsigned class = 0; class < CLASSES; class++) {
-    for (struct chunk *chunk = heap->available[class]; chunk; chunk = chunk->next_available) {
+  for (unsigned class = 0; class < CLASSES; class++)
+    for (const struct chunk *chunk = heap->available[class]; chunk; chunk = chunk->next_available)
       bytes += idle_bytes(chunk);
-      if (purge && idle_bytes(chunk) >= LARGE_BYTES)
-        purge_chunk(chunk);
-    }
-  }
   return bytes;
 }
 
 void heap_purge(struct heap *heap) {
-  visit_idle_chunks(heap, true);
+  for (unsigned class = 0; class < CLASSES; class++)
+    for (struct chunk *chunk = heap->available[class]; chunk; chunk = chunk->next_available)
+      if (idle_bytes(chunk) >= LARGE_BYTES)
+        purge_chunk(chunk);
 }
 
 // Idle pages are only a cost once the process is about to grow.
 static void note_fresh(struct heap *heap, uint64_t bytes) {
-  if ((heap->fresh_bytes += bytes) < PURGE_CHECK_BYTES)
+  heap->fresh_bytes += bytes;
+  if (heap->fresh_bytes < PURGE_CHECK_BYTES)
     return;
   heap->fresh_bytes = 0;
   uint64_t live_bytes = heap->shard.spaces[PROF_HOST].live_bytes;
-  if (visit_idle_chunks(heap, false) > max_u64(MIN_PURGE_BYTES, live_bytes / LIVE_PER_IDLE_BYTE))
+  if (heap_idle_bytes(heap) > max_u64(MIN_PURGE_BYTES, live_bytes / LIVE_PER_IDLE_BYTE))
     heap_purge(heap);
 }
 
 bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *block) {
-  struct chunk *chunk;
-  while ((chunk = heap->available[class]) && !chunk->first_free && chunk->used == chunk->capacity) {
-    heap->available[class] = chunk->next_available;
+  struct chunk *chunk = heap->available[class];
+  while (chunk && !chunk->first_free && chunk->used == chunk->capacity) {
     chunk->is_available = false;
+    chunk = chunk->next_available;
+    heap->available[class] = chunk;
   }
-  if (!chunk && !(chunk = add_chunk(heap, class)))
+  if (!chunk)
+    chunk = add_chunk(heap, class);
+  if (!chunk)
     return false;
 
   uint32_t index = chunk->first_free ? chunk->first_free - 1 : chunk->used;
   *block = chunk_block(chunk, index);
   if (chunk->first_free) {
     chunk->first_free = block->header->next_free;
-    chunk->dirty -= chunk->dirty != 0;
+    if (chunk->dirty)
+      chunk->dirty--;
   } else {
     *block->header = (struct block_header){.flags = HEADER_FRESH};
     chunk->used++;
@@ -221,8 +248,11 @@ void heap_quarantine(struct heap_block block) {
   *newest = block.address;
   heap->quarantine.bytes += block.chunk->slot_bytes;
   size_t *oldest = &heap->quarantine.oldest;
-  while (heap->quarantine.bytes > options.quarantine_size_mb << 20 &&
-         heap_block_at(all[(*oldest)++], &block)) {
+  while (heap->quarantine.bytes > options.quarantine_size_mb << 20) {
+    uintptr_t address = all[*oldest];
+    *oldest += 1;
+    if (!heap_block_at(address, &block))
+      break;
     heap->quarantine.bytes -= block.chunk->slot_bytes;
     heap_give(block);
   }

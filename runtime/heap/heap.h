@@ -1,4 +1,4 @@
-// A heap: the slots that one thread allocates from, and the ledger that accounts for them.
+// A heap: the slots that one thread allocates from, and the stats of their blocks.
 #pragma once
 
 #include "base/array.h"
@@ -30,9 +30,11 @@ struct heap {
 
 extern THREAD_LOCAL struct heap *own_heap;
 
-// Both return NULL when there is no memory.
+// Sets own_heap, and returns it. NULL when there is no memory.
 struct heap *heap_choose(void);
-// For a signal handler, which must not wait: some heap, already locked.
+
+// For a signal handler, which must not wait: some heap, already locked. NULL when there is no
+// memory.
 struct heap *heap_lock_any(void);
 
 struct heap *first_heap(void);
@@ -50,14 +52,15 @@ ALWAYS_INLINE unsigned class_of(uint64_t bytes) {
 // The first class from that of `bytes` whose slots are aligned; CLASSES or more if there is none.
 unsigned aligned_class_of(uint64_t bytes, uint64_t alignment);
 
-// All that follows needs the heap's lock. A slot that was taken has only HEADER_FRESH set right.
+// All that follows needs the heap's lock. In the header of a slot that was just taken, only
+// HEADER_FRESH is valid: the caller fills in the rest.
 
 bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *block);
 
 ALWAYS_INLINE bool heap_take(struct heap *heap, unsigned class, struct heap_block *block) {
   struct chunk *chunk = heap->available[class];
   if (UNLIKELY(!chunk || !chunk->first_free || chunk->slot_bytes >= LARGE_BYTES)) {
-    struct heap_block found; // Lets the caller's stay in registers.
+    struct heap_block found; // A copy, so that `*block` can stay in registers.
     if (!heap_take_slowly(heap, class, &found))
       return false;
     *block = found;

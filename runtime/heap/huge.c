@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-// As libc leaves its header before a block, so that a slight underrun or overrun does not fault.
+// Mapped on both sides of a block, so that a slight underrun or overrun does not fault where it
+// would not with libc.
 enum { MARGIN_BYTES = 64 };
 
 static struct chunk *chunk_for(uintptr_t base) {
@@ -25,16 +26,16 @@ static void release(uintptr_t base, uintptr_t end) {
     chunk_at(base)->head = NULL;
 }
 
-// Returns how far it got: `end` if the whole run is now `head`'s, and else nothing is.
-static uintptr_t claim(struct chunk *head, uintptr_t end) {
+// Gives `head` all the chunks from its own up to `end`, or none of them.
+static bool claim(struct chunk *head, uintptr_t end) {
   for (uintptr_t base = head->base; base < end; base += CHUNK_BYTES) {
     struct chunk *chunk = chunk_for(base), *nobody = NULL;
     if (!chunk || !atomic_compare_exchange_strong(&chunk->head, &nobody, head)) {
       release(head->base, base);
-      return base;
+      return false;
     }
   }
-  return end;
+  return true;
 }
 
 static uintptr_t mapping_start(struct heap_block block) {
@@ -45,6 +46,7 @@ static uint64_t mapping_bytes(struct heap_block block) {
   return block.address + block.chunk->slot_bytes - mapping_start(block);
 }
 
+// If not, `*busy` gets the base of the first chunk that is in use.
 static bool is_free(uintptr_t base, uintptr_t end, uintptr_t *busy) {
   for (*busy = base; *busy < end; *busy += CHUNK_BYTES)
     if (chunk_at(*busy) && (chunk_at(*busy)->head || !counted_chunk_at(*busy)))
@@ -71,7 +73,7 @@ bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block) {
     if (result == MAP_TAKEN)
       continue;
     struct chunk *head = chunk_for(busy);
-    if (!head || claim(head, end) < end) {
+    if (!head || !claim(head, end)) {
       zone_unmap(start, end - start);
       if (!head)
         return false;

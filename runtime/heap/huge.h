@@ -3,7 +3,7 @@
 
 #include "heap/chunk.h"
 
-// The place's slot is as heap_take leaves it, and its heap is not set.
+// The block's header is as heap_take leaves it. The caller sets its chunk's heap.
 bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block);
 
 // Puts the pages of `from` in place of the first of `to`. Returns false if they must be copied.

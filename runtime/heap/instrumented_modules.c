@@ -1,8 +1,8 @@
 // Tells whether all of the program's own code counts its accesses.
 //
-// It does if the executable is instrumented, and each instrumented module has no more source files
-// in its symbol table than announced themselves, and needs only libraries that are instrumented too
-// or that are known not to keep the program's memory.
+// That holds if the executable is instrumented, and if each instrumented module passes two checks.
+// Its symbol table names no more source files than have called instrumented_modules_add_unit. And
+// each library that it needs is instrumented too, or is known not to access the program's blocks.
 #include "heap/instrumented_modules.h"
 
 #include "base/file_io.h"
@@ -88,8 +88,10 @@ static bool is_covered_library(const char *name) {
 static bool needs_only_covered(const struct link_map *module) {
   uintptr_t names = 0;
   for (const Elf64_Dyn *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
-    names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-  names += names < module->l_addr ? module->l_addr : 0; // The loader leaves a read-only one alone.
+    if (entry->d_tag == DT_STRTAB)
+      names = entry->d_un.d_ptr;
+  if (names < module->l_addr) // The loader does not relocate a read-only dynamic section.
+    names += module->l_addr;
   for (const Elf64_Dyn *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == DT_NEEDED && !is_covered_library((const char *)(names + entry->d_un.d_val)))
       return false;

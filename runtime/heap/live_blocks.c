@@ -1,4 +1,4 @@
-// Shows the core the live blocks of the heap.
+// Walks and finds the live blocks of the heap.
 #include "heap/live_blocks.h"
 #include "heap/access_counters.h"
 #include "heap/heap.h"
@@ -85,8 +85,8 @@ void heaps_unlock_all(void) {
 
 void heap_note_sub_blocks(uintptr_t address) {
   struct heap_block block;
-  // Not under the heap's lock, which comes before the caller's. Only a walk writes the flags too,
-  // and it does so the same way.
+  // The caller holds the registry's lock, so it may not take the heap's. The only other writer of a
+  // live block's flags is untouched_bytes, which is atomic too.
   if (find_block((void *)address, &block))
     __atomic_fetch_or(&block.header->flags, HEADER_HAS_SUB_BLOCKS, __ATOMIC_RELAXED);
 }

@@ -1,11 +1,11 @@
-// What the core needs to know of host memory. runtime/host provides it.
+// The heap's live blocks, as checkpoints, pools and the leak scan see them.
 #pragma once
 
 #include "base/clock.h"
 #include "heap/heap.h"
 #include "stats/context.h"
 
-// A live block of the host heap, or of block.h.
+// A live block of the host heap, or a tracked block.
 struct live_block {
   struct context *context; // NULL for one that is in no profile.
   uintptr_t address;
@@ -13,7 +13,7 @@ struct live_block {
   bool is_handle;      // There are no bytes at its address.
   uint8_t *leak_state; // For the leak scan's use; 0 at first.
 
-  // Only from a walk with `measure`.
+  // The counts are filled in only by the visits "with counts".
   struct time_and_cpu born;
   uint64_t accesses, device_accesses, untouched_bytes;
 };

@@ -1,7 +1,8 @@
-// Hands out seats.
+// Gives each thread a thread_state, and reuses those of threads that have ended.
 //
-// A thread still allocates and counts after its last destructor, so no destructor can give its seat
-// back. It holds a robust mutex instead, which the kernel marks once the thread is really gone.
+// A thread still allocates and counts after its last destructor, so no destructor can give the
+// state back. The thread holds a robust mutex instead, which the kernel marks once it is really
+// gone.
 #include "heap/thread_state.h"
 
 #include "base/atomic_list.h"

@@ -1,4 +1,4 @@
-// What a thread needs for itself. When the thread has ended, a new one takes its seat.
+// What a thread needs for itself. When the thread has ended, a new one takes it over.
 #pragma once
 
 #include "base/array.h"
@@ -6,11 +6,11 @@
 #include <pthread.h>
 
 struct thread_state {
-  uintptr_t *table;           // See abi.h.
-  uint64_t *discard_counters; // The counters of all addresses that are not counted.
-  struct array details;       // Of struct detail *, by context id.
-  struct block_cache_entry *block_cache,
-      *idle_block_cache; // See detail.c. The second is NULL while they are in use.
+  uintptr_t *table;                           // See abi/host_counters.h.
+  uint64_t *discard_counters;                 // The counters of all addresses that are not counted.
+  struct array details;                       // Of struct access_detail *, by context id.
+  struct block_cache_entry *block_cache;      // See host/detail_accesses.c.
+  struct block_cache_entry *idle_block_cache; // The same, but NULL while an entry is in use.
   struct heap *heap;
   void *signal_stack;
   struct thread_state *next;

@@ -3,8 +3,9 @@
 
 #include "base/call_site.h"
 
-// Ends an allocation as the options say: with NULL and errno, or with a report. `summary` names what
-// is wrong with the arguments, of which `value` is one; if it is NULL, `value` bytes were too many.
+// Ends an allocation as the options say: with NULL and errno, or with a report. `summary` names
+// what is wrong with the arguments, of which `value` is one; if it is NULL, `value` bytes were too
+// many.
 void *allocation_failed(const struct call_site *site, int error, const char *summary,
                         uint64_t value);
 

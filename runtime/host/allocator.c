@@ -1,4 +1,4 @@
-// Joins the heaps, the counters and the tallies.
+// Takes blocks from the heaps, and enters each allocation and free in its context's stats.
 #include "host/allocator.h"
 
 #include "base/fork.h"
@@ -58,7 +58,7 @@ ALWAYS_INLINE void mark_live(struct heap_block block, uint64_t bytes, unsigned f
     block.chunk->huge_bytes = bytes;
 }
 
-// These two need the lock of the place's heap.
+// These two need the lock of the block's heap.
 ALWAYS_INLINE void account_alloc(struct heap_block block, uint64_t bytes,
                                  const struct origin *origin) {
   if (UNLIKELY(!origin->is_recorded))
@@ -66,9 +66,11 @@ ALWAYS_INLINE void account_alloc(struct heap_block block, uint64_t bytes,
   struct stats_shard *shard = &block.chunk->heap->shard;
   uint64_t key = origin->stack.hash ^ (origin->made_by_driver ? DRIVER_KEY : 0);
   struct context_stats *stats = stats_find(shard, key);
-  if (UNLIKELY(!stats) &&
-      !(stats = stats_create(shard, &origin->stack, key, PROF_HOST, NULL, origin->made_by_driver)))
-    return;
+  if (UNLIKELY(!stats)) {
+    stats = stats_create(shard, &origin->stack, key, PROF_HOST, NULL, origin->made_by_driver);
+    if (!stats)
+      return;
+  }
   struct time_and_cpu now = time_and_cpu_now();
   block.header->born_ms = now.ms;
   block.header->cpu = now.cpu;
@@ -117,7 +119,7 @@ ALWAYS_INLINE bool take(struct heap *heap, uint64_t bytes, uint64_t alignment,
   return true;
 }
 
-// Returns the block, and whether it is known to be zero. With no `origin` it is in no tally yet.
+// Gives a block, and whether it is known to be zero. With no `origin` it is not yet in the stats.
 ALWAYS_INLINE bool take_live(uint64_t bytes, uint64_t alignment, const struct origin *origin,
                              struct heap_block *block, bool *is_zero) {
   struct heap *heap = LIKELY(own_heap) ? own_heap : heap_choose();
@@ -188,7 +190,8 @@ void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment,
   struct heap_block block;
   bool is_zero = false, done;
   if (UNLIKELY(guard_is_held())) {
-    done = (block.address = take_live_nested(site, bytes, alignment));
+    block.address = take_live_nested(site, bytes, alignment);
+    done = block.address != 0;
   } else {
     struct origin origin;
     find_origin(site, &origin);
@@ -196,7 +199,7 @@ void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment,
   }
   if (UNLIKELY(!done))
     return allocation_failed(site, ENOMEM, NULL, bytes);
-  // A small slot may have been hit by an overrun; clearing it costs nothing.
+  // A neighbour's overrun may have written to a fresh slot, so a small one is cleared anyway.
   if (zeroed && (!is_zero || bytes < LARGE_BYTES))
     REAL(memset)((void *)block.address, 0, bytes);
   hooks_note_alloc((void *)block.address, bytes);
@@ -259,7 +262,7 @@ NOINLINE static void deallocate_slowly(const struct call_site *site, void *point
     release(site, block);
 }
 
-// The common case is apart, so that it keeps everything in registers.
+// The common case is handled here, with no call, so that everything stays in registers.
 void deallocate(const struct call_site *site, void *pointer) {
   struct heap_block block;
   if (LIKELY(!hooks_are_set() && !guard_is_held() && find_block(pointer, &block) &&

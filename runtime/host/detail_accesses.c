@@ -8,13 +8,13 @@
 #include "heap/thread_state.h"
 #include "stats/faults.h"
 
-// The block that one pointer last led to. Its next access likely goes there too, and then the addresses
-// of the counters do not have to wait for a chain of loads.
+// The block that one pointer last led to. Its next access likely goes there too, and then the
+// addresses of the counters do not have to wait for a chain of loads.
 struct block_cache_entry {
   _Alignas(64) uintptr_t start;
   uint64_t bytes;
   const struct block_header *header;
-  struct block_header was; // While the slot is as it was, the block is the same.
+  struct block_header header_copy; // While the header equals this, it is still the same block.
   struct access_detail *detail;
   uint64_t *counter;
   uint64_t bin_scale; // offset * bin_scale >> BIN_SHIFT is the bin; exactly so up to 512 MiB.
@@ -22,28 +22,42 @@ struct block_cache_entry {
 enum { BLOCK_CACHE_ENTRIES = 512, BIN_SHIFT = 58 };
 _Static_assert(PROF_HEAT_BINS == 1 << (63 - BIN_SHIFT), "the scale is 2^63 over the size");
 
+// This may run in a signal handler while the interrupted code reads the old array, so that is not
+// freed.
+static bool make_room_for_detail(struct array *details, uint64_t context_id) {
+  if (context_id < details->count)
+    return true;
+  struct array grown = {0};
+  struct access_detail **items = array_grow(&grown, sizeof *items, 2 * context_id + 1);
+  if (!items)
+    return false;
+  for (size_t i = 0; i < details->count; i++)
+    items[i] = ((struct access_detail **)details->items)[i];
+  *details = grown;
+  return true;
+}
+
+static struct access_detail *add_thread_detail(struct thread_state *thread,
+                                               struct context *context) {
+  if (!thread->block_cache) {
+    thread->block_cache = internal_alloc(BLOCK_CACHE_ENTRIES * sizeof *thread->block_cache);
+    thread->idle_block_cache = thread->block_cache;
+  }
+  if (!make_room_for_detail(&thread->details, context->id))
+    return NULL;
+  struct access_detail *detail = internal_alloc(sizeof *detail);
+  if (!detail)
+    return NULL;
+  ((struct access_detail **)thread->details.items)[context->id] = detail;
+  ATOMIC_LIST_PUSH(&context->details, detail, next);
+  return detail;
+}
+
 NOINLINE static struct access_detail *add_detail(struct context *context) {
   static struct access_detail discarded;
   uint64_t mask = signals_block();
   struct thread_state *thread = thread_state_acquire();
-  struct access_detail *detail = NULL;
-  if (thread) {
-    if (!thread->block_cache)
-      thread->idle_block_cache = thread->block_cache =
-          internal_alloc(BLOCK_CACHE_ENTRIES * sizeof(struct block_cache_entry));
-    // A handler may be here while the code that it interrupted reads the old array, so that stays.
-    struct array grown = {0}, *known = &thread->details;
-    if (context->id >= known->count &&
-        array_grow(&grown, sizeof(struct access_detail *), 2 * context->id + 1)) {
-      for (size_t i = 0; i < known->count; i++)
-        ((struct access_detail **)grown.items)[i] = ((struct access_detail **)known->items)[i];
-      *known = grown;
-    }
-    if (context->id < known->count && (detail = internal_alloc(sizeof *detail))) {
-      ((struct access_detail **)known->items)[context->id] = detail;
-      ATOMIC_LIST_PUSH(&context->details, detail, next);
-    }
-  }
+  struct access_detail *detail = thread ? add_thread_detail(thread, context) : NULL;
   signals_restore(mask);
   if (!detail)
     WARN_ONCE("out of memory for detail: some host traffic is missing; raise `ulimit -v`");
@@ -70,27 +84,32 @@ ALWAYS_INLINE void add_traffic(struct access_detail *detail, uint64_t count, uin
   }
 }
 
-// The run must start inside the block. What goes past the block's end counts for its last bin.
+// The first access must be inside the block. What goes past the block's end counts for its last
+// bin.
 ALWAYS_INLINE void add_heat(struct access_detail *detail, uint64_t offset, uint64_t block_bytes,
                             const struct strided_accesses *accesses) {
-  for (uint64_t left = accesses->count, count; left;
-       left -= count, offset += count * accesses->stride) {
+  uint64_t left = accesses->count;
+  while (left) {
     uint64_t bin = min_u64(offset * PROF_HEAT_BINS / block_bytes, PROF_HEAT_BINS - 1);
     uint64_t bin_end = ((bin + 1) * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
     bool stays = offset + (left - 1) * accesses->stride < bin_end || bin + 1 == PROF_HEAT_BINS;
-    count = stays || !accesses->stride ? left : (bin_end - offset - 1) / accesses->stride + 1;
+    uint64_t count =
+        stays || !accesses->stride ? left : (bin_end - offset - 1) / accesses->stride + 1;
     counter_add(&detail->heat[bin], count);
+    left -= count;
+    offset += count * accesses->stride;
   }
 }
 
 static void add_to_block(const struct live_block *live, const struct strided_accesses *accesses) {
   struct access_detail *detail = known_detail(live->context->id);
-  detail = detail ? detail : add_detail(live->context);
+  if (!detail)
+    detail = add_detail(live->context);
   add_traffic(detail, accesses->count, accesses->bytes, accesses->kinds);
   add_heat(detail, accesses->address - live->address, live->bytes, accesses);
 }
 
-// Takes the accesses of a run that start inside the block.
+// Adds those of the strided accesses in `data` that start inside the block, and returns how many.
 static uint64_t add_part_to_block(const struct live_block *live, const void *data) {
   struct strided_accesses accesses = *(const struct strided_accesses *)data;
   uint64_t step = max_u64(accesses.stride, 1);
@@ -185,7 +204,7 @@ ALWAYS_INLINE bool remember(struct block_cache_entry *entry, uintptr_t address) 
   entry->start = block.address;
   entry->bytes = bytes;
   entry->header = block.header;
-  entry->was = *block.header;
+  entry->header_copy = *block.header;
   entry->detail = detail;
   entry->counter = counter_at(table_entry, address);
   return true;
@@ -202,20 +221,22 @@ ALWAYS_INLINE bool is_same_header(const struct block_header *a, const struct blo
          __builtin_memcmp(&a->leak_state, &b->leak_state, sizeof *a / 2) == 0;
 }
 
-// Returns NULL unless a live block has all of the `extent` bytes; without `may_look`, unless that is
-// the one remembered. Else call return_cache_entry when done.
+// Returns the entry for the live block that holds all `extent` bytes, or NULL. Without `may_look`,
+// only the block that is already in the entry is tried. Call return_cache_entry when done with an
+// entry.
 ALWAYS_INLINE struct block_cache_entry *borrow_cache_entry(uint32_t key, uintptr_t address,
                                                            uint64_t extent, bool may_look) {
   struct thread_state *thread = current_thread_state;
   struct block_cache_entry *entry = LIKELY(thread) ? thread->idle_block_cache : NULL;
   if (UNLIKELY(!entry))
     return NULL;
-  // A signal handler finds none, and so changes none that is in use.
+  // Hides the cache from signal handlers, which could otherwise replace the entry while it is in
+  // use.
   thread->idle_block_cache = NULL;
   atomic_signal_fence(memory_order_seq_cst);
   entry += key % BLOCK_CACHE_ENTRIES;
   if (LIKELY(covers(entry, address, extent) && !(counting_modes & COUNTING_TRACKED) &&
-             is_same_header(entry->header, &entry->was)) ||
+             is_same_header(entry->header, &entry->header_copy)) ||
       (may_look && remember(entry, address) && covers(entry, address, extent)))
     return entry;
   thread->idle_block_cache = thread->block_cache;
@@ -268,7 +289,8 @@ NOINLINE static void add_loop_slowly(const uintptr_t *frame, uintptr_t first, in
     add_slowly(frame, accesses);
     return;
   }
-  // Some are bad. The loop will fault where it leaves what is mapped.
+  // Some accesses miss the block, so each is checked. The program will fault at the first unmapped
+  // page.
   for (uint64_t left = accesses.count; left && page_is_readable(first); left--, first += stride)
     add_slowly(frame, (struct strided_accesses){first, 1, 0, accesses.each, accesses.each,
                                                 accesses.kinds});
@@ -295,7 +317,7 @@ NOINLINE static void add_one(uintptr_t address, uint64_t shape, uint32_t key) {
   PREVENT_TAIL_CALL();
 }
 
-// One access of a detail build. It needs no frame, and jumps on if it has more to do.
+// One access of a detail build. It has no frame of its own, since the slow path is a tail call.
 EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape, uint32_t key) {
   if (!add_one_quickly(address, shape, key, false) && chunk_at(address))
     add_one(address, shape, key);

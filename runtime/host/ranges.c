@@ -1,7 +1,7 @@
 // Spreads the accesses of a range over the counters.
 #include "host/ranges.h"
 
-// One access in naive mode, the oracle that shares no code with what the pass inlines.
+// One access in naive mode. Tests compare the counts of optimised builds with these.
 EXPORT void __gpu_memprof_naive(uintptr_t address) {
   if (counted_chunk_at(address))
     access_counters_add(address, 1);

@@ -28,7 +28,8 @@ ALWAYS_INLINE void count_range(const void *start, uint64_t bytes, unsigned kinds
   PREVENT_TAIL_CALL();
 }
 
-// `count` accesses, `stride` bytes apart, of `each` bytes but for the last: together they take `bytes`.
+// `count` accesses of `each` bytes, `stride` bytes apart. The last may be shorter: `bytes` is the
+// total.
 struct strided_accesses {
   uintptr_t address;
   uint64_t count, stride, each, bytes;

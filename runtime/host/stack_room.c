@@ -27,8 +27,8 @@ static void find_stack_top(const struct proc_mapping *mapping, void *top) {
     *(uintptr_t *)top = mapping->end;
 }
 
-// A stack's mapping grows down to any page that is read, as far as the stack limit allows. The pages
-// in between cost nothing until they are used.
+// A stack's mapping grows down to any page that is read, as far as the stack limit allows. The
+// pages in between cost nothing until they are used.
 static bool grow_down_to(uintptr_t address) {
   return page_is_readable(address);
 }

@@ -1,7 +1,8 @@
 // Makes stacks larger for instrumented code.
 //
 // An instrumented function keeps its counters' addresses in registers that it must save, so the
-// smallest frame that calls on, of 16 bytes, can grow to 64. Stacks therefore get four times the room.
+// smallest frame that calls on, of 16 bytes, can grow to 64. Stacks therefore get four times the
+// room.
 #pragma once
 
 #include <pthread.h>

@@ -24,7 +24,8 @@ EXPORT void __gpu_memprof_module(unsigned mode) {
     host_start_thread();
 }
 
-// An instrumented function reads the table's address once, so the thread should have its own by then.
+// An instrumented function reads the table's address once, so the thread should have its own by
+// then.
 void host_start_thread(void) {
   access_counters_attach((uintptr_t)__builtin_frame_address(0));
   if (current_thread_state)

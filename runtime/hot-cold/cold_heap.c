@@ -68,10 +68,10 @@ static void release(void *block) {
 void free(void *block) __attribute__((alias("release")));
 
 static bool is_from_cxx_library(const char *symbol) {
-  Dl_info place;
+  Dl_info info;
   void *address = dlsym(RTLD_DEFAULT, symbol);
-  return address && dladdr(address, &place) &&
-         (strstr(place.dli_fname, "libstdc++") || strstr(place.dli_fname, "libc++"));
+  return address && dladdr(address, &info) &&
+         (strstr(info.dli_fname, "libstdc++") || strstr(info.dli_fname, "libc++"));
 }
 
 // A program with an operator new of its own must see every block, and would not bring ours back.

@@ -2,8 +2,9 @@
 // libc's strdup, and the rest of the program, give it blocks from the runtime's malloc.
 //
 // dlopen cannot be wrapped, since it searches by who called it, and dropping the flag would change
-// which functions the library gets. So libc's symbol table is changed instead: whoever looks up free,
-// realloc or malloc_usable_size there finds a function that passes each block to its own allocator.
+// which functions the library gets. So libc's symbol table is changed instead: whoever looks up
+// free, realloc or malloc_usable_size there finds a function that passes each block to its own
+// allocator.
 #include "interpose/deep_bind.h"
 
 #include "base/log.h"

@@ -1,4 +1,4 @@
-// The shape of a libc function that is interposed to count its ranges.
+// Macros that define a libc function which counts the ranges that it reads and writes.
 #pragma once
 
 #include "base/real_function.h"

@@ -38,8 +38,10 @@ INTERCEPT(ssize_t, sendto,
 
 ALWAYS_INLINE void count_parts(const struct iovec *parts, size_t count, ssize_t bytes,
                                unsigned kinds) {
-  for (size_t i = 0; bytes > 0 && i < count; bytes -= (ssize_t)parts[i++].iov_len)
+  for (size_t i = 0; bytes > 0 && i < count; i++) {
     count_range(parts[i].iov_base, moved(bytes, parts[i].iov_len), kinds);
+    bytes -= (ssize_t)parts[i].iov_len;
+  }
 }
 
 #define VECTORED(name, kinds)                                                                      \

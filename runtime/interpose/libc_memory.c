@@ -19,7 +19,7 @@ static size_t through(const void *start, const void *last) {
   return (const char *)last - (const char *)start + 1;
 }
 
-// Up to and with the first byte that differs or ends both.
+// The bytes up to and including the first that differs, or that ends both strings.
 static size_t compared_bytes(const char *a, const char *b, size_t limit, bool folds_case) {
   size_t i = 0;
   while (i < limit && a[i] &&

@@ -18,7 +18,7 @@ static bool is_one_of(char letter, const char *set) {
 
 static int read_number(const char **at, va_list *arguments) {
   if (**at == '*') {
-    ++*at;
+    *at += 1;
     return va_arg(*arguments, int);
   }
   unsigned number = 0;
@@ -37,15 +37,21 @@ static long double skip_real(va_list *arguments, bool is_long) {
 // does not know, such as a numbered one, since the arguments could then not be told apart.
 static bool next_string(const char **format, va_list *arguments, const char **text, size_t *bytes) {
   for (const char *at = *format; *at;) {
-    if (*at++ != '%')
+    bool starts_conversion = *at == '%';
+    at++;
+    if (!starts_conversion)
       continue;
     while (is_one_of(*at, "#0- +'I"))
       at++;
     read_number(&at, arguments);
-    int precision = *at == '.' ? (at++, read_number(&at, arguments)) : -1;
+    int precision = -1;
+    if (*at == '.') {
+      at++;
+      precision = read_number(&at, arguments);
+    }
     char size = 0;
-    while (is_one_of(*at, "hlLqjzZt"))
-      size = (char)(size == 'l' && *at == 'l' ? 'L' : *at), at++;
+    for (; is_one_of(*at, "hlLqjzZt"); at++)
+      size = (char)(size == 'l' && *at == 'l' ? 'L' : *at);
     char conversion = *at++;
     if (conversion == 's' && !size) {
       *format = at;

@@ -46,14 +46,14 @@ ALWAYS_INLINE bool owns_all(void) {
 // The C++ library may belong to a plugin, where RTLD_NEXT does not look.
 static void *library_function(const char *name) {
   static const char *const libraries[] = {"libstdc++.so.6", "libc++.so.1"};
-  bool before = own_work_begin();
+  bool was_own_work = own_work_begin();
   void *function = dlsym(RTLD_NEXT, name);
   for (size_t i = 0; !function && i < COUNT_OF(libraries); i++) {
     void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
     function = library ? dlsym(library, name) : NULL;
   }
   dlerror();
-  own_work_end(before);
+  own_work_end(was_own_work);
   return function;
 }
 

@@ -31,7 +31,7 @@ EXPORT void _Exit(int status) {
   _exit(status);
 }
 
-// The parent leaves by libc's inner _exit.
+// The parent ends by a call to _exit inside libc, which the runtime does not see.
 EXPORT int daemon(int keeps_directory, int keeps_streams) {
   checkpoint_all(PROF_EXITED_AT_ONCE, 0);
   int result = REAL(daemon)(keeps_directory, keeps_streams);
@@ -84,7 +84,8 @@ EXEC_LIST(execl, execve, false)
 EXEC_LIST(execle, execve, true)
 EXEC_LIST(execlp, execvpe, false)
 
-// These refuse a process with a second thread, or would leave the writer its old rights.
+// unshare and setns fail in a process with a second thread. The others change the rights only of
+// threads that libc knows, so the writer would keep the old ones.
 #define WITHOUT_WRITER(name, parameters, ...)                                                      \
   EXPORT int name parameters {                                                                     \
     bool had_writer = writer_stop();                                                               \
@@ -107,7 +108,7 @@ WITHOUT_WRITER(setregid, (gid_t real, gid_t effective), real, effective)
 WITHOUT_WRITER(setresgid, (gid_t real, gid_t effective, gid_t saved), real, effective, saved)
 WITHOUT_WRITER(setgroups, (size_t count, const gid_t *groups), count, groups)
 
-// dlopen is left alone: it searches by who called it.
+// dlopen is not interposed, since where it searches depends on the module that calls it.
 EXPORT int dlclose(void *handle) {
   int result = REAL(dlclose)(handle);
   fork_check();

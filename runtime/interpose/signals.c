@@ -6,7 +6,8 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
   return signals_set_action(number, action, old);
 }
 
-// Lets libc's function `set` work out the flags, then installs its action again through the runtime.
+// Lets libc's function `set` work out the flags, then installs its action again through the
+// runtime.
 static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
                                 sighandler_t handler) {
   struct sigaction before, after;

@@ -21,13 +21,13 @@ static void note_own_stack(bool made_by_driver) {
   pthread_attr_t attributes;
   void *start;
   size_t bytes;
-  bool before = own_work_begin();
+  bool was_own_work = own_work_begin();
   if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
     if (pthread_attr_getstack(&attributes, &start, &bytes) == 0)
       driver_memory_note_mapping((uintptr_t)start, bytes, made_by_driver);
     pthread_attr_destroy(&attributes);
   }
-  own_work_end(before);
+  own_work_end(was_own_work);
 }
 
 static void end_driver_thread(void *start) {

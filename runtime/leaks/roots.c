@@ -11,13 +11,11 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-
   PAGE_BATCH = 512,
 
   // Anything larger is a driver's reserve of device memory, not its tables.
@@ -129,7 +127,8 @@ static bool is_runtime_memory(uintptr_t address, uintptr_t *end) {
 }
 
 static void scan_by_owner(uintptr_t start, uintptr_t limit, words_visitor visit) {
-  for (uintptr_t end; (end = limit) > start; start = end) {
+  for (uintptr_t end; start < limit; start = end) {
+    end = limit;
     if (is_runtime_memory(start, &end))
       continue;
     bool made_by_driver = is_driver_memory(start, &end);
@@ -149,28 +148,29 @@ static uintptr_t thread_block_in(const struct mapping *mapping) {
 }
 
 static bool is_on_own_stack(const struct thread_roots *thread) {
-
   const struct mapping *mapping = first_ending_after(thread->stack_pointer);
   return mapping < mappings_end() && mapping->start <= thread->stack_pointer &&
          (mapping == first_ending_after((uintptr_t)__libc_stack_end) || thread_block_in(mapping));
 }
 
-void roots_scan(const struct thread_roots *threads, size_t thread_count, bool knows_all_threads,
-                words_visitor visit) {
+void roots_scan(const struct thread_roots *threads, size_t thread_count, words_visitor visit) {
+  bool knows_all_stacks = true;
   for (size_t i = 0; i < thread_count; i++) {
     uintptr_t end = threads[i].stack_pointer + 1;
     visit(threads[i].registers, threads[i].register_count,
           is_driver_memory(threads[i].stack_pointer, &end));
-    // A thread on a fiber has left its own stack looking like that of a dead one.
-    knows_all_threads &= is_on_own_stack(&threads[i]);
+    // A thread on a fiber has left its own stack looking like that of a thread that has ended.
+    knows_all_stacks &= is_on_own_stack(&threads[i]);
   }
   for (const struct mapping *mapping = mappings.items; mapping < mappings_end(); mapping++) {
+    // Of a stack, only the part from the stack pointer up is live. If its thread has ended, only
+    // the control block is.
     uintptr_t start = mapping->end;
     for (size_t i = 0; i < thread_count; i++)
       if (threads[i].stack_pointer - mapping->start < mapping->end - mapping->start)
         start = min_u64(start, threads[i].stack_pointer - RED_ZONE_BYTES);
 
-    if (start == mapping->end && knows_all_threads)
+    if (start == mapping->end && knows_all_stacks)
       start = thread_block_in(mapping);
     if (start == mapping->end || !mapping->may_be_stack)
       start = 0;

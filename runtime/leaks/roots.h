@@ -9,9 +9,8 @@ typedef void (*words_visitor)(const uintptr_t *words, size_t count, bool made_by
 bool roots_open(void);
 void roots_close(void);
 
-// `threads` are all of them if `knows_all_threads`; the stacks of the dead are then left out.
-void roots_scan(const struct thread_roots *threads, size_t thread_count, bool knows_all_threads,
-                words_visitor visit);
+// `threads` must be all that are alive. The stacks of those that have ended are left out.
+void roots_scan(const struct thread_roots *threads, size_t thread_count, words_visitor visit);
 
 // Visits the parts of a range that the host can read, and that ever held data.
 void roots_scan_range(uintptr_t start, uintptr_t end, bool made_by_driver, words_visitor visit);

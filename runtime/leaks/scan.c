@@ -1,8 +1,8 @@
 // Sorts the live blocks into Memcheck's four kinds.
 //
 // A block is reachable if a chain of pointers to blocks' starts leads to it from a root, and
-// possibly lost if some chain needs a pointer into a block's middle. Of the rest, those that another
-// lost block points to are indirectly lost.
+// possibly lost if some chain needs a pointer into a block's middle. Of the rest, those that
+// another lost block points to are indirectly lost.
 #include "leaks/scan.h"
 
 #include "base/address_space.h"
@@ -31,7 +31,7 @@ static struct {
   struct array first_lost;   // A live_block for each context id.
   uintptr_t lowest, highest; // Of the blocks outside the host heap.
   enum state giving;         // What a pointer to a block's start makes of it.
-  const uint8_t *leader;     // The lost block whose dependants are being marked.
+  const uint8_t *leader;     // The state of the lost block whose dependants are being marked.
 } scan;
 
 static bool is_vtable_pointer(uintptr_t word) {
@@ -44,16 +44,14 @@ static bool stands_for_start(const struct live_block *block, uint64_t offset) {
     return false;
   const uintptr_t *words = (const uintptr_t *)block->address;
   uint64_t rest = block->bytes - offset;
-  if (offset == WORD_BYTES && words[0] && rest % words[0] == 0) // After new[]'s count, or a length.
+  bool follows_array_count = offset == WORD_BYTES && words[0] && rest % words[0] == 0;
+  bool is_thread_storage_table =
+      offset == 2 * WORD_BYTES && (words[0] + 2) * 2 * WORD_BYTES == block->bytes;
+  bool is_shared_string = offset == 3 * WORD_BYTES && words[0] <= words[1] && words[1] + 1 == rest;
+  if (follows_array_count || is_thread_storage_table || is_shared_string)
     return true;
-  if (offset == 2 * WORD_BYTES &&
-      (words[0] + 2) * 2 * WORD_BYTES == block->bytes) // A thread's table of TLS.
-    return true;
-  if (offset == 3 * WORD_BYTES && words[0] <= words[1] &&
-      words[1] + 1 == rest) // A shared std::string.
-    return true;
-  return is_vtable_pointer(words[0]) &&
-         is_vtable_pointer(words[offset / WORD_BYTES]); // A second base.
+  // A pointer to the second base class of an object.
+  return is_vtable_pointer(words[0]) && is_vtable_pointer(words[offset / WORD_BYTES]);
 }
 
 static void push(const struct live_block *block) {
@@ -93,7 +91,8 @@ static void visit_words(const uintptr_t *words, size_t count, bool made_by_drive
 
 static void drain(void) {
   while (scan.pending.count) {
-    struct pending next = ((struct pending *)scan.pending.items)[--scan.pending.count];
+    scan.pending.count--;
+    struct pending next = ((struct pending *)scan.pending.items)[scan.pending.count];
     scan.giving = next.state == UNREACHED ? INDIRECT : next.state;
     // The program may have protected whole pages of a block.
     bool is_plain =
@@ -136,7 +135,9 @@ static void add_to_context(const struct live_block *block, void *unused) {
   struct context *context = block->context;
   if (!context)
     return;
-  if (!context->leaks && !(context->leaks = internal_alloc(sizeof *context->leaks))) {
+  if (!context->leaks)
+    context->leaks = internal_alloc(sizeof *context->leaks);
+  if (!context->leaks) {
     scan.has_failed = true;
     return;
   }
@@ -172,22 +173,19 @@ static void mark_lost(void) {
   walk_all(mark_dependants);
 }
 
-static void classify(bool knows_all_threads) {
+// No other thread may be running.
+static void classify(void) {
   scan.has_failed = !roots_open();
   scan.lowest = UINTPTR_MAX;
   blocks_visit_open_locked(widen_bounds, NULL);
   scan.giving = REACHABLE;
-  roots_scan(scan.threads.items, scan.threads.count, knows_all_threads, visit_words);
+  roots_scan(scan.threads.items, scan.threads.count, visit_words);
   heap_visit_locked(reach_if_made_by_loader, NULL);
   drain();
   mark_lost();
   walk_all(add_to_context);
   roots_close();
   scan.is_done = true;
-}
-
-static void classify_while_stopped(void) {
-  classify(true);
 }
 
 static bool has_other_threads(void) {
@@ -204,11 +202,10 @@ void leaks_scan(const struct thread_roots *caller) {
   heaps_lock_all();
   blocks_lock();
   driver_memory_lock();
-  bool is_alone = !has_other_threads();
-  if (is_alone)
-    classify(true);
+  if (has_other_threads())
+    sanitizer_stop_the_world(&scan.threads, classify);
   else
-    sanitizer_stop_the_world(&scan.threads, classify_while_stopped);
+    classify();
   driver_memory_unlock();
   blocks_unlock();
   heaps_unlock_all();

@@ -34,11 +34,12 @@ enum option_token option_next(const char **cursor, struct span *name, struct spa
     *value = take_until(cursor, SEPARATORS);
     return OPTION_PAIR;
   }
-  const char quote[] = {*(*cursor)++, '\0'};
+  const char quote[] = {**cursor, '\0'};
+  *cursor += 1;
   *value = take_until(cursor, quote);
   if (!**cursor)
     return OPTION_OPEN_QUOTE;
-  ++*cursor;
+  *cursor += 1;
   return OPTION_PAIR;
 }
 

@@ -67,7 +67,8 @@ static size_t edit_distance(struct span typed, const char *name) {
   for (size_t j = 0; j <= length; j++)
     row[j] = j;
   for (size_t i = 0; i < typed.length; i++) {
-    size_t diagonal = row[0]++;
+    size_t diagonal = row[0];
+    row[0] = i + 1;
     for (size_t j = 1; j <= length; j++) {
       size_t replaced = diagonal + (typed.text[i] != name[j - 1]);
       diagonal = row[j];
@@ -86,8 +87,10 @@ static void reject_name(const char *source, struct span name) {
   size_t least = MAX_TYPO_DISTANCE + 1;
   for (size_t i = 0; i < COUNT_OF(known); i++) {
     size_t distance = edit_distance(name, known[i].name);
-    if (distance < least)
-      nearest = known[i].name, least = distance;
+    if (distance < least) {
+      nearest = known[i].name;
+      least = distance;
+    }
   }
   if (nearest)
     warn("%s: ignoring unknown option '%.*s'; did you mean '%s'? help=1 lists them all", source,
@@ -142,10 +145,15 @@ static void apply(const char *source, enum option_token token, struct span name,
 }
 
 static void parse(const char *source, const char *text) {
-  struct span name, value;
-  enum option_token token;
-  while (text && (token = option_next(&text, &name, &value)) != OPTION_END)
+  if (!text)
+    return;
+  for (;;) {
+    struct span name, value;
+    enum option_token token = option_next(&text, &name, &value);
+    if (token == OPTION_END)
+      return;
     apply(source, token, name, value);
+  }
 }
 
 static void print_help(void) {

@@ -27,8 +27,9 @@ void paths_start(void) {
   if (getcwd(directory, sizeof directory))
     start_directory = directory;
   const char *temporary = secure_getenv("TMPDIR");
-  if (temporary && temporary[0] == '/' && (temporary = internal_strdup(temporary)))
-    temporary_directory = temporary;
+  const char *copy = temporary && temporary[0] == '/' ? internal_strdup(temporary) : NULL;
+  if (copy)
+    temporary_directory = copy;
   rank_if_any = prof_rank_plus_one(secure_getenv);
   if (!options.log_path && __memprof_profile_filename && __memprof_profile_filename[0])
     options.log_path = __memprof_profile_filename;

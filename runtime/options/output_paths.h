@@ -8,7 +8,7 @@
 // Remembers the directory that the program started in, which relative paths refer to.
 void paths_start(void);
 
-// `output` is another process's from now on.
+// Another process is writing to `output`, so this one adds its process id to that name.
 void paths_yield_output(void);
 
 // The profile's path for attempt 0; for 1 and 2, places to fall back on. Returns false past those.

@@ -16,10 +16,14 @@ static uint64_t key_of(const struct prof_view *view) {
   return view->type < PROF_FIRST_REPLACED ? 0 : first_field << 8 | view->type;
 }
 
-// The pages that were read would count towards the process's RSS.
-static void let_go(const uint8_t *from, const uint8_t *to) {
-  uintptr_t start = round_down((uintptr_t)from, PAGE_BYTES);
-  pages_discard(start, (uintptr_t)to - start);
+// Pages that were read would count towards the process's RSS, so each full window of them is
+// dropped. Returns the start of the window that `at` is in.
+static const uint8_t *advance_window(const uint8_t *window, const uint8_t *at) {
+  if (at - window <= WINDOW_BYTES)
+    return window;
+  uintptr_t start = round_down((uintptr_t)window, PAGE_BYTES);
+  pages_discard(start, (uintptr_t)at - start);
+  return at;
 }
 
 static bool copy(int fd, const uint8_t *from, const uint8_t *to) {
@@ -32,8 +36,7 @@ static bool find_latest(const uint8_t *at, const uint8_t *end, struct hash_table
        at += view.encoded_bytes) {
     if (key_of(&view) && !hash_table_put(latest, key_of(&view), (void *)at))
       return false;
-    if (at - window > WINDOW_BYTES)
-      let_go(window, at), window = at;
+    window = advance_window(window, at);
   }
   return true;
 }
@@ -49,8 +52,7 @@ bool write_compacted(int fd, const uint8_t *records, size_t bytes) {
       done = copy(fd, kept_from, at);
       kept_from = is_replaced ? at + view.encoded_bytes : at;
     }
-    if (at - window > WINDOW_BYTES)
-      let_go(window, at), window = at;
+    window = advance_window(window, at);
     at += view.encoded_bytes;
   }
   hash_table_release(&latest);

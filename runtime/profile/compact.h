@@ -3,5 +3,6 @@
 
 #include "base/compiler.h"
 
-// `records` is in a shared mapping of the file. Returns false, with errno set, if it could not write them all.
+// `records` is in a shared mapping of the file. Returns false, with errno set, if it could not
+// write them all.
 bool write_compacted(int fd, const uint8_t *records, size_t bytes);

@@ -21,7 +21,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
 #include <unistd.h>
 
 enum { COMPACT_MIN_BYTES = 64 << 10, NOTE_BYTES = 256, MAX_EXECS = 1000 };
@@ -122,7 +121,8 @@ static bool choose_path(void) {
   // A program that another one starts inherits its options, and must not take its file.
   if (!file.exists && owner_of_profile(wanted) == OWNER_RUNNING)
     paths_yield_output();
-  if ((file.has_failed = strcmp(wanted, "/dev/null") == 0))
+  file.has_failed = strcmp(wanted, "/dev/null") == 0;
+  if (file.has_failed)
     return true;
   const char *cause = NULL;
   for (unsigned attempt = 0; profile_path(attempt, file.path); attempt++) {
@@ -164,7 +164,8 @@ static int open_own_file(void) {
   return -1;
 }
 
-// Makes room for a last note out of what was written, and leaves the profile marked incomplete.
+// After a short write: cuts off the last records to make room for a note on why the rest is
+// missing. No record that would mark the profile as complete is kept.
 static void give_up(int fd, const uint8_t *records, size_t written, int error) {
   static uint8_t ending[2 * NOTE_BYTES];
   char text[NOTE_BYTES / 2];
@@ -201,7 +202,8 @@ bool profile_file_append(const uint8_t *records, size_t bytes) {
       return false;
     if (file.has_failed)
       return true;
-    if ((fd = open_own_file()) < 0)
+    fd = open_own_file();
+    if (fd < 0)
       return false;
   }
   size_t written = write_fully(fd, records, bytes);

@@ -30,7 +30,8 @@ struct machine {
 static uint64_t take_fixed(const uint8_t **at, size_t bytes) {
   uint64_t value = 0;
   for (size_t i = 0; i < bytes; i++)
-    value |= (uint64_t)*(*at)++ << (8 * i);
+    value |= (uint64_t)(*at)[i] << (8 * i);
+  *at += bytes;
   return value;
 }
 
@@ -39,7 +40,7 @@ static uint64_t take_leb(const uint8_t **at, bool is_signed) {
   unsigned shift = 0;
   uint8_t byte;
   do {
-    byte = *(*at)++;
+    byte = take_fixed(at, 1);
     value |= (uint64_t)(byte & 0x7f) << shift;
     shift += 7;
   } while (byte & 0x80 && shift < 64);
@@ -78,7 +79,7 @@ static void define_cfa_by_expression(struct machine *m) {
   const uint8_t *at = m->at;
   m->at += length;
   m->row.cannot_follow = true;
-  if (!length || *at++ != DW_OP_breg0 + DWARF_FRAME_POINTER)
+  if (!length || take_fixed(&at, 1) != DW_OP_breg0 + DWARF_FRAME_POINTER)
     return;
   m->row.cfa_offset = take_signed(&at);
   m->row.cfa_register = DWARF_FRAME_POINTER;
@@ -89,7 +90,8 @@ static void define_cfa_by_expression(struct machine *m) {
 static void define_cfa(struct machine *m, uint64_t reg, int64_t offset) {
   m->row.cfa_register = reg;
   m->row.cfa_offset = offset;
-  m->row.cfa_is_stored = m->row.cannot_follow = false;
+  m->row.cfa_is_stored = false;
+  m->row.cannot_follow = false;
 }
 
 static void save_register(struct machine *m, uint64_t reg, int64_t offset) {
@@ -164,7 +166,8 @@ static void step_extended(struct machine *m, uint8_t op) {
     m->remembered[m->remembered_count++ % MAX_REMEMBERED] = m->row;
     break;
   case DW_CFA_restore_state:
-    m->row = m->remembered[--m->remembered_count % MAX_REMEMBERED];
+    m->remembered_count--;
+    m->row = m->remembered[m->remembered_count % MAX_REMEMBERED];
     break;
   case DW_CFA_GNU_args_size:
     take_unsigned(&m->at);
@@ -214,8 +217,8 @@ static struct common_entry run_common_entry(struct machine *m, const uint8_t *at
     common.has_augmentation = true;
     length = take_unsigned(&at);
     m->at = at + length;
-    while (*++letter) {
-      uint8_t encoding = strchr("RPL", *letter) ? *at++ : 0;
+    for (letter++; *letter; letter++) {
+      uint8_t encoding = strchr("RPL", *letter) ? take_fixed(&at, 1) : 0;
       if (*letter == 'R')
         common.pointer_encoding = encoding;
       else if (*letter == 'P')

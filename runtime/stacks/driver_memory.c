@@ -58,7 +58,10 @@ void driver_memory_note_mapping(uintptr_t start, size_t bytes, bool made_by_driv
     return;
   uintptr_t end = start + bytes;
   guarded_lock(&owners.lock);
-  for (struct range_node *old; (old = range_set_find(owners.mappings, start, end));) {
+  for (;;) {
+    struct range_node *old = range_set_find(owners.mappings, start, end);
+    if (!old)
+      break;
     range_set_remove(&owners.mappings, old);
     add_mapping(old->start, start);
     add_mapping(end, old->end);
@@ -90,7 +93,10 @@ bool is_driver_memory(uintptr_t address, uintptr_t *end) {
     *end = min_u64(*end, range->end);
     return true;
   }
-  while ((range = range_set_find(owners.mappings, address, *end)))
-    *end = range->start;
-  return false;
+  for (;;) {
+    const struct range_node *later = range_set_find(owners.mappings, address, *end);
+    if (!later)
+      return false;
+    *end = later->start;
+  }
 }

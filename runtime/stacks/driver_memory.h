@@ -19,5 +19,5 @@ void driver_memory_note_mapping(uintptr_t start, size_t bytes, bool made_by_driv
 void driver_memory_lock(void);
 void driver_memory_unlock(void);
 
-// Tells whose `address` is, and lowers `*end` to where that may change.
+// Also lowers `*end` to the first address for which the answer may differ.
 bool is_driver_memory(uintptr_t address, uintptr_t *end);

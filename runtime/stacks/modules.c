@@ -11,9 +11,7 @@
 #include "profile/record_queue.h"
 
 #include <dlfcn.h>
-
 #include <link.h>
-
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -142,7 +140,8 @@ size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uin
     const struct module *module = module_at(address);
     frames[count] = module ? (struct prof_frame){module->id, address - module->load_bias}
                            : (struct prof_frame){0, address};
-    *identity = hash_step(*identity, (module ? module->identity : 0) + frames[count++].offset);
+    *identity = hash_step(*identity, (module ? module->identity : 0) + frames[count].offset);
+    count++;
   }
   guarded_unlock(&modules.lock);
   return count;

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "base/os.h"
-
 #include "base/prefix.h"
 #include "options/options.h"
 
@@ -147,7 +146,7 @@ static void while_stopped(const void *list, void *data) {
     thread->register_count = min_u64(registers.count, REGISTER_WORDS);
     memcpy(thread->registers, registers.items, thread->register_count * sizeof(uintptr_t));
   }
-  // Under a debugger no thread could be attached, this one neither.
+  // Under a debugger no thread can be stopped, and then even this one is missing from the list.
   if (has_own)
     stop->work();
 }

@@ -8,10 +8,10 @@
 #include "stacks/cfi.h"
 
 #include <sys/syscall.h>
-
 #include <unistd.h>
 
-// A cache word is a rule below the address's high bits; its position gives the low bits.
+// A word of the cache holds the high bits of a return address as its tag, and below them the rule.
+// The low bits of the address are the word's index.
 enum {
   SET_BITS = 13,
   BP_SHIFT = RULE_KIND_BITS,
@@ -69,7 +69,8 @@ NOINLINE static struct window window_around(uintptr_t sp) {
     uintptr_t thread_block = (uintptr_t)__builtin_thread_pointer();
     // A child forked from a thread is its own main thread, but stays on that thread's stack.
     bool on_first_stack = syscall(SYS_gettid) == getpid() && sp > thread_block;
-    own_stack.low = own_stack.high = on_first_stack ? (uintptr_t)__libc_stack_end : thread_block;
+    own_stack.high = on_first_stack ? (uintptr_t)__libc_stack_end : thread_block;
+    own_stack.low = own_stack.high;
   }
   while (!own_stack.is_whole && sp < own_stack.low && own_stack.high - sp < MAX_STACK_BYTES) {
     if (page_is_readable(own_stack.low - 1))
@@ -173,7 +174,9 @@ void unwind(const struct call_site *site, struct stack *stack) {
     struct window window = {sp, high};
     if (!step(&at, &window))
       break;
-    pc = at.pc, sp = at.sp, bp = at.bp;
+    pc = at.pc;
+    sp = at.sp;
+    bp = at.bp;
     high = sp > window.low && sp <= window.high ? window.high : sp;
   }
   stack->api = site->api;

@@ -4,7 +4,6 @@
 #include "base/os.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
-#include "blocks/registry.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/fatal_signals.h"
 #include "checkpoint/memprof_text.h"
@@ -16,15 +15,10 @@
 #include "options/options.h"
 #include "options/output_paths.h"
 #include "profile/process_record.h"
-#include "profile/profile_file.h"
 #include "profile/record_queue.h"
 #include "profile/record_source.h"
-#include "stacks/driver_memory.h"
 #include "stacks/modules.h"
 #include "startup/restart.h"
-#include "stats/context_stats.h"
-#include "stats/faults.h"
-#include "stats/timeline.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -89,7 +83,7 @@ static void last_steps(void) {
     text_print_stats("MemProfiler exit stats:\n");
 }
 
-// Then only libc's frames and _start are left, and what lies in their gaps is stale.
+// If so, only libc's frames and _start are on the stack, and any pointer left there is stale.
 static bool main_has_returned(const struct call_site *site) {
   struct stack stack;
   unwind(site, &stack);
@@ -139,7 +133,7 @@ static void tell_if_heap_is_unseen(void) {
 // glibc passes a library's constructors the arguments of main.
 __attribute__((constructor(101))) static void start(int argc, char **argv) {
   int saved_errno = errno;
-  bool before = own_work_begin();
+  bool was_own_work = own_work_begin();
   restart_if_behind_libc(CALL_SITE("start"), argv);
   clock_ns();
   real_functions_resolve_all();
@@ -162,6 +156,6 @@ __attribute__((constructor(101))) static void start(int argc, char **argv) {
   // The file is there from the start, and a problem with it is told now and not hours later.
   checkpoint_all(PROF_RUNNING, 0);
   writer_start();
-  own_work_end(before);
+  own_work_end(was_own_work);
   errno = saved_errno;
 }

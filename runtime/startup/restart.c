@@ -4,6 +4,7 @@
 
 #include "base/internal_alloc.h"
 #include "base/os.h"
+#include "base/prefix.h"
 #include "base/real_function.h"
 #include "stacks/modules.h"
 
@@ -17,7 +18,7 @@
 #define MARKER "GPU_MEMPROF_RESTARTED"
 #define PRELOAD "LD_PRELOAD="
 
-// Otherwise dlopen is running the constructor, in a program that is under way.
+// False if dlopen is running the constructor, in a program that is already under way.
 static bool is_starting_up(const struct call_site *constructor) {
   struct stack stack;
   unwind(constructor, &stack);
@@ -28,7 +29,7 @@ static bool is_starting_up(const struct call_site *constructor) {
 }
 
 static bool is_preload(const char *entry) {
-  return strncmp(entry, PRELOAD, strlen(PRELOAD)) == 0;
+  return starts_with(entry, PRELOAD);
 }
 
 // The loader obeys the last LD_PRELOAD, so the program's own can stay where it is.
@@ -36,7 +37,8 @@ static void restart(const char *library, char **argv) {
   size_t count = 0;
   const char *others = "";
   for (; environ[count]; count++)
-    others = is_preload(environ[count]) ? environ[count] + strlen(PRELOAD) : others;
+    if (is_preload(environ[count]))
+      others = environ[count] + strlen(PRELOAD);
   size_t bytes = sizeof PRELOAD + strlen(others) + 1 + strlen(library);
   char *preload = internal_alloc(bytes), **entries = internal_alloc((count + 3) * sizeof *entries);
   if (!preload || !entries)
@@ -48,17 +50,19 @@ static void restart(const char *library, char **argv) {
   REAL(execve)((const char *)getauxval(AT_EXECFN), argv, entries);
 }
 
-static bool was_restarted(void) {
+// Returns whether they were there, which means that this is the second start.
+static bool remove_restart_entries(void) {
   for (char **entry = environ; *entry; entry++) {
     if (strcmp(*entry, MARKER "=1") == 0 && entry[1] && is_preload(entry[1]) && !entry[2]) {
-      entry[0] = entry[1] = NULL;
+      entry[0] = NULL;
+      entry[1] = NULL;
       return true;
     }
   }
   return false;
 }
 
-// Not so for a script, or where the loader was run by hand.
+// False for a script, or where the loader was run by hand: exec would then start something else.
 static bool runs_what_was_asked_for(void) {
   char *path = realpath((const char *)getauxval(AT_EXECFN), NULL);
   bool is_same = path && strcmp(path, executable_path()) == 0;
@@ -67,9 +71,13 @@ static bool runs_what_was_asked_for(void) {
 }
 
 void restart_if_behind_libc(const struct call_site *constructor, char **argv) {
+  if (!environ || remove_restart_entries())
+    return;
+  if (is_interposed() || getauxval(AT_SECURE) || !is_starting_up(constructor) ||
+      !runs_what_was_asked_for())
+    return;
   Dl_info self;
-  if (environ && !was_restarted() && !is_interposed() && !getauxval(AT_SECURE) &&
-      is_starting_up(constructor) && runs_what_was_asked_for() && dladdr((void *)restart, &self) &&
-      !strpbrk(self.dli_fname, ": "))
+  // LD_PRELOAD cannot hold a path with one of its separators.
+  if (dladdr((void *)restart, &self) && !strpbrk(self.dli_fname, ": "))
     restart(self.dli_fname, argv);
 }

@@ -40,8 +40,27 @@ static void publish(struct context *context, size_t frame_count, const char *poo
   profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
                                     PROF_ROWS(contexts.frames, frame_count),
                                     .strings = {context->api, pool}});
-  *(contexts.last ? &contexts.last->next : &contexts.first) = context;
+  if (contexts.last)
+    contexts.last->next = context;
+  else
+    contexts.first = context;
   contexts.last = context;
+}
+
+static struct context *add_context(uint64_t identity, const struct stack *stack,
+                                   enum prof_space space, bool made_by_driver) {
+  struct context *context = internal_alloc(sizeof *context);
+  if (!context || !hash_table_put(&contexts.by_identity, identity, context)) {
+    internal_free(context, sizeof *context);
+    return NULL;
+  }
+  context->id = contexts.by_identity.count;
+  context->stack_id = identity >> 1;
+  context->space = space;
+  context->made_by_driver = made_by_driver;
+  context->made_by_loader = stack->depth && is_loader_address(stack->returns[0]);
+  context->api = stack->api;
+  return context;
 }
 
 struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
@@ -54,19 +73,10 @@ struct context *context_for(const struct stack *stack, enum prof_space space, co
   identity = hash_step(hash_text(identity, pool), 2 * space + made_by_driver) | 1;
 
   struct context *context = hash_table_get(&contexts.by_identity, identity);
-  if (!context && (context = internal_alloc(sizeof *context))) {
-    if (hash_table_put(&contexts.by_identity, identity, context)) {
-      context->id = contexts.by_identity.count;
-      context->stack_id = identity >> 1;
-      context->space = space;
-      context->made_by_driver = made_by_driver;
-      context->made_by_loader = stack->depth && is_loader_address(stack->returns[0]);
-      context->api = stack->api;
+  if (!context) {
+    context = add_context(identity, stack, space, made_by_driver);
+    if (context)
       publish(context, frame_count, pool);
-    } else {
-      internal_free(context, sizeof *context);
-      context = NULL;
-    }
   }
   guarded_unlock(&contexts.lock);
   if (!context)

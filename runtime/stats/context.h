@@ -1,5 +1,5 @@
-// A context is one allocation call stack in one space. Its figures are kept in tallies, one for
-// each heap that allocates from it, so that threads do not write to the same memory.
+// A context is one allocation call stack in one space. Each heap that allocates for it has its own
+// context_stats, so that threads do not write to the same memory.
 #pragma once
 
 #include "format/schema.h"
@@ -8,7 +8,7 @@
 
 struct context_stats;
 
-// What only blocks outside the host heap have. Guarded by the lock of block.c.
+// What only blocks outside the host heap have. Guarded by the registry's lock.
 struct transfers {
   struct prof_traffic device;
   uint64_t copied_in, copied_out;
@@ -27,8 +27,7 @@ struct context {
   uint64_t id, stack_id;
   enum prof_space space;
   bool made_by_driver;
-  bool
-      made_by_loader; // The dynamic loader made it, and keeps its pointers where no scan finds them.
+  bool made_by_loader;    // The dynamic loader keeps its pointers where no leak scan finds them.
   _Atomic uint32_t flags; // prof_totals_flags
   _Atomic(struct context_stats *) first_stats;
   _Atomic(struct context *) next; // In order of id.

@@ -1,4 +1,4 @@
-// Makes tallies, and keeps the lists of ledgers and of contexts that changed.
+// Makes context_stats, and keeps the lists of shards and of contexts that changed.
 #include "stats/context_stats.h"
 
 #include "base/atomic_list.h"
@@ -34,7 +34,7 @@ uint64_t space_live_bytes(enum prof_space space) {
   uint64_t bytes = 0;
   for (struct stats_shard *shard = shards; shard; shard = shard->next)
     bytes += __atomic_load_n(&shard->spaces[space].live_bytes, __ATOMIC_RELAXED);
-  // The shares were read at slightly different times.
+  // The shards were read at slightly different times.
   return min_u64(bytes, __atomic_load_n(&space_peaks[space].live.peak, __ATOMIC_RELAXED));
 }
 
@@ -47,8 +47,11 @@ void space_usage_left_band(struct space_usage *usage, enum prof_space space) {
 
 static struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context) {
   struct context_stats *stats = hash_table_get(&shard->by_context, context->id);
-  if (stats || !(stats = internal_alloc(sizeof *stats)))
+  if (stats)
     return stats;
+  stats = internal_alloc(sizeof *stats);
+  if (!stats)
+    return NULL;
   stats->context = context;
   stats->context_id = context->id;
   stats->shard = shard;

@@ -1,14 +1,14 @@
-// The running figures of one context in one ledger, and the peaks that they add up to.
+// The running figures of one context in one shard, and the peaks that they add up to.
 #pragma once
 
 #include "base/clock.h"
 #include "base/hash_table.h"
 #include "stats/context.h"
 
-// The tallies that one lock guards: those of a host heap, or of all blocks outside the host heap.
+// The stats that one lock guards: those of a host heap, or of all blocks outside the host heap.
 struct stats_shard {
   struct lock lock;
-  struct hash_table by_stack; // A shortcut from a stack's hash to its tally.
+  struct hash_table by_stack; // A shortcut from a stack's hash to its stats.
   struct hash_table by_context;
   struct stats_shard *next;
   uint64_t unload_count;
@@ -31,8 +31,9 @@ struct context_stats {
   struct context *context;
   uint64_t allocs, bytes_allocated, live_blocks, live_bytes;
   struct peak_allowance allowance;
-  // Its live figures were these at the space's peak number `peak_number`. If there was a later
-  // peak, it has not changed since, so the live figures are still the ones.
+  // The live figures as they were at the space's peak with this number. They are saved at the first
+  // change after a peak, so if the space has had a later one, the live figures above are those at
+  // it.
   uint64_t peak_number, blocks_at_peak, bytes_at_peak;
   bool has_changed;
   uint32_t first_alloc_ms;
@@ -56,17 +57,18 @@ extern _Atomic uint64_t unload_count;
 void shard_register(struct stats_shard *shard);
 uint64_t space_live_bytes(enum prof_space space);
 
-// Pops the contexts whose tallies changed since the last call, linked by next_changed.
+// Pops the contexts whose stats changed since the last call, linked by next_changed.
 struct context *take_changed_contexts(void);
 
-// How many contexts a reader of many goes through before it lets go of a ledger. Taking a busy
-// thread's lock anew for each would mostly be waiting.
+// A reader of all contexts keeps a shard's lock for up to this many. If it took the lock anew for
+// each, it would spend most of its time waiting for a busy thread.
 enum { SHARD_BATCH = 64 };
 
-// Drops the lock of `*held` and takes that of `wanted`, unless they are the same. Either may be NULL.
+// Drops the lock of `*held` and takes that of `wanted`, unless they are the same. Either may be
+// NULL.
 void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted);
 
-// All that follows needs the ledger's lock.
+// All that follows needs the shard's lock.
 
 // Returns NULL when there is no memory.
 struct context_stats *stats_create(struct stats_shard *shard, const struct stack *stack,
@@ -140,7 +142,8 @@ ALWAYS_INLINE void prof_range_add(struct prof_range *range, uint64_t value, bool
 ALWAYS_INLINE void mib_add(struct running_mib *into, uint64_t bytes, uint64_t accesses,
                            struct time_and_cpu born, struct time_and_cpu died) {
   struct prof_mib *mib = &into->mib;
-  bool is_first = mib->blocks++ == 0;
+  bool is_first = mib->blocks == 0;
+  mib->blocks++;
   // Another thread's cached clock may be ahead.
   uint32_t lifetime_ms = born.ms - died.ms < MAX_CLOCK_LAG_MS ? 0 : died.ms - born.ms;
   uint64_t density = accesses * 100 / max_u64(bytes, 1);

@@ -1,4 +1,4 @@
-// The steps of a gauge that need its lock.
+// The steps of an exact_peak that need its lock.
 #include "stats/exact_peak.h"
 
 // Ends a list, so that NULL can mean "on no list".
@@ -24,7 +24,8 @@ static void take_back_allowances(struct exact_peak *sum, struct peak_allowance *
   struct peak_allowance *allowance = sum->allowances;
   sum->allowances = NULL;
   while (allowance && allowance != &list_end) {
-    // In this order: a thread that frees meanwhile then either is collected or enlists again.
+    // It leaves the list before it is emptied. Bytes that its thread frees meanwhile are then
+    // either taken here, or put it back on the list.
     struct peak_allowance *next = atomic_exchange(&allowance->next, NULL);
     sum->live_plus_allowances -= atomic_exchange(&allowance->bytes, 0);
     allowance = next;
@@ -36,7 +37,7 @@ bool exact_peak_add_slowly(struct exact_peak *sum, struct peak_allowance *allowa
   bool alone = __libc_single_threaded;
   if (!alone)
     lock_take(&sum->lock);
-  // Others take from a credit only under the lock, so these two steps need not be one.
+  // Others take from an allowance only under the lock, so these two steps need not be one.
   sum->live_plus_allowances += bytes - allowance->bytes;
   atomic_store_explicit(&allowance->bytes, 0, memory_order_relaxed);
   if (sum->live_plus_allowances > sum->peak)

@@ -1,8 +1,8 @@
 // The exact peak of a sum that many threads change, without a word that all of them write.
 //
-// Each user of a gauge has a credit. Freed bytes stay there, and the next allocation spends them.
-// Only an allocation that its credit cannot cover may be a new peak, and only that one takes the
-// gauge's lock and, if it must, collects the others' credits to learn the true sum.
+// Each shard has an allowance. Freed bytes go into it, and the next allocation spends them. Only an
+// allocation that the allowance cannot cover may be a new peak. Only that one takes the lock and,
+// if it must, takes back the other allowances to learn the true sum.
 #pragma once
 
 #include "base/lock.h"
@@ -11,12 +11,12 @@
 
 struct peak_allowance {
   _Atomic uint64_t bytes;
-  _Atomic(struct peak_allowance *) next; // NULL unless the gauge has it on its list.
+  _Atomic(struct peak_allowance *) next; // NULL unless it is on the exact_peak's list.
 };
 
 struct exact_peak {
   struct lock lock;
-  uint64_t live_plus_allowances; // The true sum plus all credits.
+  uint64_t live_plus_allowances;
   uint64_t peak;
   struct peak_allowance *allowances;
 };
@@ -25,7 +25,7 @@ bool exact_peak_add_slowly(struct exact_peak *sum, struct peak_allowance *allowa
                            uint64_t bytes);
 void exact_peak_list_allowance(struct exact_peak *sum, struct peak_allowance *allowance);
 
-// Returns true at a new peak. One credit must not be passed by two threads at once.
+// Returns true at a new peak. Two threads must not use one allowance at once.
 ALWAYS_INLINE bool exact_peak_add(struct exact_peak *sum, struct peak_allowance *allowance,
                                   uint64_t bytes) {
   uint64_t available = atomic_load_explicit(&allowance->bytes, memory_order_relaxed);

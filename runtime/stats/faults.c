@@ -1,4 +1,4 @@
-// Keeps one entry for each kind of fault, context and place.
+// Keeps one entry for each kind of fault, context and source location.
 #include "stats/faults.h"
 
 #include "base/fork.h"
@@ -23,19 +23,19 @@ static struct {
 } faults;
 CLEAR_IN_CHILD(faults);
 
-static struct fault *add(uint64_t key, struct prof_fault record, const struct stack *stack,
-                         const char *source_location) {
+static void add(uint64_t key, struct prof_fault record, const struct stack *stack,
+                const char *source_location) {
   size_t depth = stack ? stack->depth : 0;
   struct fault *fault = internal_alloc(sizeof *fault + depth * sizeof *fault->frames);
   if (!fault || !hash_table_put(&faults.by_key, key, fault))
-    return NULL;
+    return;
   uint64_t identity;
   fault->record = record;
   fault->record.id = faults.by_key.count;
   fault->source_location = source_location ? internal_strdup(source_location) : NULL;
   fault->frame_count = stack ? modules_resolve(stack, fault->frames, &identity) : 0;
   fault->next = faults.all;
-  return faults.all = fault;
+  faults.all = fault;
 }
 
 void fault_record(struct context *context, struct prof_fault record, const struct stack *stack,

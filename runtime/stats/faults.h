@@ -1,10 +1,10 @@
-// Double frees and bad accesses, counted by the place that they came from.
+// Double frees and bad accesses, counted by the code that they came from.
 #pragma once
 
 #include "stats/context.h"
 
-// Give `stack` for host code or `place` for device code. The id and the context in `fault` are
-// filled in here.
+// Give `stack` for host code or `source_location` for device code. The id and the context in
+// `fault` are filled in here.
 void fault_record(struct context *context, struct prof_fault fault, const struct stack *stack,
                   const char *source_location);
 

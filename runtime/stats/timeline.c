@@ -17,7 +17,8 @@ enum {
   SAMPLES_PER_AGE = 128,
   SNAPSHOT_GAP_NS = 50 * NS_PER_MS,
   SNAPSHOTS_PER_AGE = 16,
-  // Samples taken at once when a space moves, which give even a very short run a shape.
+  // The first changes of live bytes are sampled at once, so that even a very short run has a
+  // timeline.
   EAGER_SAMPLES = 512,
   BATCH = 64,
 };
@@ -116,14 +117,17 @@ static void add_row_if_changed(struct context *context, struct stats_shard **hel
 // `label` is NULL for a tick.
 static uint64_t take_snapshot(const char *label) {
   guarded_lock(&snapshots.lock);
-  struct prof_snapshot snapshot = {clock_ns(), label ? ++snapshots.marks : 0};
+  if (label)
+    snapshots.marks++;
+  struct prof_snapshot snapshot = {clock_ns(), label ? snapshots.marks : 0};
   snapshots.rows.count = 0;
   struct stats_shard *held = NULL;
   size_t count = 0;
   for (struct context *context = take_changed_contexts(), *next; context; context = next) {
     next = context->next_changed;
     add_row_if_changed(context, &held);
-    if (!next || ++count % SHARD_BATCH == 0)
+    count++;
+    if (!next || count % SHARD_BATCH == 0)
       shard_switch_lock(&held, NULL);
   }
   const struct prof_live *rows = snapshots.rows.items;

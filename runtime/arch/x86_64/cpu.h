@@ -13,7 +13,8 @@ static inline void arch_pause(void) {
   __builtin_ia32_pause();
 }
 
-// One instruction, so that a signal handler's add cannot fall in between. Not atomic across threads.
+// One instruction, so that a signal handler's add cannot fall in between. Not atomic across
+// threads.
 static inline __attribute__((always_inline)) void counter_add(uint64_t *counter, uint64_t count) {
   __asm__("addq %1, %0" : "+m"(*counter) : "er"(count));
 }

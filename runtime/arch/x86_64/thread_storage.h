@@ -24,7 +24,8 @@ static inline bool arch_is_control_block(uintptr_t address) {
   return block->self == block && block->self_again == block;
 }
 
-// The bytes that a thread needs if the farthest of its variables is `reach` from the thread pointer.
+// The bytes that a thread needs if the farthest of its variables is `reach` from the thread
+// pointer.
 static inline size_t arch_thread_area_bytes(size_t reach) {
   return reach + CONTROL_BLOCK_BYTES;
 }
@@ -33,7 +34,8 @@ static inline size_t arch_thread_area_bytes(size_t reach) {
 static inline char *arch_start_thread_area(char *area, size_t reach) {
   struct control_block *block = (struct control_block *)(area + reach);
   *block = *(const struct control_block *)__builtin_thread_pointer();
-  block->self = block->self_again = block;
+  block->self = block;
+  block->self_again = block;
   return (char *)block;
 }
 

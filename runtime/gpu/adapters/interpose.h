@@ -13,7 +13,7 @@ struct call {
   bool is_outermost; // Else it comes from a driver, or from a callback.
 };
 
-// Starts the bracket that driver_leave ends.
+// Calls driver_enter, so the wrapper must end with driver_leave.
 struct call call_begin(const struct call_site *site, void *_Atomic *cached_real);
 
 // A parameter is written `(type, name)`.

@@ -7,7 +7,7 @@ static uint64_t length_of(struct byte_range range) {
   return range.end - range.start;
 }
 
-// Two threads' launches may reach the history in another order than they were numbered.
+// Two threads' launches may reach the use log in another order than they were numbered.
 static uint64_t launches_between(struct event_position from, struct event_position to) {
   return to.launches - min_u64(from.launches, to.launches);
 }

@@ -4,7 +4,9 @@
 #include "base/compiler.h"
 #include "format/schema_gpu.h"
 
-// A point in the order of calls.
+#include <sys/queue.h>
+
+// A position in the order of the program's calls.
 struct event_position {
   uint64_t number;
   uint64_t launches; // How many came before.
@@ -33,13 +35,14 @@ struct buffer_usage {
   bool kernel_has_used, host_has_it;
   uint64_t handovers;
 
-  // For history.c.
+  // For use_log.c.
   struct context_usage *context;
-  struct buffer *previous, *next;
+  LIST_ENTRY(buffer) live_link;
 };
 
 void buffer_usage_add(struct buffer_usage *usage, const struct use *use, struct event_position now);
 
-// The life as the usage of a context with one buffer. If it was not freed, `end` is the present.
+// The record that a context with only this buffer would have. If it was not freed, `end` is the
+// present.
 struct prof_usage buffer_usage_record(const struct buffer_usage *usage, struct event_position end,
                                       bool was_freed);

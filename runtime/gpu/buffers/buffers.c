@@ -15,7 +15,7 @@ static struct {
   struct array sorted; // Of struct buffer *. A sub-block comes after the block that holds it.
   struct buffer_map *map;
   uint64_t maps_made;
-  bool all_marked[2]; // Nothing was opened since buffers_mark_all_unmeasured, by its argument.
+  bool all_marked[2]; // By `copies_too`: no buffer is new since buffers_mark_all_unmeasured.
 
   struct buffer *freed[KEPT_FREED];
   size_t next_freed;
@@ -54,7 +54,8 @@ static void remove_buffer(struct buffer *buffer) {
   size_t at = count_up_to(buffer->block->address) - 1;
   while (sorted()[at] != buffer)
     at--;
-  memmove(sorted() + at, sorted() + at + 1, (--buffers.sorted.count - at) * sizeof *sorted());
+  buffers.sorted.count--;
+  memmove(sorted() + at, sorted() + at + 1, (buffers.sorted.count - at) * sizeof *sorted());
   sorted()[buffers.sorted.count] = NULL;
   drop_map();
   buffer_release(buffer);
@@ -98,7 +99,7 @@ static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
   } else if (block->space != PROF_DEVICE) {
     buffer->usage.flags = PROF_USE_HOST_VISIBLE;
   }
-  buffers.all_marked[false] = buffers.all_marked[true] = false;
+  memset(buffers.all_marked, 0, sizeof buffers.all_marked);
   drop_map();
   return buffer;
 }
@@ -109,7 +110,8 @@ void buffers_block_opened(struct block *block) {
     return;
   libraries_check();
   guarded_lock(&gpu_lock);
-  struct buffer *buffer = block->owner_data = add_buffer(block, parent);
+  struct buffer *buffer = add_buffer(block, parent);
+  block->owner_data = buffer;
   if (buffer)
     use_log_opened(buffer);
   if (buffer && libraries_launch_unseen)
@@ -142,7 +144,10 @@ void buffers_block_closing(struct block *block) {
 }
 
 void buffer_release(struct buffer *buffer) {
-  while (buffer && !--buffer->references) {
+  while (buffer) {
+    buffer->references--;
+    if (buffer->references)
+      return;
     struct buffer *parent = buffer->parent;
     block_release(buffer->block);
     internal_free(buffer, sizeof *buffer);
@@ -198,11 +203,15 @@ static struct buffer_map *make_map(void) {
   struct buffer_map *map = internal_alloc(bytes);
   if (!map)
     return NULL;
-  *map =
-      (struct buffer_map){++buffers.maps_made, 1, .row_count = row_count, .allocated_bytes = bytes,
-                          .segments = (struct gpu_segment *)(map->rows + row_count)};
+  buffers.maps_made++;
+  *map = (struct buffer_map){.number = buffers.maps_made,
+                             .references = 1,
+                             .row_count = row_count,
+                             .allocated_bytes = bytes,
+                             .segments = (struct gpu_segment *)(map->rows + row_count)};
   for (size_t row = 1; row < row_count; row++) {
-    struct buffer *buffer = map->rows[row] = sorted()[row - 1];
+    struct buffer *buffer = sorted()[row - 1];
+    map->rows[row] = buffer;
     buffer->row = row;
     buffer->references++;
     map->needs_exact_variants |= buffer->parent || buffer->may_adjoin;
@@ -225,7 +234,10 @@ struct buffer_map *buffer_map_get(void) {
 }
 
 void buffer_map_release(struct buffer_map *map) {
-  if (!map || --map->references)
+  if (!map)
+    return;
+  map->references--;
+  if (map->references)
     return;
   for (size_t row = 1; row < map->row_count; row++)
     buffer_release(map->rows[row]);

@@ -1,4 +1,5 @@
-// The blocks that kernels can reach, in order of address. Callers hold gpu_lock unless it says not.
+// The blocks that kernels can reach, in order of address. Callers hold gpu_lock, except where
+// noted.
 #pragma once
 
 #include "abi/device_counters.h"
@@ -44,7 +45,7 @@ struct buffer *buffer_at(uintptr_t address, uintptr_t *end);
 // The first allocation of the device, or NULL.
 struct buffer *buffer_on_device(const struct api *api, int device);
 
-// Its counts are no longer whole, and nothing may be concluded from its history.
+// Its counts may now be too low, and nothing may be concluded from its uses.
 void buffer_mark_unmeasured(struct buffer *buffer);
 void buffers_mark_all_unmeasured(bool copies_too);
 

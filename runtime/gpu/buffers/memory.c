@@ -99,7 +99,7 @@ static void add_to_buffer(struct buffer *buffer, struct use use, uint64_t bytes,
     use_log_used(&use);
 }
 
-// Returns false if the place is in no buffer.
+// Returns false if the endpoint is in no buffer.
 static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, enum use_kind kind,
                            bool is_target) {
   uint64_t bytes = extent.width * extent.height * extent.depth;
@@ -116,10 +116,14 @@ static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, 
   }
   for (; start < stop; start = end) {
     buffer = buffer_at(start, &end);
+    struct byte_range part = {start, min_u64(end, stop)};
     struct use use = {.kind = kind};
-    *(is_target ? &use.written : &use.read) = (struct byte_range){start, min_u64(end, stop)};
+    if (is_target)
+      use.written = part;
+    else
+      use.read = part;
     if (buffer)
-      add_to_buffer(buffer, use, min_u64(end, stop) - start, is_target);
+      add_to_buffer(buffer, use, part.end - part.start, is_target);
   }
   return true;
 }

@@ -33,7 +33,8 @@ static int check_library(struct dl_phdr_info *library, size_t size, void *is_fir
 }
 
 void libraries_check(void) {
-  bool is_first = true, was_own_work = own_work_begin();
+  bool is_first = true;
+  bool was_own_work = own_work_begin();
   dl_iterate_phdr(check_library, &is_first);
   own_work_end(was_own_work);
 }

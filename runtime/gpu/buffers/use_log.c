@@ -8,7 +8,7 @@
 #include "gpu/common/dispatch.h"
 #include "profile/record_queue.h"
 
-// Steps pile up behind a kernel that does not end. Past this many, order is given up.
+// Events pile up behind a kernel that does not end. Past this many, order is given up.
 enum { MAX_WAITING_EVENTS = 1 << 16 };
 
 enum event_kind { EVENT_OPEN, EVENT_CLOSE, EVENT_USE, EVENT_LAUNCH };
@@ -16,7 +16,8 @@ enum event_kind { EVENT_OPEN, EVENT_CLOSE, EVENT_USE, EVENT_LAUNCH };
 struct buffer_event {
   struct buffer_event *next;
   enum event_kind kind;
-  bool is_running, is_overtaken; // Of a launch.
+  bool is_running;   // A launch whose counters have not come back.
+  bool is_overtaken; // A running launch that later events no longer wait for.
   uint64_t launches_before;
   struct use use;
   struct array launch_uses;
@@ -35,7 +36,7 @@ static struct {
   struct buffer_event *first, *last;
   size_t waiting;
   uint64_t event_count;
-  struct buffer *live;
+  LIST_HEAD(, buffer) live;
   struct hash_table contexts_by_id;
   struct context_usage *contexts;
   uint64_t flags; // prof_usage_flags that hold for all buffers from now on.
@@ -44,12 +45,16 @@ CLEAR_IN_CHILD(use_log);
 
 static struct context_usage *context_usage_for(uint64_t context_id) {
   struct context_usage *context = hash_table_get(&use_log.contexts_by_id, context_id);
-  if (context || !(context = internal_alloc(sizeof *context)))
+  if (context)
     return context;
+  context = internal_alloc(sizeof *context);
+  if (!context)
+    return NULL;
   context->closed.context = context_id;
   context->next = use_log.contexts;
   hash_table_put(&use_log.contexts_by_id, context_id, context);
-  return use_log.contexts = context;
+  use_log.contexts = context;
+  return context;
 }
 
 static void add_buffer_usage(struct prof_usage *sum, struct buffer *buffer,
@@ -68,23 +73,19 @@ static void replay_open(struct buffer *buffer, struct event_position now) {
   context->live_bytes += buffer->block->bytes;
   context->held_bytes = max_u64(context->held_bytes, context->live_bytes);
   buffer->usage.opened = now;
-  buffer->usage.next = use_log.live;
-  if (use_log.live)
-    use_log.live->usage.previous = buffer;
-  use_log.live = buffer;
+  LIST_INSERT_HEAD(&use_log.live, buffer, usage.live_link);
 }
 
 static void replay_close(struct buffer *buffer, struct event_position now) {
   struct buffer_usage *usage = &buffer->usage;
   usage->context->live_bytes -= buffer->block->bytes;
   add_buffer_usage(&usage->context->closed, buffer, now, true);
-  *(usage->previous ? &usage->previous->usage.next : &use_log.live) = usage->next;
-  if (usage->next)
-    usage->next->usage.previous = usage->previous;
+  LIST_REMOVE(buffer, usage.live_link);
 }
 
 static void replay(const struct buffer_event *event) {
-  struct event_position now = {++use_log.event_count, event->launches_before};
+  use_log.event_count++;
+  struct event_position now = {use_log.event_count, event->launches_before};
   if (event->kind == EVENT_OPEN)
     replay_open(event->use.buffer, now);
   else if (event->kind == EVENT_CLOSE)
@@ -104,10 +105,10 @@ static void free_event(struct buffer_event *event) {
   internal_free(event, sizeof *event);
 }
 
-// Replays the steps that wait for no launch, and others too while more than `most` are waiting.
+// Replays the events that wait for no launch, and others too while more than `most` are waiting.
 static void advance(size_t most) {
-  for (struct buffer_event *event;
-       (event = use_log.first) && (!event->is_running || use_log.waiting > most);) {
+  while (use_log.first && (!use_log.first->is_running || use_log.waiting > most)) {
+    struct buffer_event *event = use_log.first;
     use_log.first = event->next;
     use_log.waiting--;
     if (event->is_running) {
@@ -130,7 +131,10 @@ static struct buffer_event *enqueue(const struct buffer_event *model) {
   *event = *model;
   if (event->use.buffer)
     event->use.buffer->references++;
-  *(use_log.first ? &use_log.last->next : &use_log.first) = event;
+  if (use_log.first)
+    use_log.last->next = event;
+  else
+    use_log.first = event;
   use_log.last = event;
   use_log.waiting++;
   advance(MAX_WAITING_EVENTS);
@@ -139,7 +143,10 @@ static struct buffer_event *enqueue(const struct buffer_event *model) {
 
 static void add_event(enum event_kind kind, const struct use *use) {
   struct buffer_event event = {.kind = kind, .launches_before = dispatch_count(), .use = *use};
-  if (use->buffer->usage.context && !(use_log.first && enqueue(&event)))
+  if (!use->buffer->usage.context)
+    return;
+  bool is_waiting = use_log.first && enqueue(&event);
+  if (!is_waiting)
     replay(&event);
 }
 
@@ -181,8 +188,9 @@ void use_log_launch_ended(struct buffer_event *launch) {
 
 void use_log_add_heat(struct buffer *buffer, const uint64_t heat[PROF_HEAT_BINS]) {
   struct context_usage *context = buffer->usage.context;
-  if (!context ||
-      (!context->detail && !(context->detail = internal_alloc(sizeof *context->detail))))
+  if (context && !context->detail)
+    context->detail = internal_alloc(sizeof *context->detail);
+  if (!context || !context->detail)
     return;
   context->detail->context = context->closed.context;
   for (int bin = 0; bin < PROF_HEAT_BINS; bin++)
@@ -209,7 +217,8 @@ void use_log_write(void) {
   struct event_position now = {use_log.event_count, dispatch_count()};
   for (struct context_usage *context = use_log.contexts; context; context = context->next)
     context->sum = context->closed;
-  for (struct buffer *buffer = use_log.live; buffer; buffer = buffer->usage.next)
+  struct buffer *buffer;
+  LIST_FOREACH (buffer, &use_log.live, usage.live_link)
     add_buffer_usage(&buffer->usage.context->sum, buffer, now, false);
   for (struct context_usage *context = use_log.contexts; context; context = context->next)
     write_usage(context);

@@ -8,7 +8,8 @@ void use_log_opened(struct buffer *buffer);
 void use_log_closed(struct buffer *buffer);
 void use_log_used(const struct use *use);
 
-// Holds a launch's place. Later steps wait until use_log_launch_ended. NULL is accepted below.
+// Later events wait behind the launch until use_log_launch_ended. It returns NULL when there is no
+// memory, which the next two accept.
 struct buffer_event *use_log_launched(uint64_t launches_before);
 void use_log_launch_used(struct buffer_event *launch, const struct use *use);
 void use_log_launch_ended(struct buffer_event *launch);

@@ -73,7 +73,8 @@ int api_device(struct api *api, void *stream);
 // Whether work that is sent to the stream goes into a graph, and does not run now.
 bool api_is_capturing(struct api *api, void *stream);
 
-// Brackets calls of our own, so that they leave no error behind and break no capture.
+// Put the runtime's own calls between own_calls_begin and own_calls_end. They then leave no error
+// behind, and break no capture.
 struct own_calls {
   struct api *api;
   int error_before, capture_mode, device_before;

@@ -19,7 +19,8 @@ uint64_t dispatch_kernel_id(const char *name) {
   guarded_lock(&gpu_lock);
   struct prof_kernel kernel = {(uintptr_t)hash_table_get(&ids_by_name, key)};
   if (!kernel.id) {
-    kernel.id = ++kernel_count;
+    kernel_count++;
+    kernel.id = kernel_count;
     hash_table_put(&ids_by_name, key, (void *)kernel.id);
     profile_add(&(struct prof_record){PROF_KERNEL, PROF_FIELDS(kernel), .strings = {name}});
   }

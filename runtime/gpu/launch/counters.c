@@ -101,7 +101,8 @@ static void add_dispatch_row(uint64_t context, const struct prof_dispatch_buffer
     if (rows[dispatch_rows.count - back].context == context)
       row = &rows[dispatch_rows.count - back];
   if (!row) {
-    if (!(row = array_grow(&dispatch_rows, sizeof *row, 1)))
+    row = array_grow(&dispatch_rows, sizeof *row, 1);
+    if (!row)
       return;
     *row = (struct prof_dispatch_buffer){.context = context};
   }

@@ -1,4 +1,5 @@
-// Writes the table that a launch reads, and reads the counters that it leaves. See channel.h.
+// Writes the table that a launch reads, and reads the counters that it leaves. Their layout is in
+// abi/device_counters.h.
 #pragma once
 
 #include "gpu/buffers/use_log.h"
@@ -18,7 +19,7 @@ size_t layout_used_bytes(const struct layout *layout, uint64_t groups_x);
 // Callers of these two hold gpu_lock.
 void table_write(void *table, const struct buffer_map *map, const struct layout *layout);
 
-// Gives the counts to the buffers and to the history, and writes the dispatch's record.
+// Gives the counts to the buffers and to the use log, and writes the dispatch's record.
 // `counters` is a copy of the used bytes, which it changes, or NULL if they never came.
 void counters_read(void *counters, const struct buffer_map *map, const struct layout *layout,
                    struct prof_dispatch *dispatch, struct buffer_event *event);

@@ -34,7 +34,8 @@ static void finish_result(struct result_slot *result, bool has_arrived) {
 }
 
 static void collect(struct device *device, bool give_up) {
-  for (struct result_slot *result; (result = device->first) && (*result->done_flag || give_up);) {
+  while (device->first && (*device->first->done_flag || give_up)) {
+    struct result_slot *result = device->first;
     bool has_arrived = *result->done_flag;
     atomic_thread_fence(memory_order_acquire);
     device->first = result->next;
@@ -96,16 +97,24 @@ static struct device *find_device(const struct api *api, int number) {
   return device;
 }
 
-struct device *device_take(struct api *api, int number) {
-  struct device *device = find_device(api, number);
-  if (!device && number < MAX_DEVICES) {
-    guarded_lock(&gpu_lock);
-    if (!(device = find_device(api, number)) && (device = internal_alloc(sizeof *device))) {
+static struct device *add_device(struct api *api, int number) {
+  guarded_lock(&gpu_lock);
+  struct device *device = find_device(api, number); // Another thread may just have added it.
+  if (!device) {
+    device = internal_alloc(sizeof *device);
+    if (device) {
       *device = (struct device){devices, api, .number = number};
       devices = device;
     }
-    guarded_unlock(&gpu_lock);
   }
+  guarded_unlock(&gpu_lock);
+  return device;
+}
+
+struct device *device_take(struct api *api, int number) {
+  struct device *device = find_device(api, number);
+  if (!device && number < MAX_DEVICES)
+    device = add_device(api, number);
   if (!device)
     return NULL;
   lock_take(&device->lock);
@@ -156,7 +165,8 @@ bool device_fit(struct device *device, const struct layout *layout, void *stream
               table_bytes + counters_bytes);
     return false;
   }
-  device->storage = (struct device_storage){++storages_made, memory, (char *)memory + table_bytes,
+  uint64_t number = atomic_fetch_add(&storages_made, 1) + 1;
+  device->storage = (struct device_storage){number, memory, (char *)memory + table_bytes,
                                             table_bytes, .counters_bytes = counters_bytes};
   return device_mark(device, stream);
 }
@@ -223,7 +233,10 @@ void device_send(struct device *device, struct result_slot *result, bool is_whol
                                            sizeof *result->done_flag, API_DEVICE_TO_HOST, stream);
   is_whole &= device_mark(device, stream);
   guarded_lock(&gpu_lock);
-  *(device->first ? &device->last->next : &device->first) = result;
+  if (device->first)
+    device->last->next = result;
+  else
+    device->first = result;
   device->last = result;
   collect(device, false);
   guarded_unlock(&gpu_lock);

@@ -2,8 +2,8 @@
 //
 // A device has one table and one set of counters, so measured launches on it follow one another:
 // each waits, in its own stream, for an event recorded after the one before. The counters are then
-// copied to a ring in host memory, and a second copy stamps them as whole. The host only ever looks
-// at stamps, which it can do from any thread and after the driver has gone.
+// copied to a ring in host memory, and a second copy sets a flag there when they are complete. The
+// host only polls those flags, which it can do from any thread and after the driver has gone.
 #pragma once
 
 #include "base/lock.h"
@@ -51,11 +51,13 @@ void device_drop(struct device *device);
 
 // The rest of these need the device locked and current. Those that return a bool may fail.
 
-// Makes the stream wait for the device's last measured work, or marks the end of such work.
+// Makes the stream wait for the device's last measured work.
 bool device_join(struct device *device, void *stream);
+
+// Marks the stream's work so far as the device's last measured work.
 bool device_mark(struct device *device, void *stream);
 
-// Makes sure that there is an area large enough.
+// Makes sure that the device's storage is large enough for the layout.
 bool device_fit(struct device *device, const struct layout *layout, void *stream);
 
 // Finds room in the ring. It waits for the device only if the ring is full. The room is the

@@ -12,9 +12,14 @@ atomic_bool kernels_are_instrumented;
 static struct hash_table code_by_handle, kernels_by_handle, kernels_by_key, handles_by_alias;
 
 static struct code_object *code_for(const void *handle) {
-  struct code_object *code = handle ? hash_table_get(&code_by_handle, (uintptr_t)handle) : NULL;
-  if (code || !handle || !(code = internal_alloc(sizeof *code)))
+  if (!handle)
+    return NULL;
+  struct code_object *code = hash_table_get(&code_by_handle, (uintptr_t)handle);
+  if (code)
     return code;
+  code = internal_alloc(sizeof *code);
+  if (!code)
+    return NULL;
   code->handle = handle;
   hash_table_put(&code_by_handle, (uintptr_t)handle, code);
   return code;
@@ -27,11 +32,15 @@ static struct kernel *kernel_named(struct code_object *code, const char *name, s
     key = hash_step(key, name[i]);
   key |= 1;
   struct kernel *kernel = hash_table_get(&kernels_by_key, key);
-  if (kernel || !(kernel = internal_alloc(sizeof *kernel)))
+  if (kernel)
     return kernel;
+  kernel = internal_alloc(sizeof *kernel);
+  if (!kernel)
+    return NULL;
   *kernel = (struct kernel){code, .sibling = code->kernels, .key = key};
   hash_table_put(&kernels_by_key, key, kernel);
-  return code->kernels = kernel;
+  code->kernels = kernel;
+  return kernel;
 }
 
 static void set_handle(struct kernel *kernel, const void *handle) {
@@ -127,7 +136,8 @@ void kernels_remove(const void *code_handle) {
   guarded_lock(&gpu_lock);
   struct code_object *code =
       code_handle ? hash_table_get(&code_by_handle, (uintptr_t)code_handle) : NULL;
-  for (struct kernel *kernel; code && (kernel = code->kernels);) {
+  while (code && code->kernels) {
+    struct kernel *kernel = code->kernels;
     code->kernels = kernel->sibling;
     hash_table_remove(&kernels_by_key, kernel->key);
     if (kernel->handle)
@@ -156,8 +166,9 @@ struct kernel *kernel_find(const void *handle) {
     return NULL;
   guarded_lock(&gpu_lock);
   struct kernel *kernel = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
-  if (!kernel && (handle = hash_table_get(&handles_by_alias, (uintptr_t)handle)))
-    kernel = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
+  const void *first_handle = kernel ? NULL : hash_table_get(&handles_by_alias, (uintptr_t)handle);
+  if (first_handle)
+    kernel = hash_table_get(&kernels_by_handle, (uintptr_t)first_handle);
   guarded_unlock(&gpu_lock);
   return kernel;
 }

@@ -11,7 +11,7 @@ struct code_object {
   const void *channel_symbol; // The host's name for the channel, if the code was registered.
   void *channel_address;      // Its address, if the code was loaded as a module.
   uint64_t features;
-  uint64_t *bound_storage; // By device: the number of the area that the channel points to.
+  uint64_t *bound_storage; // By device: the number of the storage that the channel points to.
   struct kernel *kernels;
 };
 
@@ -19,12 +19,11 @@ struct kernel {
   struct code_object *code;
   const char *name;
   const void *handle;
-  const void *exact_variant; // NULL unless it is instrumented.
-  struct kernel *sibling;    // The next in the code object.
-  struct kernel
-      *next_same_handle; // The next with the same handle: a template, in another code object.
-  uint64_t key;          // Of the code object and the name.
-  bool is_loaded;        // By the module API. It owns its name.
+  const void *exact_variant;       // NULL unless it is instrumented.
+  struct kernel *sibling;          // The next in the code object.
+  struct kernel *next_same_handle; // Another code object's copy of the same template.
+  uint64_t key;                    // Of the code object and the name.
+  bool is_loaded;                  // By the module API. It owns its name.
 
   // Found at its first launch in each process.
   uint64_t process_number, id, lds_bytes;

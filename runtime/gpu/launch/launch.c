@@ -1,4 +1,4 @@
-// Brackets each launch of HIP and CUDA with the work that measures it.
+// Queues the work that measures a launch of HIP or CUDA, before and after the launch itself.
 //
 // After a launch that failed, no call is made: before HIP 7 any call overwrites the last error.
 #include "gpu/launch/launch.h"
@@ -36,7 +36,7 @@ static bool send_table(struct device *device, const struct buffer_map *map,
   return device->storage.number;
 }
 
-// Points the code object's channel at the device's area.
+// Points the code object's channel at the device's storage.
 static bool bind_channel(struct device *device, struct code_object *code, void *stream) {
   if (code->bound_storage[device->number] == device->storage.number)
     return true;
@@ -106,7 +106,7 @@ static void drop_result(struct launch *launch) {
   launch->result = NULL;
 }
 
-// Leaves the launch without a slot if it cannot be measured.
+// Leaves `launch->result` NULL if it cannot be measured.
 static void prepare(struct launch *launch, const struct kernel *kernel) {
   struct device *device = launch->device;
   guarded_lock(&gpu_lock);
@@ -131,7 +131,8 @@ static void prepare(struct launch *launch, const struct kernel *kernel) {
   launch->result->layout = layout;
 }
 
-// With `must_serialize`, the launch may run instrumented code, and so must not overlap a measured one.
+// With `must_serialize`, the launch may run instrumented code, and so must not overlap a measured
+// one.
 static void take_device(struct launch *launch, bool must_serialize) {
   struct device *device = device_take(launch->api, launch->dispatch.device);
   if (!device)
@@ -150,7 +151,8 @@ static struct own_calls begin_on_device(struct launch *launch) {
 }
 
 const void *launch_begin(struct launch *launch, const void *handle) {
-  if ((launch->is_captured = api_is_capturing(launch->api, launch->stream)))
+  launch->is_captured = api_is_capturing(launch->api, launch->stream);
+  if (launch->is_captured)
     return handle;
   struct kernel *kernel = kernel_find(handle);
   const struct kernel *instrumented = NULL;
@@ -171,8 +173,9 @@ const void *launch_begin(struct launch *launch, const void *handle) {
     return handle;
   bool runs_exact_variant =
       launch->result && (launch->result->map->needs_exact_variants || has_plain_copy);
-  if (runs_exact_variant &&
-      kernel->handle != handle) { // The exact variant has no handle of this other kind.
+  // A launch by CUDA's second kind of handle cannot be switched: the exact variant has no such
+  // handle.
+  if (runs_exact_variant && kernel->handle != handle) {
     drop_result(launch);
     runs_exact_variant = false;
   }
@@ -181,7 +184,8 @@ const void *launch_begin(struct launch *launch, const void *handle) {
 }
 
 void launch_begin_graph(struct launch *launch, const char *name) {
-  if ((launch->is_captured = api_is_capturing(launch->api, launch->stream)))
+  launch->is_captured = api_is_capturing(launch->api, launch->stream);
+  if (launch->is_captured)
     return;
   struct own_calls own = begin_on_device(launch);
   describe_launch(launch, NULL, name);

@@ -1,4 +1,4 @@
-// Brackets each launch of HIP and CUDA with the work that measures it.
+// Measures the launches of HIP and CUDA. A wrapper calls launch_begin, the driver, then launch_end.
 #pragma once
 
 #include "gpu/launch/device.h"
@@ -13,7 +13,7 @@ struct launch {
   struct prof_dispatch dispatch;
 
   bool is_captured;           // It goes into a graph, and does not run now.
-  struct device *device;      // Held, if the launch must keep its place among the measured ones.
+  struct device *device;      // Locked, if the launch must not overlap a measured one.
   struct result_slot *result; // If it is measured.
 };
 

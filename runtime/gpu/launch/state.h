@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-// Registers the layer, the first time. A library's constructor may call a GPU API before ours has run.
+// Registers the layer, the first time. A library's constructor may call a GPU API before ours has
+// run.
 void gpu_start(void);
 
 // Tells what was cached before a fork from what was cached after. Never 0.
