@@ -1,8 +1,9 @@
 // Writes LLVM's indexed profile with nothing in it but a MemProf section of version 2, which clang
 // 19 to 22 all read.
 //
-// LLVM's InstrProfWriter is not used because its MemProf interface differs between those versions:
-// the calls that add data, the layout of a record and the constructor of a site.
+// LLVM's InstrProfWriter is not used because no MemProf call of it works in both 19 and 22. In 19,
+// data goes in by addMemProfRecord, which 22 makes private; 22 has addMemProfData, which 19 lacks. The
+// members of a record and the constructor of a site differ too.
 #include "export/pgo.h"
 
 // One entry of an on-disk hash table, whose hash is its key.
