@@ -51,9 +51,9 @@ static void read_stats(struct context *context, struct sum *sum, struct stats_sh
     shard_switch_lock(held, stats->shard);
     add_stats(sum, stats, context->space);
   }
+  sum->totals.live_bytes = context_at_most_peak(context, sum->totals.live_bytes);
+  sum->totals.bytes_at_peak = context_at_most_peak(context, sum->totals.bytes_at_peak);
   sum->totals.peak_bytes = __atomic_load_n(&context->live.peak, __ATOMIC_RELAXED);
-  // The shards were read at slightly different times.
-  sum->totals.live_bytes = min_u64(sum->totals.live_bytes, sum->totals.peak_bytes);
 }
 
 static void add_live_block(const struct live_block *block, void *data) {

@@ -49,6 +49,11 @@ struct context {
   struct prof_leaks *leaks;
 };
 
+// Shards are read one after another, so a sum over them may be more than was ever live at once.
+static inline uint64_t context_at_most_peak(const struct context *context, uint64_t bytes) {
+  return min_u64(bytes, __atomic_load_n(&context->live.peak, __ATOMIC_RELAXED));
+}
+
 // Finds or makes the context. `pool` may be NULL. Returns NULL when there is no memory.
 struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
                             bool made_by_driver);

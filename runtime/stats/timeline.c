@@ -104,6 +104,7 @@ static void add_row_if_changed(struct context *context, struct stats_shard **hel
     live.blocks += stats->live_blocks;
     live.bytes += stats->live_bytes;
   }
+  live.bytes = context_at_most_peak(context, live.bytes);
   if (live.blocks == context->recorded_blocks && live.bytes == context->recorded_bytes)
     return;
   struct prof_live *row = array_grow(&snapshots.rows, sizeof *row, 1);

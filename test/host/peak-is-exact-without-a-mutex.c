@@ -1,14 +1,16 @@
 // Four threads allocate and free one another's blocks of 1,000 bytes with no lock around the calls.
 // A block needs one of 8 tickets, so at most 8,000 bytes are live. At the end the threads hold all 8
 // and 1 byte more. A race that counts too much gives more than 8,001, and one that loses bytes less.
+// The first thread makes marks meanwhile, whose snapshots must not show more either.
 // RUN: %build_c -O1 %s -o %t && %profile %t && %expect %t.prof
 #include "check.h"
+#include <gpu_memprof.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { THREADS = 4, TICKETS = 8, SHELVES = 4, ROUNDS = 100000 };
-static atomic_int tickets = TICKETS;
+enum { THREADS = 4, TICKETS = 8, SHELVES = 4, ROUNDS = 100000, MAX_MARKS = 50000 };
+static atomic_int tickets = TICKETS, working_count = THREADS;
 static _Atomic(void *) shelves[SHELVES];
 static pthread_barrier_t all;
 
@@ -47,6 +49,7 @@ static void *work(void *number) {
   pthread_barrier_wait(&all);
   free(kept[0]);
   free(kept[1]);
+  working_count--;
   return NULL;
 }
 
@@ -55,6 +58,8 @@ int main(void) {
   pthread_barrier_init(&all, NULL, THREADS);
   for (size_t i = 0; i < THREADS; i++)
     pthread_create(&threads[i], NULL, work, (void *)i);
+  for (int i = 0; i < MAX_MARKS && working_count; i++)
+    gpu_memprof_mark("");
   for (int i = 0; i < THREADS; i++)
     pthread_join(threads[i], NULL);
 }
