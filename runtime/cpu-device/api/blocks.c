@@ -17,10 +17,11 @@ enum {
 static struct range *live;
 static struct range *spare[CLASSES]; // Linked through `above`.
 static uint64_t used[MAX_DEVICES];
-// The end, so that a search for leaks finds no pointer to a block here.
+// The arena is known by its last byte. A pointer to its next block would hide that block's leak.
 static char *arena_end;
 static size_t arena_left;
 
+// Returns the size class for `bytes`. There are four between one power of two and the next.
 static int class_of(size_t bytes, size_t *class_bytes) {
   bytes = round_up(bytes, ALIGNMENT);
   int shift = 63 - __builtin_clzll(bytes - 1) - 2;
@@ -43,7 +44,7 @@ static char *fresh_memory(size_t bytes) {
   return arena_end + 1 - MARGIN_BYTES - arena_left - bytes;
 }
 
-static uint64_t charge_of(const struct block *block) {
+static uint64_t device_bytes_of(const struct block *block) {
   return block->kind & (DEVICE | KERNEL_HEAP) ? round_up(block->range.bytes, ALIGNMENT) : 0;
 }
 
@@ -64,7 +65,7 @@ hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, un
       {.bytes = bytes}, kind, current_device(), flags, starts_coarse_grained(kind, flags)};
   uint64_t capacity = settings()->memory_bytes;
   uint64_t most = kind & (MANAGED | PINNED) ? 1ull << 40 : capacity;
-  if (bytes > most || charge_of(&wanted) > capacity - used[wanted.device])
+  if (bytes > most || device_bytes_of(&wanted) > capacity - used[wanted.device])
     return hipErrorOutOfMemory;
   size_t class_bytes;
   struct range **reusable = &spare[class_of(bytes, &class_bytes)];
@@ -78,7 +79,7 @@ hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, un
     block = own_alloc(sizeof *block);
   *block = wanted;
   add_range(&live, &block->range);
-  used[block->device] += charge_of(block);
+  used[block->device] += device_bytes_of(block);
   *address = (void *)block->range.start;
   return hipSuccess;
 }
@@ -96,7 +97,7 @@ hipError_t register_block(void *address, size_t bytes, unsigned flags) {
 
 static void release(struct block *block) {
   remove_range(&live, &block->range);
-  used[block->device] -= charge_of(block);
+  used[block->device] -= device_bytes_of(block);
   if (block->kind == REGISTERED) {
     own_free(block, sizeof *block);
     return;

@@ -40,7 +40,7 @@ static void run_transfer(const void *data) {
   }
 }
 
-// What starts in a known block must end in it.
+// A range that starts in a known block must end in that block.
 static hipError_t check_place(struct box place, hipExtent extent) {
   REQUIRE(place.start, hipErrorInvalidValue);
   REQUIRE(extent.width <= place.pitch, hipErrorInvalidPitchValue);
@@ -148,7 +148,7 @@ HIP_API hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t
 // clang-format off
 #define UNWRAP(...) __VA_ARGS__
 
-// The call that waits is the other one on the null stream.
+// Each synchronous call is its asynchronous variant on the null stream.
 #define WAITING(name, parameters, ...)                                                             \
   HIP_API name parameters { return name##Async(__VA_ARGS__, NULL); }
 

@@ -26,7 +26,7 @@ static inline hipError_t noted(hipError_t status) {
     REQUIRE(tried == hipSuccess, tried);                                                           \
   } while (0)
 
-// Ends a call whose one result is `value`.
+// Stores `value` and gives hipSuccess, or gives an error if `pointer` is NULL.
 #define ANSWER(pointer, value)                                                                     \
   ((pointer) ? (*(pointer) = (value), hipSuccess) : noted(hipErrorInvalidValue))
 

@@ -85,7 +85,7 @@ HIP_API hipFreeAsync(void *address, hipStream_t stream) {
   return hipFree(address);
 }
 
-// Pools hold nothing back, so they need no state but their settings.
+// A pool keeps no freed memory, so its settings are its only state.
 static uint64_t pool_settings[hipMemPoolAttrReleaseThreshold + 1];
 
 HIP_API hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device) {
@@ -217,7 +217,7 @@ static hipError_t check_hint(const void *address, size_t bytes, int device) {
   return hipSuccess;
 }
 
-// The grain is kept for a whole block, and is only there to be asked for.
+// Coarse or fine grain is kept for a whole block. It changes only what a query answers.
 HIP_API hipMemAdvise(const void *address, size_t bytes, int advice, int device) {
   bool sets_grain = advice == hipMemAdviseSetCoarseGrain || advice == hipMemAdviseUnsetCoarseGrain;
   bool names_no_device =

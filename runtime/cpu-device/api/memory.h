@@ -14,7 +14,7 @@ struct block {
   bool is_coarse_grained;
 };
 
-// These do not note their errors.
+// These do not keep their errors for hipGetLastError.
 hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, unsigned flags);
 hipError_t free_block(void *address, unsigned kinds);
 hipError_t register_block(void *address, size_t bytes, unsigned flags);

@@ -54,7 +54,8 @@ static void point_to_managed(const struct cpu_module *module, const struct symbo
     *(void **)pointer->address = symbol->managed;
 }
 
-// No lock is held during dlopen: a library's constructor may be waiting for ours with the loader's.
+// No lock is held during dlopen. Another thread may be in a library's constructor, holding the
+// loader's lock and waiting for ours.
 static hipError_t instantiate(const struct cpu_module **module, struct binary *binary, int device) {
   struct instance *instance = &binary->instances[device], fresh;
   *module = __atomic_load_n(&instance->module, __ATOMIC_ACQUIRE);
@@ -178,7 +179,7 @@ static bool remove_binary(struct binary *binary) {
   return true;
 }
 
-// A template's kernel is registered by every source that uses it. The first one serves.
+// A template's kernel is registered by every source that uses it. The first registration is used.
 static void add_symbol(const void *handle, struct symbol described) {
   HOLD(LOCK_MODULES);
   struct symbol *symbol = own_alloc(sizeof *symbol);
@@ -217,7 +218,7 @@ EXPORT void __hipRegisterVar(struct binary *binary, const void *handle, const ch
 EXPORT void __hipRegisterTexture(void) {}
 EXPORT void __hipRegisterSurface(void) {}
 
-// Not a block: it must outlive hipDeviceReset.
+// The variable's memory is not from the device's allocator, since it must outlive hipDeviceReset.
 EXPORT void __hipRegisterManagedVar(struct binary *binary, void **pointer, const void *initial,
                                     const char *name, size_t bytes) {
   *pointer = copy_bytes(own_alloc(bytes), initial, bytes);

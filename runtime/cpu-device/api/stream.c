@@ -3,7 +3,8 @@
 
 #include <stdalign.h>
 
-// In each handle, past the word that own_free overwrites.
+// Streams, events and graphs start with a handle, whose tag tells a valid one from a destroyed one.
+// The tag comes second because own_free overwrites the first word.
 enum handle_tag { DESTROYED, STREAM = 0x5712ea3, EVENT = 0xe7e27, GRAPH = 0x62a94 };
 struct handle {
   void *unused;

@@ -10,5 +10,5 @@ hipError_t submit(hipStream_t stream, void (*run)(const void *data), const void 
 
 bool is_capturing(hipStream_t stream);
 hipError_t require_stream(hipStream_t stream);
-// For what a graph cannot hold.
+// Also fails if the stream is being captured: for the calls that a graph cannot hold.
 hipError_t require_live_stream(hipStream_t stream);
