@@ -1,4 +1,5 @@
 // Builds HIP and CUDA sources for the chosen device, and links that device's runtime.
+#include "llvm_version.h"
 #include "rocm.h"
 #include "steps.h"
 #include "toolchain.h"
@@ -25,7 +26,7 @@ static void add_hip_headers(const struct request *request, const struct hip *hip
   // As hipcc does, so that plain C and C++ sources can call the HIP API.
   if (!request->defines_hip_platform)
     args_push(&out->defaults, "-D__HIP_PLATFORM_AMD__=1");
-  // clang by itself puts them after /usr/include, which may have another HIP.
+  // clang by itself searches these headers after /usr/include, which may have another HIP.
   if (!is_system_hip(hip))
     ARGS_ADD(&out->overrides, "-isystem", formatted("%s/include", hip->root));
   ARGS_ADD(&out->defaults, formatted("--hip-path=%s", hip->root),
@@ -40,7 +41,7 @@ static void add_hip_headers(const struct request *request, const struct hip *hip
     ARGS_ADD(&out->defaults, "-isystem", our_file("include/hip5"));
 }
 
-// Returns whether there was any. The inputs' indices mean nothing afterwards.
+// Returns whether any was dropped. The inputs' indices are no longer valid afterwards.
 static bool drop_arguments(struct request *request, bool (*is_unwanted)(const char *arg)) {
   struct args kept = {0};
   for (size_t i = 0; i < request->args.count; ++i)
@@ -55,12 +56,19 @@ static bool links_amd_runtime(const char *arg) {
   return strcmp(arg, "-lamdhip64") == 0 || after_prefix(basename(arg), "libamdhip64.so");
 }
 
+static bool asks_for_card_present(const char *arg) {
+  return IS_ONE_OF(arg, "--offload-arch=native", "--cuda-gpu-arch=native");
+}
+
 static bool saves_temps(const char *arg) {
   return after_prefix(arg, "-save-temps") || after_prefix(arg, "--save-temps");
 }
 
-// -Wp is the one way to the compiler proper that -Xarch_device lets through, and it is passed only
-// to a step that preprocesses. With -save-temps, LTO would leave the kernels unoptimised.
+// Has the device's compile step write optimised bitcode in the place of a code object.
+//
+// -Xarch_device refuses -Xclang, so the option goes through -Wp. That reaches only a step that
+// preprocesses. A source that is already preprocessed gets -foffload-lto, which also stops at
+// bitcode. -save-temps is dropped: it splits the step, and the kernels would stay unoptimised.
 static void stop_kernels_at_bitcode(struct request *request, struct additions *out) {
   if (drop_arguments(request, saves_temps) && !request->quiet)
     diagnose("warning", "-save-temps is ignored for the CPU device; to see a GPU's code, use "
@@ -71,8 +79,8 @@ static void stop_kernels_at_bitcode(struct request *request, struct additions *o
     ARGS_ADD(&out->overrides, "-Xarch_device", "-Wp,-emit-llvm-bc");
 }
 
-// clang builds as for a real card, up to bitcode. Where it looks for lld to make a code object of
-// that, -B leads it to our linker, which makes one for the CPU.
+// clang builds as for a real card, up to bitcode, and then runs lld to make a code object. -B makes
+// it find our linker under that name, which makes a code object for the CPU.
 static void add_cpu_flags(struct request *request, struct additions *out) {
   struct hip hip = find_hip(request);
   if (hip.root)
@@ -85,6 +93,7 @@ static void add_cpu_flags(struct request *request, struct additions *out) {
     ARGS_ADD(&out->defaults, "-Xarch_device", "-gline-tables-only");
   // One architecture is enough, and the host side must agree with it about the wave size.
   const char *arch = offload_arch(request);
+  drop_arguments(request, asks_for_card_present);
   ARGS_ADD(&out->overrides, "--no-offload-arch=all",
            formatted("--offload-arch=%s", arch && after_prefix(arch, "gfx") ? arch : "gfx90a"));
   require_hip_tools(request);
@@ -126,7 +135,7 @@ static bool names_amd_runtime(const struct request *request) {
 static void add_amd_link_flags(const struct request *request, const struct hip *hip,
                                struct additions *out) {
   if (hip->root && !is_system_hip(hip)) {
-    // Else the linker might find the runtime of another HIP.
+    // Without this folder, the linker might find the runtime of another HIP.
     const char *folder = find_hip_libraries(hip);
     if (!folder && !names_amd_runtime(request))
       fail("no libamdhip64.so in %s; give its folder with -L, or use -fgpu-memprof-device=cpu",
@@ -168,7 +177,7 @@ static const char *find_cuda(const struct request *request) {
 
 static void add_nvidia_flags(struct request *request, struct additions *out) {
   const char *root = find_cuda(request);
-  if (LLVM_MAJOR < 21 && has_input(request, INPUT_CUDA) && !request->without_gpu_headers &&
+  if (!CLANG_TAKES_CUDA_13 && has_input(request, INPUT_CUDA) && !request->without_gpu_headers &&
       defined_number(formatted("%s/include/cuda.h", root), "CUDA_VERSION") >= 13000)
     fail("clang %d cannot use CUDA 13; give a CUDA 12 with --cuda-path=DIR, or build gpu-memprof "
          "with LLVM 22",
@@ -210,7 +219,7 @@ void add_device_flags(struct request *request, struct additions *out) {
   if (links(request) && (request->device == DEVICE_CPU || request->device == DEVICE_AMD)) {
     // Host code that uses bfloat16 needs conversions that libgcc has only from GCC 13 on.
     ARGS_ADD(&out->defaults, "--rtlib=compiler-rt", "--unwindlib=libgcc");
-    // Without it, clang leaves the objects' device code unlinked.
+    // Without --hip-link, clang leaves the objects' device code unlinked.
     if (request->has_relocatable_kernels)
       args_push(&out->overrides, "--hip-link");
   }

@@ -95,7 +95,7 @@ static void settle_language(struct input *input, enum device device) {
   }
 }
 
-// clang takes an input's language from -x, so the ones that change get one of their own.
+// Puts a -x before each input whose language changes, and restores the user's -x after it.
 static void settle_languages(struct request *request) {
   struct args args = {0};
   size_t copied = 0;

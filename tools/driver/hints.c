@@ -1,5 +1,6 @@
 // -fgpu-memprof-use: has the optimiser hint cold calls of operator new, and links an allocator for
 // the hints. With LTO the hints are placed in the linker, after it has cloned the callers.
+#include "llvm_version.h"
 #include "mapped.h"
 #include "steps.h"
 #include "toolchain.h"
@@ -29,7 +30,7 @@ static void add_compile_flags(const struct request *request, struct additions *o
   if (request->lto == LTO_NONE)
     add_llvm_option(&out->overrides, "-optimize-hot-cold-new");
   // A call that is marked as ambiguous would keep that hint in its clones.
-  if (request->lto == LTO_FULL && LLVM_MAJOR >= 22)
+  if (request->lto == LTO_FULL && LLVM_MARKS_AMBIGUOUS_CALLS)
     add_llvm_option(&out->overrides, "-memprof-ambiguous-attributes=false");
 }
 
@@ -65,7 +66,8 @@ bool checks_hints_afterwards(const struct request *request) {
   return request->hint_profile && links(request) && !request->dry_run && !request->quiet;
 }
 
-// One source without hints is usual, so only a link can tell. A stripped static program has no names.
+// It is usual for one source to get no hint, so only a whole program is checked. A stripped static
+// program has no names to check.
 void warn_if_unhinted(const struct request *request) {
   const char *output = request->output ? request->output : "a.out";
   struct mapped_file program = map_file(output);

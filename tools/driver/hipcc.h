@@ -7,7 +7,7 @@
 // launcher was given, or NULL. Ends the driver if the command only asks for HIP's version.
 struct request parse_hipcc_request(const struct args *given, const char *replaced);
 
-// What hipcc gives clang unasked.
+// Adds the flags that hipcc adds by default.
 void add_hipcc_flags(const struct request *request, struct additions *out);
 
 // Prints clang's command line, if $HIPCC_VERBOSE asks for it.

@@ -26,7 +26,8 @@ static struct mapped_file part_of(struct mapped_file file, size_t offset, size_t
   return (struct mapped_file){file.data + offset, size};
 }
 
-// In ELF an entry of a bundle is a section, whose name ends in 0. Else its length comes before it.
+// In an ELF object, a bundle's entry is a section, whose name ends in NUL. In a binary bundle, the
+// name's length comes before it.
 static size_t entry_name_bytes(struct mapped_file object, const char *name) {
   uint64_t room = object.data + object.size - name, bytes;
   if (!starts_with(object, BUNDLE_MAGIC))
@@ -72,7 +73,7 @@ static void examine_object(const char *path, struct mapped_file object, struct l
     note_unlinked_archs(object, found);
 }
 
-// These define what a library with kernels calls.
+// A HIP runtime defines __hipRegisterFatBinary, and so has that name without having kernels.
 static bool is_hip_runtime(const char *path) {
   return strstr(path, "libamdhip64.so") || strstr(path, "libgpu-memprof");
 }

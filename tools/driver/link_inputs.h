@@ -6,8 +6,8 @@
 struct link_inputs {
   // Objects with kernels, which run on that device only.
   bool has_cpu_kernels, has_amd_kernels, has_cuda_kernels;
-  // The device of HIP objects without kernels, or else of a shared library. Those can be linked
-  // for another one too.
+  // What HIP objects without kernels, or else a shared library, were built for. It is only a
+  // default, since those link for any device.
   enum device likely_device;
   bool has_hip_objects;
 

@@ -25,7 +25,7 @@ static _Noreturn void run_clang(bool cxx, const struct args *args) {
   fail("cannot run %s: %s", command.items[0], strerror(errno));
 }
 
-// Returns if clang succeeds, and else ends as it did.
+// Returns if clang succeeds. If it fails, the driver ends with the same status.
 static void run_clang_and_wait(bool cxx, const struct args *args) {
   int status;
   signal(SIGCHLD, SIG_DFL);
@@ -87,6 +87,9 @@ static struct request parse_launcher_request(const struct args *given) {
   if (after_prefix(compiler, "mpi"))
     fail("%s adds flags of its own, so it cannot be replaced; set OMPI_CC and OMPI_CXX, or "
          "MPICH_CC and MPICH_CXX, to the gpu-memprof drivers",
+         compiler);
+  if (IS_ONE_OF(compiler, "ccache", "sccache", "distcc", "icecc"))
+    fail("%s is a launcher too, and the two cannot be chained; use gpu-memprof-launcher alone",
          compiler);
   if (strstr(compiler, "nvcc") || strstr(compiler, "fortran") || strstr(compiler, "flang"))
     fail("clang cannot take the place of %s; use the launcher for C, C++ and HIP only", compiler);

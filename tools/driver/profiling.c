@@ -86,7 +86,7 @@ static void add_link_flags(const struct request *request, struct additions *out)
   // First, so that its malloc and hipMalloc come before any other library's.
   link_our_library(&out->defaults, "libgpu-memprof.so");
   args_push(&out->defaults, "-Wl,--build-id");
-  // What a failed operator new needs of a C++ library that is linked statically.
+  // Our operator new calls these when it fails, so a static C++ library must supply them.
   if (request->is_cxx && request->has_static_cxx_library)
     args_push(&out->defaults, "-Wl,-u,_ZSt17__throw_bad_allocv,-u,_ZSt15get_new_handlerv");
   if (request->profile_directory && !compiles(request))
@@ -97,12 +97,13 @@ static void add_link_flags(const struct request *request, struct additions *out)
 }
 
 void add_profiling_flags(const struct request *request, struct additions *out) {
-  // After the system's folders, of which it may be one.
+  // For <gpu_memprof.h>. It comes last, since the prefix may be /usr and hold other headers too.
   ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", install_prefix()));
   if (request->mode == MODE_OFF)
     return;
-  if (request->rival_flag)
-    fail("'%s' and -fgpu-memprof both replace malloc; drop one of them", request->rival_flag);
+  if (request->other_malloc_flag)
+    fail("'%s' and -fgpu-memprof both replace malloc; drop one of them",
+         request->other_malloc_flag);
   if (compiles(request))
     add_compile_flags(request, out);
   if (links(request))

@@ -36,8 +36,8 @@ static const char *nonempty_value(const char *arg, const char *flag, const char 
   return value;
 }
 
-// A build may give -fgpu-memprof after the user's -fgpu-memprof-detail; the last flag wins only
-// between on and off.
+// -fgpu-memprof keeps a mode that is already on, since a build may add it after the user's
+// -fgpu-memprof-detail.
 static void turn_on(struct request *request) {
   if (request->mode == MODE_OFF)
     request->mode = MODE_MERGED;
@@ -123,12 +123,12 @@ static void note_code_generation(struct request *request, const char *arg) {
 }
 
 // These tools bring a malloc of their own.
-static void note_rival(struct request *request, const char *arg) {
+static void note_other_malloc(struct request *request, const char *arg) {
   static const char *const sanitizers[] = {"address", "hwaddress", "thread", "memory", "leak"};
   if (strcmp(arg, "-fmemory-profile") == 0 || after_prefix(arg, "-fmemory-profile="))
-    request->rival_flag = arg;
+    request->other_malloc_flag = arg;
   if (IS_ONE_OF(arg, "-fno-memory-profile", "-fno-sanitize=all"))
-    request->rival_flag = NULL;
+    request->other_malloc_flag = NULL;
   bool enables = after_prefix(arg, "-fsanitize=");
   if (!enables && !after_prefix(arg, "-fno-sanitize="))
     return;
@@ -136,7 +136,7 @@ static void note_rival(struct request *request, const char *arg) {
     for (size_t i = 0; i < COUNT_OF(sanitizers); ++i) {
       const char *rest = after_prefix(item + 1, sanitizers[i]);
       if (rest && (!*rest || *rest == ','))
-        request->rival_flag = enables ? arg : NULL;
+        request->other_malloc_flag = enables ? arg : NULL;
     }
   }
 }
@@ -238,7 +238,7 @@ static void note_joined_option(struct parser *parser, const char *arg) {
 static void note_linker_args(struct parser *parser) {
   struct args args = {0};
   for (size_t i = 0; i < parser->linker_args.count; ++i) {
-    // The linker must still find what a pipe holds.
+    // A pipe can be read only once, so it is left for the linker.
     const char *arg = parser->linker_args.items[i];
     if (!after_prefix(arg, "@/dev/") && !after_prefix(arg, "@/proc/"))
       args_push_expanded(&args, arg);
@@ -292,13 +292,13 @@ struct request parse_request(const struct args *args) {
       note_joined_option(&parser, arg);
       note_steps(request, arg);
       note_code_generation(request, arg);
-      note_rival(request, arg);
+      note_other_malloc(request, arg);
       note_values(request, arg);
     }
   }
   note_linker_args(&parser);
   request->prefers_archives |= request->static_flag != NULL;
-  // Headers alone are precompiled, and with no input at all clang only answers a question.
+  // Nothing is linked if all inputs are headers, or if there is no input, as with --version.
   bool has_linker_input = request->libraries.count || request->linker_files.count;
   if (parser.has_only_headers && (request->input_count || !has_linker_input))
     stop_by(request, STOP_AT_OBJECT);

@@ -50,13 +50,13 @@ struct request {
   enum debug_info debug;
   bool fat_lto_objects, relocatable, without_gpu_headers, wave64, quiet, dry_run;
   bool has_preprocessed_hip, has_relocatable_kernels, has_static_cxx_library;
-  const char *static_flag, *rival_flag;
+  const char *static_flag, *other_malloc_flag;
   bool without_device_libraries, defines_hip_platform, prefers_archives;
   const char *linker, *rocm_path, *hip_path, *device_lib_path, *cuda_path;
   const char *output;
   struct args offload_archs, include_dirs;
   struct args library_dirs, libraries; // With those that -Wl and -Xlinker pass.
-  struct args linker_files;            // What else they pass that may be an input.
+  struct args linker_files;            // The objects and libraries that those two pass by path.
 };
 
 struct request parse_request(const struct args *args);

@@ -84,6 +84,12 @@ static int llvm_major_of(const char *folder) {
   return version ? (int)strtol(version + strlen("/clang/"), NULL, 10) : 0;
 }
 
+// The LLVM that holds the device libraries in `folder`, which is PREFIX/lib/clang/VERSION/...
+static const char *llvm_prefix_of(const char *folder) {
+  const char *path = absolute_path(folder);
+  return dirname(formatted("%.*s", (int)(strstr(path, "/clang/") - path), path));
+}
+
 // Of several sets, the newest that our LLVM can read, or else the oldest.
 static const char *device_libraries_in(const char *root) {
   static const char *const patterns[] = {
@@ -134,8 +140,8 @@ const char *find_device_libraries(const struct request *request, const struct hi
          hip->root);
   if (llvm_major_of(folder) > LLVM_MAJOR)
     fail("the device libraries in %s are for LLVM %d, and gpu-memprof was built for LLVM %d; build "
-         "it for this ROCm: LLVM_PREFIX=ROCM/llvm tools/bootstrap build",
-         folder, llvm_major_of(folder), LLVM_MAJOR);
+         "it for this ROCm: LLVM_PREFIX=%s tools/bootstrap build",
+         folder, llvm_major_of(folder), LLVM_MAJOR, llvm_prefix_of(folder));
   require_architectures(request, folder);
   return folder;
 }
