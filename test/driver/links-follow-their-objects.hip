@@ -10,6 +10,7 @@
 //
 // RUN: %{amd} --offload-compress -o compressed.o && %{link} compressed.o && %{is_amd}
 // RUN: %{amd} -flto -o lto.o && %{link} -flto lto.o && %{is_amd}
+// RUN: %{link} lto.o && %{is_amd} && %{has_code}
 // RUN: %{amd} -fgpu-rdc -o rdc.o && %{link} -fgpu-rdc rdc.o && %{is_amd} && %{has_code}
 // RUN: %{link} rdc.o && %{is_amd} && %{has_code}
 // RUN: %{amd} -fgpu-rdc --offload-compress -o both.o && %{link} both.o && %{is_amd} && %{has_code}

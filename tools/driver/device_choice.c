@@ -120,6 +120,7 @@ static void settle_languages(struct request *request) {
 
 void choose_device(struct request *request) {
   struct link_inputs found = examine_link(request);
+  request->links_bitcode = found.has_bitcode;
   if (request->device == DEVICE_NONE)
     request->device = infer_device(request, &found);
   refuse_mismatch(request, &found);

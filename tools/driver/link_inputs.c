@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
+#define BITCODE_MAGIC "BC\xc0\xde"
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"
 #define DEVICE_BUNDLE_NAME "hip-amdgcn-amd-amdhsa-"
@@ -56,6 +57,7 @@ static void examine_object(const char *path, struct mapped_file object, struct l
     found->compressed_file = path;
     return;
   }
+  found->has_bitcode |= starts_with(object, BITCODE_MAGIC);
   found->has_cuda_kernels |= contains(object, "__cudaRegisterFatBinary");
   bool is_unlinked = (starts_with(object, BUNDLE_MAGIC) && contains(object, DEVICE_BUNDLE_NAME)) ||
                      contains(object, BUNDLE_MAGIC DEVICE_BUNDLE_NAME);

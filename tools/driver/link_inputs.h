@@ -10,6 +10,7 @@ struct link_inputs {
   // default, since those link for any device.
   enum device likely_device;
   bool has_hip_objects;
+  bool has_bitcode; // From -flto.
 
   // Device code of -fgpu-rdc, which is still to be linked, and its architectures.
   bool has_unlinked_kernels;

@@ -20,7 +20,9 @@ void add_line_tables(const struct request *request, struct additions *out) {
 bool link_with_lld_for_lto(const struct request *request, struct additions *out) {
   if (request->linker && strstr(basename(request->linker), "lld"))
     return true;
-  if (request->lto == LTO_NONE)
+  // ROCm's clang links with lld by default, so builds that are meant for it may give -flto only
+  // when compiling.
+  if (request->lto == LTO_NONE && (!request->links_bitcode || request->linker))
     return false;
   if (request->linker)
     fail("with -flto, gpu-memprof needs lld and not '%s'; link with -fuse-ld=lld", request->linker);

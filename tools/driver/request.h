@@ -57,6 +57,8 @@ struct request {
   struct args offload_archs, include_dirs;
   struct args library_dirs, libraries; // With those that -Wl and -Xlinker pass.
   struct args linker_files;            // The objects and libraries that those two pass by path.
+
+  bool links_bitcode; // Set by choose_device, from the link's objects.
 };
 
 struct request parse_request(const struct args *args);
