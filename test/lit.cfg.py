@@ -39,11 +39,12 @@ if "sanitized" in lit_config.params:
 
 # `--param hip=DIR` tests with the HIP in DIR and not the system's; see tools/unpack-hip.
 hip_root = os.path.abspath(globals()["lit_config"].params.get("hip", "/usr"))
-if hip_root != "/usr":
-    config.environment["ROCM_PATH"] = hip_root
 with open(os.path.join(hip_root, "include", "hip", "hip_version.h")) as header:
     hip_major, hip_minor = re.findall(r"#define HIP_VERSION_M..OR (\d+)", header.read())
 config.available_features.add(f"hip-{hip_major}")
+if hip_root != "/usr":
+    config.environment["ROCM_PATH"] = hip_root
+    config.test_exec_root += f"-hip-{hip_major}.{hip_minor}"  # So that versions can run at once.
 
 # In order: a name comes before any that is a prefix of it.
 config.substitutions += [
