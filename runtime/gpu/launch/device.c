@@ -12,6 +12,8 @@
 
 enum {
   MIN_STORAGE_BYTES = 128 << 10,
+  // Unused on both sides of the storage, so that a kernel's slight overrun does not reach it.
+  MARGIN_BYTES = 64 << 10,
   MIN_RING_BYTES = 8 << 20,
   MIN_RESULTS_IN_RING = 8,
   ALIGNMENT = 256,
@@ -159,15 +161,16 @@ bool device_fit(struct device *device, const struct layout *layout, void *stream
   size_t table_bytes = with_room_to_grow(layout->table_bytes);
   size_t counters_bytes = with_room_to_grow(layout->counters_bytes);
   void *memory;
-  if (calls->allocate(&memory, table_bytes + counters_bytes) ||
-      calls->set((char *)memory + table_bytes, 0, counters_bytes, stream)) {
+  if (calls->allocate(&memory, MARGIN_BYTES + table_bytes + counters_bytes + MARGIN_BYTES) ||
+      calls->set((char *)memory + MARGIN_BYTES + table_bytes, 0, counters_bytes, stream)) {
     WARN_ONCE("no room on the GPU for %zu bytes of counters: launches go unmeasured until there is",
               table_bytes + counters_bytes);
     return false;
   }
   uint64_t number = atomic_fetch_add(&storages_made, 1) + 1;
-  device->storage = (struct device_storage){number, memory, (char *)memory + table_bytes,
-                                            table_bytes, .counters_bytes = counters_bytes};
+  char *table = (char *)memory + MARGIN_BYTES;
+  device->storage = (struct device_storage){number, table, table + table_bytes, table_bytes,
+                                            .counters_bytes = counters_bytes};
   return device_mark(device, stream);
 }
 
