@@ -1,3 +1,5 @@
+// Lets a library that was loaded with RTLD_DEEPBIND free the runtime's blocks.
+//
 // Such a library's symbols are looked up in its own dependencies first, so it gets libc's free. But
 // libc's strdup, and the rest of the program, give it blocks from the runtime's malloc.
 //
@@ -60,10 +62,12 @@ static bool redirect(void *function, void *replacement) {
   while (dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && info.dli_saddr == function) {
     void *page = (void *)round_down((uintptr_t)&symbol->st_value, PAGE_BYTES);
     int protection = protection_at(info.dli_fbase, (uintptr_t)symbol);
+    // NOLINTBEGIN(*MmapWriteExec): where the table shares a page with code, that must keep running.
     if (mprotect(page, PAGE_BYTES, protection | PROT_WRITE) != 0)
       return false;
     symbol->st_value += (uintptr_t)replacement - (uintptr_t)function;
     mprotect(page, PAGE_BYTES, protection);
+    // NOLINTEND(*MmapWriteExec)
   }
   return true;
 }

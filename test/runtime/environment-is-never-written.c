@@ -6,6 +6,10 @@
 // RUN: ls | count 1
 #include "check.h"
 
+#ifndef RUNTIME
+#define RUNTIME "" // For clang-tidy.
+#endif
+
 int main(void) {
   REQUIRE(putenv((char *)"LD_PRELOAD=" RUNTIME) == 0);
   // CHECK: #1 {{.*}} in main {{.*}}environment-is-never-written.c:[[#@LINE+1]]

@@ -9,6 +9,7 @@
 // CHECK: result
 // TEXT: #1 {{.*}}.tmp+0x
 // EXPECT-PROFILE: complete=true
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "check.h"
 #include <pthread.h>
 #include <semaphore.h>
@@ -35,3 +36,4 @@ int main(void) {
   while (mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
   }
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
