@@ -52,11 +52,14 @@ uint64_t clock_read_ns(clockid_t clock) {
   return (uint64_t)now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
 }
 
-uint64_t clock_ns(void) {
-  uint64_t ns = clock_read_ns(CLOCK_MONOTONIC);
+uint64_t clock_since_start(uint64_t monotonic_ns) {
   if (UNLIKELY(!start_ns))
-    start_ns = ns;
-  return ns - min_u64(start_ns, ns);
+    start_ns = monotonic_ns;
+  return monotonic_ns - min_u64(start_ns, monotonic_ns);
+}
+
+uint64_t clock_ns(void) {
+  return clock_since_start(clock_read_ns(CLOCK_MONOTONIC));
 }
 
 // Time starts again at 0.

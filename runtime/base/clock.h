@@ -26,6 +26,8 @@ uint64_t clock_read_ns(clockid_t clock);
 
 // Nanoseconds since the process started or forked.
 uint64_t clock_ns(void);
+// The same for a reading of CLOCK_MONOTONIC.
+uint64_t clock_since_start(uint64_t monotonic_ns);
 
 // Refreshes this thread's cache if it is stale.
 void clock_check(void);

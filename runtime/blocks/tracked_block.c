@@ -18,18 +18,46 @@ struct block *block_open(const struct call_site *site, enum prof_space space, ui
   return (struct block *)tracked;
 }
 
+// Records a double free if the block was there, and is no longer.
+static struct tracked_block *block_to_close(const struct call_site *site, uintptr_t address) {
+  struct tracked_block *tracked = registry_find(address);
+  if (tracked && tracked->block.address == address && tracked->stats && !tracked->pool_hash)
+    return tracked;
+  if (site)
+    registry_report_if_closed(site, address, 0);
+  return NULL;
+}
+
 bool block_close(const struct call_site *site, uintptr_t address) {
   if (!address || !registry_lock())
     return false;
-  struct tracked_block *tracked = registry_find(address);
-  bool found =
-      tracked && tracked->block.address == address && tracked->stats && !tracked->pool_hash;
-  if (found)
+  struct tracked_block *tracked = block_to_close(site, address);
+  if (tracked)
     registry_close(tracked);
-  else if (site)
-    registry_report_if_closed(site, address, 0);
   registry_unlock(NULL);
-  return found;
+  return tracked;
+}
+
+struct block *block_close_begin(const struct call_site *site, uintptr_t address) {
+  if (!address || !registry_lock())
+    return NULL;
+  struct tracked_block *tracked = block_to_close(site, address);
+  if (tracked)
+    tracked->references++;
+  registry_unlock(NULL);
+  return (struct block *)tracked;
+}
+
+void block_close_end(const struct call_site *site, struct block *block, bool was_freed) {
+  struct tracked_block *tracked = (struct tracked_block *)block;
+  if (!block || !registry_lock())
+    return;
+  if (tracked->is_open && was_freed)
+    registry_close(tracked);
+  else if (!tracked->is_open && !was_freed) // Two threads freed it at once.
+    registry_report_if_closed(site, block->address, 0);
+  registry_unlock(NULL);
+  block_release(block);
 }
 
 struct block *block_find(uintptr_t address) {

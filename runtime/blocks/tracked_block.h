@@ -35,6 +35,11 @@ struct block *block_open(const struct call_site *site, enum prof_space space, ui
 // memory is given back. Returns false if there is none, and records a double free if there was.
 bool block_close(const struct call_site *site, uintptr_t address);
 
+// The same around a call that may fail. The first returns a reference, which the second drops. If
+// another thread is given the address in between, its block takes this one's place, and stays.
+struct block *block_close_begin(const struct call_site *site, uintptr_t address);
+void block_close_end(const struct call_site *site, struct block *block, bool was_freed);
+
 // Returns a reference to the innermost open block that holds `address` or has it as its handle.
 struct block *block_find(uintptr_t address);
 

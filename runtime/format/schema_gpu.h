@@ -8,12 +8,20 @@
 enum prof_gpu_type {
   PROF_KERNEL = 16,
   PROF_DISPATCH = 17,
+  PROF_LAUNCH_STACK = 18,
+  PROF_DISPATCH_TIMES = 19,
   PROF_DEVICE_DETAIL = 80,
   PROF_USAGE = 81,
 };
 
 // Precedes its first dispatch. String: the linkage name, which may be mangled. Ids count from 1.
 struct prof_kernel {
+  uint64_t id;
+};
+
+// Precedes its first dispatch. Ids count from 1. String: the launching function, which is frame 0.
+// Rows: its callers, as prof_frames.
+struct prof_launch_stack {
   uint64_t id;
 };
 
@@ -49,6 +57,11 @@ struct prof_dispatch {
   uint64_t workgroup[3];
   uint64_t lds_bytes, wave_size; // A wave size of 0 means that neither is known.
   uint64_t tier, tier_reason;
+
+  // Each of these is 0 if it is not known.
+  uint64_t stream_plus_one; // The null stream is 0; others count from 1 as they are first used.
+  uint64_t stack;
+  uint64_t scratch_bytes_plus_one, registers; // For each work-item of the program's own kernel.
 };
 struct prof_dispatch_buffer {
   uint64_t context;
@@ -56,6 +69,12 @@ struct prof_dispatch_buffer {
   struct prof_traffic traffic;
   // From detail builds: the memory segments that waves touched, and the fewest that would do.
   uint64_t segments, ideal_segments;
+};
+
+// No fields. Rows: when dispatches ran, in any order, before or after their own records. In a merged
+// profile, where ids repeat, the one row is for the dispatch just before it.
+struct prof_dispatch_time {
+  uint64_t dispatch, start_ns, duration_ns;
 };
 
 // From detail builds; the bins are those of prof_host_detail.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Sequence
 
 PROCESS, MODULE, CONTEXT, NOTE, TIMELINE, SNAPSHOT, MARK_BUFFERS = range(1, 8)
-KERNEL, DISPATCH = 16, 17
+KERNEL, DISPATCH, LAUNCH_STACK, DISPATCH_TIMES = range(16, 20)
 STATUS, TOTALS, PEAK, LEAKS, FAULT, HOST_DETAIL = range(64, 70)
 SPACES = ["host", "device", "managed", "pinned", "pool", "opencl"]
 ALL_MEASURED, EXITED, DEVICE_VISIBLE = 15, 1, 4
@@ -95,14 +95,17 @@ class RandomProfile:
     def add_history(self) -> None:
         times = [*sorted(self.random.sample(range(2**29), 5)), self.random.randrange(2**29, 10**9)]
         self.records += [record(TIMELINE, [], [[time, *self.counts(13)] for time in times]),
-                         record(KERNEL, [1], [], ["_Z4stepPf"])]
+                         record(KERNEL, [1], [], ["_Z4stepPf"]),
+                         record(LAUNCH_STACK, [1], self.stack(), ["hipLaunchKernel"])]
         for step, time in enumerate(times[:self.random.randint(0, 6)], 1):
             chosen = self.random.sample(self.ids, self.random.randint(0, len(self.ids)))
             self.records += [
                 record(SNAPSHOT, [time, step], [[c, step, 64 * step * c] for c in chosen], ["i"]),
                 record(MARK_BUFFERS, [step], [[step, 1, 4096 * step, 64, step - 1]]),
-                record(DISPATCH, [step - 1, 1, 0, time, 0, 64, 1, 1, 64, 1, 1, 0, 64],
+                record(DISPATCH, [step - 1, 1, 0, time, 0, 64, 1, 1, 64, 1, 1, 0, 64,
+                                  2, 1, 1, 1, 17, 24],
                        [[context, *self.counts(7)] for context in chosen]),
+                record(DISPATCH_TIMES, [], [[step - 1, time, *self.counts(1)]]),
             ]
         self.records += [record(PEAK, [space, times[2], *self.counts(1)]) for space in range(6)]
         self.records.append(record(FAULT, [1, self.random.randint(0, 3), 1, 2, 8, 4, 8],

@@ -1,9 +1,11 @@
-// The allocations, copies and other plain calls of libcudart.
+// The allocations, copies and sets of libcudart.
 #include "gpu/adapters/memory_wrappers.h"
 
-struct api cuda_api = {"cuda", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
-                       .shared_bytes_offset = CUDA_SHARED_BYTES_OFFSET};
-#define API &cuda_api
+struct api cuda_versions[MAX_API_VERSIONS] = {
+    [0 ... MAX_API_VERSIONS - 1] = {"cuda", "cudaMalloc", CUDA_WAVE_SIZE, CUDA_UNIT_COUNT,
+                                    CUDA_SHARED_BYTES_OFFSET,
+                                    .registers_offset = CUDA_REGISTERS_OFFSET}};
+#define API_VERSIONS cuda_versions
 
 // clang-format off
 ALLOCATE(cudaMalloc, MEMORY_DEVICE)
@@ -28,7 +30,6 @@ FREE(cudaFreeHost)
 FREE(cudaHostUnregister)
 FREE_ARRAY(cudaFreeArray)
 FREE_ARRAY(cudaFreeMipmappedArray)
-RESET(cudaDeviceReset)
 
 SHARE(cudaIpcGetMemHandle)
 SHARE(cudaMemPoolExportPointer)
@@ -66,7 +67,4 @@ COPY_3D_BATCH(cudaMemcpy3DBatchAsync_ptsz)
 FAMILY(SET, cudaMemset, int, 1)
 FAMILY(SET_2D, cudaMemset2D, int, 1)
 FAMILY(SET_3D, cudaMemset3D)
-
-COMMON_DRIVER_CALLS(cuda)
-DRIVER_CALL_ONLY(cudaGetDeviceProperties_v2, (void *, properties), (int, device))
 // clang-format on

@@ -1,7 +1,7 @@
 // libcudart's calls on graphs.
 #include "gpu/adapters/graph_wrappers.h"
 
-#define API &cuda_api
+#define API_VERSIONS cuda_versions
 
 // clang-format off
 LAUNCH_GRAPH(cudaGraphLaunch, SHARED)

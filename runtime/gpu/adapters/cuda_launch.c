@@ -1,7 +1,7 @@
 // The launches of libcudart and libcuda, and the calls that register kernels.
 #include "gpu/adapters/launch_wrappers.h"
 
-#define API &cuda_api
+#define API_VERSIONS cuda_versions
 
 // clang-format off
 LAUNCH(cudaLaunchKernel, SHARED, size_t)

@@ -1,9 +1,11 @@
-// The allocations, copies and other plain calls of HIP 5, 6 and 7, and of the CPU device.
+// The allocations, copies and sets of HIP 5, 6 and 7, and of the CPU device.
 #include "gpu/adapters/memory_wrappers.h"
 
-struct api hip_api = {"hip", HIP_WAVE_SIZE, HIP_UNIT_COUNT,
-                      .shared_bytes_offset = HIP_SHARED_BYTES_OFFSET};
-#define API &hip_api
+struct api hip_versions[MAX_API_VERSIONS] = {
+    [0 ... MAX_API_VERSIONS - 1] = {"hip", "hipMalloc", HIP_WAVE_SIZE, HIP_UNIT_COUNT,
+                                    HIP_SHARED_BYTES_OFFSET,
+                                    .registers_offset = HIP_REGISTERS_OFFSET}};
+#define API_VERSIONS hip_versions
 
 // clang-format off
 ALLOCATE(hipMalloc, MEMORY_DEVICE)
@@ -34,8 +36,7 @@ FREE(hipHostUnregister)
 FREE_ARRAY(hipFreeArray)
 FREE_ARRAY(hipArrayDestroy)
 FREE_ARRAY(hipFreeMipmappedArray)
-BEFORE(hipMemUnmap, memory_unmapping(call.site, address, bytes), (void *, address), (size_t, bytes))
-RESET(hipDeviceReset)
+AFTER(hipMemUnmap, memory_unmapped(call.site, address, bytes), (void *, address), (size_t, bytes))
 
 SHARE(hipIpcGetMemHandle)
 SHARE(hipMemPoolExportPointer)
@@ -81,12 +82,6 @@ PAIR(SET_2D, hipMemsetD2D8, unsigned char, 1)
 PAIR(SET_2D, hipMemsetD2D16, unsigned short, 2)
 PAIR(SET_2D, hipMemsetD2D32, unsigned, 4)
 FAMILY(SET_3D, hipMemset3D)
-
-DRIVER_CALL_ONLY(hipInit, (unsigned, flags))
-COMMON_DRIVER_CALLS(hip)
-DRIVER_CALL_ONLY(hipGetDevicePropertiesR0600, (void *, properties), (int, device))
-DRIVER_CALL_ONLY(hipModuleLoad, (void **, module), (const char *, path))
-DRIVER_CALL_ONLY(hipModuleLoadData, (void **, module), (const void *, image))
 // clang-format on
 
 // The rest has no like in CUDA's runtime API.
@@ -139,9 +134,10 @@ static struct copy_endpoint endpoint_2d(const struct copy_2d_end *end) {
                                 .array = end->memory.array};
 }
 
-static void copied_2d(const struct copy_2d *copy, void *queue) {
+static void copied_2d(struct api *api, const struct copy_2d *copy, void *queue) {
   if (is_plain(&copy->from.memory) && is_plain(&copy->to.memory))
-    COPIED(endpoint_2d(&copy->to), endpoint_2d(&copy->from), PLANE(copy->width, copy->height));
+    memory_copied(api, endpoint_2d(&copy->to), endpoint_2d(&copy->from),
+                  PLANE(copy->width, copy->height), queue);
   else
     memory_changed_unseen();
 }
@@ -155,7 +151,7 @@ AFTER(hipArray3DCreate,
       (void **, out), (const struct array_3d *, shape))
 
 #define COPY_2D_BY_STRUCT(name, timing) \
-  timing(name, copied_2d(copy, queue), (const struct copy_2d *, copy))
+  timing(name, copied_2d(API, copy, queue), (const struct copy_2d *, copy))
 // HIP_MEMCPY3D has another layout in HIP 5 than in HIP 6.
 #define COPY_3D_BY_STRUCT(name, timing) timing(name, memory_changed_unseen(), (const void *, copy))
 #define COPY_INTO_ARRAY(name, timing) \

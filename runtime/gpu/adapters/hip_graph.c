@@ -1,7 +1,7 @@
 // HIP's calls on graphs.
 #include "gpu/adapters/graph_wrappers.h"
 
-#define API &hip_api
+#define API_VERSIONS hip_versions
 
 // clang-format off
 LAUNCH_GRAPH(hipGraphLaunch, SHARED)

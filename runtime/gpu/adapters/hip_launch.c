@@ -1,12 +1,12 @@
 // The launches of HIP 5, 6 and 7, and the calls that register and load kernels.
 #include "gpu/adapters/launch_wrappers.h"
 
-#define API &hip_api
+#define API_VERSIONS hip_versions
 
 // hipExtModuleLaunchKernel takes its grid in work-items.
-static struct launch launch_of_items(struct dim3 items, struct dim3 group, uint64_t shared_bytes,
-                                     void *stream) {
-  struct launch launch = launch_of(API, items, group, shared_bytes, stream);
+static struct launch launch_of_items(struct api *api, struct dim3 items, struct dim3 group,
+                                     uint64_t shared_bytes, void *stream) {
+  struct launch launch = launch_of(api, items, group, shared_bytes, stream);
   launch.dispatch.grid[0] = items.x;
   launch.dispatch.grid[1] = items.y;
   launch.dispatch.grid[2] = items.z;
@@ -57,7 +57,7 @@ AFTER(hipGetFuncBySymbol, kernel_add_alias(*out, kernel), (void **, out), (const
   LAUNCH_WRAPPER(name, launch_of(API, GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
                (unsigned, shared_bytes), (void *, stream), (void **, arguments), ##__VA_ARGS__)
 #define LAUNCH_ITEMS(name, ...) \
-  LAUNCH_WRAPPER(name, launch_of_items(GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
+  LAUNCH_WRAPPER(name, launch_of_items(API, GRID, GROUP, shared_bytes, stream), KERNEL_AND_SIZES, \
                (size_t, shared_bytes), (void *, stream), (void **, arguments), (void **, extra), \
                (void *, start), (void *, stop), ##__VA_ARGS__)
 #define LAUNCH_ON_DEVICES(name, Launch) \

@@ -5,10 +5,19 @@
 #include "gpu/common/find_function.h"
 #include "gpu/launch/state.h"
 
-struct call call_begin(const struct call_site *site, void *_Atomic *cached_real) {
+// libcuda's functions are in a library of their own.
+static void *find_real(const struct api *api, const char *name) {
+  void *found = api ? api_function(api, name) : NULL;
+  return found ? found : find_function(name);
+}
+
+struct call call_begin(const struct call_site *site, struct api *versions,
+                       void *_Atomic *cached_real) {
   fork_check();
   gpu_start();
+  struct api *api = versions ? api_for_caller(versions, site->frame[FRAME_RETURN_ADDRESS]) : NULL;
+  cached_real += api ? api - versions : 0;
   if (UNLIKELY(!*cached_real))
-    *cached_real = find_function(site->api);
-  return (struct call){site, *cached_real, driver_enter(site)};
+    *cached_real = find_real(api, site->api);
+  return (struct call){site, api, *cached_real, driver_enter(site)};
 }

@@ -4,17 +4,20 @@
 // with plain types of the same ABI. test/device/signatures.test compares them with the headers.
 #pragma once
 
-#include "base/compiler.h"
+#include "gpu/common/versions.h"
 #include "stacks/driver_scope.h"
 
 struct call {
   const struct call_site *site;
+  struct api *api; // NULL for OpenCL, whose loader tells its versions apart.
   void *real;
   bool is_outermost; // Else it comes from a driver, or from a callback.
 };
 
-// Calls driver_enter, so the wrapper must end with driver_leave.
-struct call call_begin(const struct call_site *site, void *_Atomic *cached_real);
+// Calls driver_enter, so the wrapper must end with driver_leave. `cached_real` has an element for
+// each version.
+struct call call_begin(const struct call_site *site, struct api *versions,
+                       void *_Atomic *cached_real);
 
 // A parameter is written `(type, name)`.
 #define PARAMETER(type, name) type name
@@ -40,11 +43,11 @@ struct call call_begin(const struct call_site *site, void *_Atomic *cached_real)
 
 // `before` and `after` are statements that may use the parameters, `call`, `real` and `state`, and
 // `after` also `result`. Without the library, the function returns `missing`. The file that uses it
-// defines IS_RECORDED(call).
+// defines API_VERSIONS, IS_RECORDED(call) and NOTE_RESULT(call, result).
 #define INTERPOSE(Result, missing, name, State, before, after, ...)                                \
   EXPORT Result name(MAP(PARAMETER, __VA_ARGS__)) {                                                \
-    static void *_Atomic cached_real;                                                              \
-    struct call call = call_begin(CALL_SITE(#name), &cached_real);                                 \
+    static void *_Atomic cached_real[MAX_API_VERSIONS];                                            \
+    struct call call = call_begin(CALL_SITE(#name), API_VERSIONS, cached_real);                    \
     Result (*real)(MAP(PARAMETER, __VA_ARGS__)) = call.real;                                       \
     __attribute__((unused)) State state;                                                           \
     if (real && IS_RECORDED(call)) {                                                               \
@@ -53,6 +56,7 @@ struct call call_begin(const struct call_site *site, void *_Atomic *cached_real)
     Result result = real ? real(MAP(ARGUMENT, __VA_ARGS__)) : (missing);                           \
     if (real && IS_RECORDED(call)) {                                                               \
       after;                                                                                       \
+      NOTE_RESULT(call, result);                                                                   \
     }                                                                                              \
     driver_leave();                                                                                \
     return result;                                                                                 \
@@ -60,8 +64,8 @@ struct call call_begin(const struct call_site *site, void *_Atomic *cached_real)
 
 #define INTERPOSE_VOID(name, before, ...)                                                          \
   EXPORT void name(MAP(PARAMETER, __VA_ARGS__)) {                                                  \
-    static void *_Atomic cached_real;                                                              \
-    struct call call = call_begin(CALL_SITE(#name), &cached_real);                                 \
+    static void *_Atomic cached_real[MAX_API_VERSIONS];                                            \
+    struct call call = call_begin(CALL_SITE(#name), API_VERSIONS, cached_real);                    \
     void (*real)(MAP(PARAMETER, __VA_ARGS__)) = call.real;                                         \
     if (real) {                                                                                    \
       before;                                                                                      \

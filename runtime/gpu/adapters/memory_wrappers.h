@@ -3,7 +3,6 @@
 
 #include "gpu/adapters/wrappers.h"
 #include "gpu/buffers/memory.h"
-#include "gpu/launch/device.h"
 
 struct pitched {
   char *address;
@@ -88,16 +87,16 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   AFTER(name, ALLOCATED(MEMORY_REGISTERED, address, bytes, NULL), (void *, address),               \
         (size_t, bytes), (unsigned, flags))
 
+// As the runtime shuts down it refuses frees, and takes all memory with it.
+#define FREE_WRAPPER(name, before, ...)                                                            \
+  INTERPOSE(int, API_NOT_FOUND, name, struct block *, state = before,                              \
+            block_close_end(call.site, state, !result || result == API_SHUTTING_DOWN),             \
+            __VA_ARGS__)
 #define FREE(name, ...)                                                                            \
-  BEFORE(name, memory_freeing(call.site, address), (void *, address), ##__VA_ARGS__)
+  FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)address), (void *, address),          \
+               ##__VA_ARGS__)
 #define FREE_ARRAY(name)                                                                           \
-  BEFORE(name, (array_set_element_bytes(array, 0), memory_freeing(call.site, array)),              \
-         (void *, array))
-#define RESET(name)                                                                                \
-  BEFORE(name,                                                                                     \
-         (device_resetting(API, api_device(API, NULL)),                                            \
-          memory_resetting(API, call.site, api_device(API, NULL))),                                \
-         (void, ))
+  FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)array), (void *, array))
 #define SHARE(name) AFTER(name, memory_shared(address), (void *, handle), (void *, address))
 #define ADVISE(name, ...)                                                                          \
   AFTER(name, memory_flag(address, PROF_USE_ADVISED), (const void *, address), (size_t, bytes),    \

@@ -7,6 +7,8 @@ enum { CL_PLATFORM_NOT_FOUND = -1001 };
 
 // Drivers do not call the loader's functions, so a nested call is from a callback of the program's.
 #define IS_RECORDED(call) true
+#define API_VERSIONS NULL
+#define NOTE_RESULT(call, result)
 
 static void *no_library(int *error) {
   if (error)

@@ -61,12 +61,7 @@ void memory_allocated(struct api *api, const struct call_site *site, enum memory
   guarded_unlock(&gpu_lock);
 }
 
-void memory_freeing(const struct call_site *site, const void *address) {
-  if (address)
-    block_close(site, (uintptr_t)address);
-}
-
-void memory_unmapping(const struct call_site *site, const void *address, uint64_t bytes) {
+void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes) {
   for (uintptr_t at = (uintptr_t)address, end; at - (uintptr_t)address < bytes; at = end) {
     guarded_lock(&gpu_lock);
     struct buffer *buffer = buffer_at(at, &end);
@@ -76,7 +71,7 @@ void memory_unmapping(const struct call_site *site, const void *address, uint64_
   }
 }
 
-void memory_resetting(struct api *api, const struct call_site *site, int device) {
+void memory_reset(struct api *api, const struct call_site *site, int device) {
   for (;;) {
     guarded_lock(&gpu_lock);
     struct buffer *buffer = buffer_on_device(api, device);
@@ -158,6 +153,7 @@ void memory_set(struct api *api, struct copy_endpoint to, struct extent extent, 
     add_transfer(to, extent, USE_SET, true);
 }
 
+// An entry outlives its array, until another gets that handle.
 void array_set_element_bytes(const void *array, uint64_t bytes) {
   guarded_lock(&gpu_lock);
   if (array && bytes)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/tracked_block.h"
+#include "format/schema_gpu.h"
 #include "gpu/common/api.h"
 
 enum memory_kind {
@@ -15,9 +16,8 @@ enum memory_kind {
 
 void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream);
-void memory_freeing(const struct call_site *site, const void *address);
-void memory_unmapping(const struct call_site *site, const void *address, uint64_t bytes);
-void memory_resetting(struct api *api, const struct call_site *site, int device);
+void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes);
+void memory_reset(struct api *api, const struct call_site *site, int device);
 
 // One end of a copy. With neither an address nor an array it is not followed, as for a symbol.
 struct copy_endpoint {

@@ -9,10 +9,19 @@ static int missing_call(void) {
   return API_NOT_FOUND;
 }
 
-static void *find_call(const struct api *api, const char *suffix) {
+void *api_function(const struct api *api, const char *name) {
+  const void *landmark = api->landmark;
+  return landmark ? find_function_beside(landmark, api->landmark_name, name) : find_function(name);
+}
+
+void *api_find(const struct api *api, const char *suffix) {
   char name[64];
   memcpy(stpcpy(name, api->prefix), suffix, strlen(suffix) + 1);
-  void *found = find_function(name);
+  return api_function(api, name);
+}
+
+static void *find_call(const struct api *api, const char *suffix) {
+  void *found = api_find(api, suffix);
   return found ? found : (void *)missing_call;
 }
 
@@ -22,6 +31,8 @@ const struct api_calls *api_calls(struct api *api) {
 #define RESOLVE_CALL(member, name, ...) api->calls.member = find_call(api, #name);
     API_CALLS(RESOLVE_CALL)
     API_HIP_CALLS(RESOLVE_CALL)
+    if (strcmp(api->prefix, "hip") == 0)
+      api->calls.time_next = api_function(api, "__cpu_device_time_next");
     api->is_resolved = true;
   }
   return &api->calls;

@@ -5,17 +5,23 @@
 #include "base/compiler.h"
 
 enum {
-  API_NOT_FOUND = 302, // ErrorSharedObjectSymbolNotFound
+  API_SHUTTING_DOWN = 4, // hipErrorDeinitialized, cudaErrorCudartUnloading
+  API_NOT_FOUND = 302,   // ErrorSharedObjectSymbolNotFound
+  API_NOT_READY = 600,
+  API_PEER_ALREADY_ENABLED = 704,
+  API_GRAPH_NOT_UPDATED = 910,
   API_HOST_TO_DEVICE = 1,
   API_DEVICE_TO_HOST = 2,
   API_EVENT_WITHOUT_TIMING = 2,
   API_REGISTER_FOR_ALL_DEVICES = 1,
   API_CAPTURE_RELAXED = 2,
+  API_SCRATCH_BYTES_OFFSET = 16, // In a kernel's attributes.
 };
 
-// Where they differ: two device attributes, and a member of the kernel's attributes.
+// Where they differ: two device attributes, and two members of the kernel's attributes.
 enum { HIP_WAVE_SIZE = 87, HIP_UNIT_COUNT = 63, HIP_SHARED_BYTES_OFFSET = 48 };
 enum { CUDA_WAVE_SIZE = 10, CUDA_UNIT_COUNT = 16, CUDA_SHARED_BYTES_OFFSET = 0 };
+enum { HIP_REGISTERS_OFFSET = 32, CUDA_REGISTERS_OFFSET = 28 };
 
 #define API_LEGACY_STREAM ((void *)1)
 #define API_PER_THREAD_STREAM ((void *)2)
@@ -37,6 +43,7 @@ enum { CUDA_WAVE_SIZE = 10, CUDA_UNIT_COUNT = 16, CUDA_SHARED_BYTES_OFFSET = 0 }
   X(record_event, EventRecord, void *event, void *stream)                                          \
   X(wait_on_host, EventSynchronize, void *event)                                                   \
   X(wait_in_stream, StreamWaitEvent, void *stream, void *event, unsigned flags)                    \
+  X(elapsed_ms, EventElapsedTime, float *ms, void *start, void *stop)                              \
   X(is_capturing, StreamIsCapturing, void *stream, int *status)                                    \
   X(exchange_capture_mode, ThreadExchangeStreamCaptureMode, int *mode)                             \
   X(peek_error, PeekAtLastError, void)                                                             \
@@ -53,19 +60,27 @@ struct api_calls {
   API_CALLS(DECLARE_CALL)
   API_HIP_CALLS(DECLARE_CALL)
 #undef DECLARE_CALL
+  void (*time_next)(void *node, volatile uint64_t *times); // NULL except on the CPU device.
 };
 
+// One version of a runtime.
 struct api {
   const char *prefix;
+  const char *landmark_name; // A function that every version has.
   int wave_size_attribute, unit_count_attribute;
-  size_t shared_bytes_offset; // In what kernel_attributes fills in.
+  size_t shared_bytes_offset, registers_offset; // In what kernel_attributes fills in.
 
-  atomic_bool has_captured; // Until the first capture begins, no stream needs asking.
+  const void *_Atomic landmark; // That function in this version.
+  atomic_bool has_captured;     // Until the first capture begins, no stream needs asking.
   atomic_bool is_resolved;
   struct api_calls calls;
 };
 
 const struct api_calls *api_calls(struct api *api);
+
+// This version's function, by its whole name or by what follows the prefix. NULL if it has none.
+void *api_function(const struct api *api, const char *name);
+void *api_find(const struct api *api, const char *suffix);
 
 // The device that runs this stream's work; the current one for a null stream.
 int api_device(struct api *api, void *stream);

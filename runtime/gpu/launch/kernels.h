@@ -15,6 +15,11 @@ struct code_object {
   struct kernel *kernels;
 };
 
+// As in struct prof_dispatch.
+struct kernel_resources {
+  uint64_t lds_bytes, scratch_bytes_plus_one, registers;
+};
+
 struct kernel {
   struct code_object *code;
   const char *name;
@@ -26,7 +31,8 @@ struct kernel {
   bool is_loaded;                  // By the module API. It owns its name.
 
   // Found at its first launch in each process.
-  uint64_t process_number, id, lds_bytes;
+  uint64_t process_number, id;
+  struct kernel_resources resources;
 };
 
 // `name` may be that of an exact variant. It is copied only for a kernel that `is_loaded`.

@@ -6,6 +6,7 @@
 #include "gpu/common/dispatch.h"
 #include "gpu/common/gpu_lock.h"
 #include "gpu/launch/describe.h"
+#include "gpu/launch/timing.h"
 
 struct launch launch_of(struct api *api, struct dim3 grid, struct dim3 group, uint64_t shared_bytes,
                         void *stream) {
@@ -169,6 +170,7 @@ const void *launch_begin(struct launch *launch, const void *handle) {
   if (instrumented && launch->device)
     prepare(launch, kernel);
   own_calls_end(&own);
+  timing_begin(launch);
   if (!instrumented)
     return handle;
   bool runs_exact_variant =
@@ -199,7 +201,6 @@ static void fetch_counters(struct launch *launch) {
   struct device *device = launch->device;
   struct result_slot *result = launch->result;
   guarded_lock(&gpu_lock);
-  dispatch_number(&launch->dispatch);
   result->dispatch = launch->dispatch;
   result->event = use_log_launched(result->dispatch.id);
   guarded_unlock(&gpu_lock);
@@ -223,12 +224,14 @@ static void discard_counters(struct launch *launch) {
 static void record_unmeasured(struct launch *launch) {
   guarded_lock(&gpu_lock);
   buffers_mark_all_unmeasured(launch->dispatch.state == PROF_IN_GRAPH);
-  dispatch_number(&launch->dispatch);
   guarded_unlock(&gpu_lock);
   dispatch_write(&launch->dispatch, NULL, 0);
 }
 
 void launch_end(struct launch *launch, int error) {
+  if (!error && !launch->is_captured)
+    dispatch_number(&launch->dispatch);
+  timing_end(launch, error);
   if (!error && launch->device) {
     struct own_calls own =
         own_calls_begin(launch->api, launch->stream ? launch->device->number : CURRENT_DEVICE);

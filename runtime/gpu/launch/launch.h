@@ -15,6 +15,7 @@ struct launch {
   bool is_captured;           // It goes into a graph, and does not run now.
   struct device *device;      // Locked, if the launch must not overlap a measured one.
   struct result_slot *result; // If it is measured.
+  void *timing;
 };
 
 // The launch of `grid` groups.

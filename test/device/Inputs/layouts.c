@@ -18,6 +18,10 @@
 #include "gpu/adapters/memory_wrappers.h"
 
 SAME(API_NOT_FOUND, THEIR(ErrorSharedObjectSymbolNotFound));
+SAME(API_NOT_READY, THEIR(ErrorNotReady));
+SAME(API_PEER_ALREADY_ENABLED, THEIR(ErrorPeerAccessAlreadyEnabled));
+SAME(API_GRAPH_NOT_UPDATED, THEIR(ErrorGraphExecUpdateFailure));
+SAME(API_SCRATCH_BYTES_OFFSET, offsetof(struct THEIR(FuncAttributes), localSizeBytes));
 SAME(API_HOST_TO_DEVICE, THEIR(MemcpyHostToDevice));
 SAME(API_DEVICE_TO_HOST, THEIR(MemcpyDeviceToHost));
 SAME(API_EVENT_WITHOUT_TIMING, THEIR(EventDisableTiming));
@@ -29,12 +33,16 @@ SAME_FIELD(copy_3d, extent.depth, struct THEIR(Memcpy3DParms), extent.depth);
 SAME_FIELD(channel_format, bits[3], struct THEIR(ChannelFormatDesc), w);
 
 #ifdef CUDA
+SAME(API_SHUTTING_DOWN, cudaErrorCudartUnloading);
+SAME(CUDA_REGISTERS_OFFSET, offsetof(struct cudaFuncAttributes, numRegs));
 SAME(CUDA_WAVE_SIZE, cudaDevAttrWarpSize);
 SAME(CUDA_UNIT_COUNT, cudaDevAttrMultiProcessorCount);
 SAME(CUDA_SHARED_BYTES_OFFSET, offsetof(struct cudaFuncAttributes, sharedSizeBytes));
 SAME_FIELD(copy_3d_peer, extent, struct cudaMemcpy3DPeerParms, extent);
 SAME_FIELD(launch_config, stream, cudaLaunchConfig_t, stream);
 #else
+SAME(API_SHUTTING_DOWN, hipErrorDeinitialized);
+SAME(HIP_REGISTERS_OFFSET, offsetof(hipFuncAttributes, numRegs));
 SAME(HIP_WAVE_SIZE, hipDeviceAttributeWarpSize);
 SAME(HIP_UNIT_COUNT, hipDeviceAttributeMultiprocessorCount);
 SAME(HIP_SHARED_BYTES_OFFSET, offsetof(hipFuncAttributes, sharedSizeBytes));

@@ -32,6 +32,13 @@ static void write_empty(FILE *out, int cells) {
     fputc(',', out);
 }
 
+static void write_if_known(FILE *out, bool is_known, uint64_t count) {
+  if (is_known)
+    write_count(out, count);
+  else
+    write_empty(out, 1);
+}
+
 static void write_launch(FILE *out, const struct dispatch *dispatch, const char *mark) {
   const struct prof_dispatch *launch = &dispatch->launch;
   uint64_t workgroup = launch->workgroup[0] * launch->workgroup[1] * launch->workgroup[2];
@@ -39,10 +46,7 @@ static void write_launch(FILE *out, const struct dispatch *dispatch, const char 
   write_text(out, dispatch->kernel->full);
   write_count(out, launch->device);
   write_count(out, launch->grid[0] * launch->grid[1] * launch->grid[2]);
-  if (workgroup)
-    write_count(out, workgroup);
-  else
-    write_empty(out, 1);
+  write_if_known(out, workgroup, workgroup);
   if (launch->wave_size) {
     write_count(out, launch->lds_bytes);
     write_count(out, launch->wave_size);
@@ -71,6 +75,36 @@ static void write_segments(FILE *out, const struct prof_dispatch_buffer *buffer)
   }
 }
 
+// The user's innermost frame, or an empty cell.
+static void write_launch_site(FILE *out, const struct stack *stack) {
+  const struct frame *frame = stack ? stack_user_frame(stack) : NULL;
+  g_autofree char *site = frame ? frame_text(frame) : NULL;
+  write_text(out, site ? site : "");
+}
+
+// No runtime's API tells Accum_VGPR or SGPR.
+static void write_row_end(FILE *out, const struct profile *profile,
+                          const struct dispatch *dispatch) {
+  const struct prof_dispatch *launch = &dispatch->launch;
+  write_if_known(out, launch->scratch_bytes_plus_one, launch->scratch_bytes_plus_one - 1);
+  write_if_known(out, launch->registers, launch->registers);
+  write_empty(out, 2);
+  write_if_known(out, dispatch->is_timed, dispatch->start_ns);
+  write_if_known(out, dispatch->is_timed, dispatch->start_ns + dispatch->duration_ns);
+  write_if_known(out, dispatch->is_timed, dispatch->duration_ns);
+  double bandwidth;
+  if (dispatch_bandwidth(profile, dispatch, &bandwidth))
+    fprintf(out, ",%.6g", bandwidth);
+  else
+    write_empty(out, 1);
+  write_if_known(out, launch->stream_plus_one, launch->stream_plus_one - 1);
+  write_launch_site(out, dispatch->stack);
+  const char *tier = dispatch_tier_text(dispatch);
+  write_text(out, tier ? tier : "");
+  write_text(out, tier ? dispatch_tier_reason(dispatch) : "");
+  fputc('\n', out);
+}
+
 static void write_buffer_rows(FILE *out, const struct profile *profile,
                               const struct dispatch *dispatch, const char *mark) {
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
@@ -82,7 +116,7 @@ static void write_buffer_rows(FILE *out, const struct profile *profile,
     write_text(out, site);
     write_traffic(out, &dispatch->buffers[i]);
     write_segments(out, &dispatch->buffers[i]);
-    fputc('\n', out);
+    write_row_end(out, profile, dispatch);
   }
 }
 
@@ -97,7 +131,7 @@ static void write_total_row(FILE *out, const struct profile *profile,
   else
     write_empty(out, 5);
   write_segments(out, &total);
-  fputc('\n', out);
+  write_row_end(out, profile, dispatch);
 }
 
 // The label of the mark that ends the iteration in which `time_ns` lies. The search starts at
@@ -115,7 +149,8 @@ static void write_csv(const struct profile *profile, FILE *out) {
   fprintf(out,
           "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,LDS_Per_Workgroup,wave_size,"
           "Launch_Time_ns,Mark,State,%sAccesses,Reads,Writes,Bytes_Read,Bytes_Written,Segments,"
-          "Ideal_Segments\n",
+          "Ideal_Segments,Scratch_Per_Workitem,Arch_VGPR,Accum_VGPR,SGPR,Start_Timestamp,"
+          "End_Timestamp,Duration_ns,GB_Per_Second,Stream_ID,Launch_Site,Tier,Tier_Reason\n",
           per_buffer ? "Buffer_ID,Space,Allocation_Site," : "");
   size_t next = 0;
   EACH (struct dispatch, dispatch, profile->dispatches) {

@@ -61,7 +61,7 @@ static void write_json(const struct profile *profile, FILE *out) {
   stream_end_array(stream);
   stream_begin_array(stream, "dispatches");
   EACH (struct dispatch, dispatch, profile->dispatches)
-    stream_element(stream, json_of_dispatch(dispatch));
+    stream_element(stream, json_of_dispatch(profile, dispatch));
   stream_end_array(stream);
   write_growth(stream, profile);
 

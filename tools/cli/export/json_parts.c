@@ -138,22 +138,39 @@ static json_t *json_of_buffer(const struct prof_dispatch_buffer *buffer) {
   return object;
 }
 
-json_t *json_of_dispatch(const struct dispatch *dispatch) {
+json_t *json_of_dispatch(const struct profile *profile, const struct dispatch *dispatch) {
   const struct prof_dispatch *launch = &dispatch->launch;
   json_t *object = json_object(), *buffers = json_array();
   put_count(object, "id", launch->id);
   json_object_set_new(object, "kernel", json_string(dispatch->kernel->full));
   put_count(object, "time_ns", launch->time_ns);
   put_count(object, "device", launch->device);
+  if (launch->stream_plus_one)
+    put_count(object, "stream", launch->stream_plus_one - 1);
+  if (dispatch->stack)
+    json_object_set_new(object, "stack", json_of_stack(dispatch->stack));
+  if (dispatch->is_timed) {
+    put_count(object, "start_ns", dispatch->start_ns);
+    put_count(object, "duration_ns", dispatch->duration_ns);
+  }
+  double bandwidth;
+  if (dispatch_bandwidth(profile, dispatch, &bandwidth))
+    json_object_set_new(object, "gb_per_second", json_number(bandwidth));
   json_object_set_new(object, "grid", json_counts(launch->grid, 3));
   json_object_set_new(object, "workgroup", json_counts(launch->workgroup, 3));
   if (launch->wave_size) {
     put_count(object, "lds_bytes", launch->lds_bytes);
     put_count(object, "wave_size", launch->wave_size);
   }
+  if (launch->scratch_bytes_plus_one)
+    put_count(object, "scratch_bytes", launch->scratch_bytes_plus_one - 1);
+  if (launch->registers)
+    put_count(object, "registers", launch->registers);
   json_object_set_new(object, "measured", json_boolean(launch->state == PROF_MEASURED));
   if (launch->state != PROF_MEASURED)
     put_text(object, "reason", dispatch_state_text(dispatch));
+  put_text(object, "tier", dispatch_tier_text(dispatch));
+  put_text(object, "tier_reason", dispatch_tier_reason(dispatch));
   for (size_t i = 0; i < dispatch->buffer_count; i++)
     json_array_append_new(buffers, json_of_buffer(&dispatch->buffers[i]));
   json_object_set_new(object, "buffers", buffers);

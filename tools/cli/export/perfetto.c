@@ -1,9 +1,10 @@
 // Exports the timeline, marks and launches as a JSON trace, for Perfetto and chrome://tracing.
 #include "export/export.h"
 #include "export/json_stream.h"
+#include "support/numbering.h"
 
 // The trace has one process, whose threads are its tracks.
-enum { TRACE_PID = 1, MARK_TRACK = 1, FIRST_DEVICE_TRACK = 2, MAX_DEVICE_TRACKS = 64 };
+enum { TRACE_PID = 1, MARK_TRACK = 1, FIRST_LAUNCH_TRACK = 2 };
 
 static json_t *event(const char *phase, const char *name, uint64_t time_ns, int track,
                      json_t *arguments) {
@@ -41,6 +42,13 @@ static json_t *launch_arguments(const struct profile *profile, const struct disp
   json_t *arguments = json_object(), *buffers = json_array();
   put_count(arguments, "dispatch", dispatch->launch.id);
   put_text(arguments, "state", dispatch_state_text(dispatch));
+  put_text(arguments, "tier", dispatch_tier_text(dispatch));
+  double bandwidth;
+  if (dispatch_bandwidth(profile, dispatch, &bandwidth))
+    json_object_set_new(arguments, "gb_per_second", json_number(bandwidth));
+  const struct frame *frame = dispatch->stack ? stack_user_frame(dispatch->stack) : NULL;
+  g_autofree char *launch_site = frame ? frame_text(frame) : NULL;
+  put_text(arguments, "launched_at", launch_site);
   json_object_set_new(arguments, "grid", json_counts(dispatch->launch.grid, 3));
   json_object_set_new(arguments, "workgroup", json_counts(dispatch->launch.workgroup, 3));
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
@@ -55,18 +63,38 @@ static json_t *launch_arguments(const struct profile *profile, const struct disp
   return arguments;
 }
 
-// A launch is an instant: how long its kernel ran is not measured.
+// Names the track if it is new. Tracks are told apart by their names.
+static int track_named(struct json_stream *stream, struct numbering *tracks, const char *name) {
+  size_t known = tracks->items->len, number = number_of(tracks, intern(name));
+  int track = FIRST_LAUNCH_TRACK + (int)number - 1;
+  if (number > known)
+    stream_element(stream, name_event("thread_name", track, name));
+  return track;
+}
+
+static struct short_text stream_name(const struct prof_dispatch *launch) {
+  if (!launch->stream_plus_one)
+    return short_text("launches on device %" PRIu64, launch->device);
+  return short_text("device %" PRIu64 ", stream %" PRIu64, launch->device,
+                    launch->stream_plus_one - 1);
+}
+
+// A launch that was timed is a slice. Any other is an instant, at the time of its call.
 static void write_launches(struct json_stream *stream, const struct profile *profile) {
-  bool is_named[MAX_DEVICE_TRACKS] = {0};
+  struct numbering tracks = numbering_new();
   EACH (struct dispatch, dispatch, profile->dispatches) {
-    int device = dispatch->launch.device % MAX_DEVICE_TRACKS, track = FIRST_DEVICE_TRACK + device;
-    if (!is_named[device])
-      stream_element(stream, name_event("thread_name", track,
-                                        short_text("launches on device %d", device).text));
-    is_named[device] = true;
-    stream_element(stream, event("i", dispatch->kernel->brief, dispatch->launch.time_ns, track,
-                                 launch_arguments(profile, dispatch)));
+    int track = track_named(stream, &tracks, stream_name(&dispatch->launch).text);
+    const char *name = dispatch->kernel->brief;
+    json_t *arguments = launch_arguments(profile, dispatch);
+    if (!dispatch->is_timed) {
+      stream_element(stream, event("i", name, dispatch->launch.time_ns, track, arguments));
+      continue;
+    }
+    json_t *slice = event("X", name, dispatch->start_ns, track, arguments);
+    json_object_set_new(slice, "dur", json_real(dispatch->duration_ns / 1e3));
+    stream_element(stream, slice);
   }
+  numbering_clear(&tracks);
 }
 
 static void write_perfetto(const struct profile *profile, FILE *out) {

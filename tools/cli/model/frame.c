@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static GHashTable *strings, *names, *frames, *places;
+static GHashTable *strings, *names, *frames, *places, *stacks;
 
 static unsigned mix(unsigned hash, uint64_t word) {
   return ((hash ^ word) * 0x9e3779b97f4a7c15) >> 32;
@@ -38,6 +38,21 @@ static int frame_equal(const void *left, const void *right) {
          a->in_system_header == b->in_system_header;
 }
 
+static unsigned whole_stack_hash(const void *stack) {
+  return stack_hash(stack);
+}
+
+static int has_same_frames(const void *left, const void *right) {
+  const struct stack *a = left, *b = right;
+  return a->depth == b->depth &&
+         (!a->depth || memcmp(a->frames, b->frames, a->depth * sizeof(void *)) == 0);
+}
+
+void stack_free(void *stack) {
+  g_free(((struct stack *)stack)->frames);
+  g_free(stack);
+}
+
 static void make_tables(void) {
   if (strings)
     return;
@@ -45,9 +60,11 @@ static void make_tables(void) {
   names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   frames = g_hash_table_new_full(frame_hash, frame_equal, g_free, NULL);
   places = g_hash_table_new(place_hash, place_equal);
+  stacks = g_hash_table_new_full(whole_stack_hash, has_same_frames, stack_free, NULL);
 }
 
 void intern_clear(void) {
+  g_clear_pointer(&stacks, g_hash_table_unref);
   g_clear_pointer(&places, g_hash_table_unref);
   g_clear_pointer(&frames, g_hash_table_unref);
   g_clear_pointer(&names, g_hash_table_unref);
@@ -214,6 +231,16 @@ int user_stack_equal(const void *a, const void *b) {
 
 struct stack stack_copy(const struct stack *stack) {
   return (struct stack){g_memdup2(stack->frames, stack->depth * sizeof(void *)), stack->depth};
+}
+
+const struct stack *intern_stack(const struct stack *stack) {
+  struct stack *known = g_hash_table_lookup(stacks, stack);
+  if (known)
+    return known;
+  known = g_new(struct stack, 1);
+  *known = stack_copy(stack);
+  g_hash_table_add(stacks, known);
+  return known;
 }
 
 const struct frame *stack_user_frame(const struct stack *stack) {

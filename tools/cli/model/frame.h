@@ -53,6 +53,10 @@ bool stack_equal(const struct stack *a, const struct stack *b);
 unsigned user_stack_hash(const void *stack);
 int user_stack_equal(const void *a, const void *b);
 struct stack stack_copy(const struct stack *stack);
+// Frees a struct stack that is on the heap, and its array.
+void stack_free(void *stack);
+// The one copy of the stack with these very frames.
+const struct stack *intern_stack(const struct stack *stack);
 
 // The innermost frame of the user's own code, or NULL.
 const struct frame *stack_user_frame(const struct stack *stack);

@@ -152,10 +152,11 @@ int compare_dispatches(const void *left, const void *right) {
     return COMPARE(a->launch.id, b->launch.id);
   if (a->kernel != b->kernel)
     return strcmp(a->kernel->linkage, b->kernel->linkage);
-  // Compare the rest, but for the time and the kernel's id, which differ between processes.
+  // Compare the rest, but for the time and the ids, which differ between processes.
   struct prof_dispatch untimed = b->launch;
   untimed.time_ns = a->launch.time_ns;
   untimed.kernel = a->launch.kernel;
+  untimed.stack = a->launch.stack;
   return memcmp(&a->launch, &untimed, sizeof untimed);
 }
 
@@ -224,4 +225,40 @@ const char *dispatch_state_text(const struct dispatch *dispatch) {
       [PROF_COUNTERS_LOST] = "counters lost", [PROF_OPAQUE_ACCESS] = "uses textures or assembly",
   };
   return dispatch->launch.state < G_N_ELEMENTS(states) ? states[dispatch->launch.state] : "unknown";
+}
+
+const char *dispatch_tier_text(const struct dispatch *dispatch) {
+  static const char *const tiers[] = {[PROF_TIER_FORMULA] = "formula",
+                                      [PROF_TIER_BLOCKS] = "blocks",
+                                      [PROF_TIER_LOOKUP] = "lookup"};
+  const struct prof_dispatch *launch = &dispatch->launch;
+  return launch->state == PROF_MEASURED && launch->tier < G_N_ELEMENTS(tiers) ? tiers[launch->tier]
+                                                                              : NULL;
+}
+
+const char *dispatch_tier_reason(const struct dispatch *dispatch) {
+  static const char *const reasons[] = {
+      [PROF_WHY_AFFINE] = "its guards and trip counts are affine",
+      [PROF_WHY_NOT_AFFINE] = "a branch, trip count or address is not affine",
+      [PROF_WHY_NO_FORMULA_HERE] = "these arguments wrap around or give too many cases",
+      [PROF_WHY_LEAVES_BUFFER] = "an address may leave its buffer",
+      [PROF_WHY_UNTRACED] = "a pointer does not come from an argument",
+      [PROF_WHY_POOL] = "a pointer may reach several blocks of a pool or mapping",
+      [PROF_WHY_BUILD] = "it is a naive or detail build",
+      [PROF_WHY_COPIES] = "it has differing copies in several code objects",
+  };
+  uint64_t reason = dispatch->launch.tier_reason;
+  if (!dispatch_tier_text(dispatch))
+    return NULL;
+  return reason < G_N_ELEMENTS(reasons) ? reasons[reason] : "unknown";
+}
+
+bool dispatch_bandwidth(const struct profile *profile, const struct dispatch *dispatch,
+                        double *bandwidth) {
+  if (dispatch->launch.state != PROF_MEASURED || !dispatch->is_timed || !dispatch->duration_ns)
+    return false;
+  struct prof_traffic traffic = dispatch_total(profile, dispatch).traffic;
+  *bandwidth =
+      ((double)traffic.bytes_read + (double)traffic.bytes_written) / (double)dispatch->duration_ns;
+  return true;
 }

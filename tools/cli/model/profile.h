@@ -26,8 +26,11 @@ struct peak {
 };
 
 struct dispatch {
-  struct prof_dispatch launch; // Its `kernel` means nothing here.
+  struct prof_dispatch launch; // Its `kernel` and `stack` mean nothing here.
   const struct name *kernel;
+  const struct stack *stack; // Interned; NULL if it is not known.
+  bool is_timed;
+  uint64_t start_ns, duration_ns;
   struct prof_dispatch_buffer *buffers; // By context, each once.
   size_t buffer_count;
 };
@@ -68,7 +71,8 @@ void compact_buffers(struct dispatch *dispatch);
 // Orders by id. It returns 0 for the same launch in two processes, which a sum adds up.
 int compare_dispatches(const void *left, const void *right);
 
-// Adds the buffers of `more`, whose contexts are those of the same profile.
+// Adds the buffers of `more`, whose contexts are those of the same profile. The sum has the earlier
+// start and the longer duration, and a stack only if both have the same.
 void dispatch_add(struct dispatch *sum, const struct dispatch *more);
 
 // Adds `more` to `sum`, and frees it.
@@ -97,3 +101,9 @@ struct prof_dispatch_buffer dispatch_total(const struct profile *profile,
                                            const struct dispatch *dispatch);
 // "measured", "not instrumented" and so on.
 const char *dispatch_state_text(const struct dispatch *dispatch);
+// A word, and a phrase on why it had that tier. NULL if the profile does not say.
+const char *dispatch_tier_text(const struct dispatch *dispatch);
+const char *dispatch_tier_reason(const struct dispatch *dispatch);
+// In GB/s, over the bytes read and written. Returns false unless it was both measured and timed.
+bool dispatch_bandwidth(const struct profile *profile, const struct dispatch *dispatch,
+                        double *bandwidth);

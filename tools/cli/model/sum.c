@@ -103,6 +103,11 @@ static void add_marks(struct profile *sum, struct profile *more, const uint64_t 
 
 void dispatch_add(struct dispatch *sum, const struct dispatch *more) {
   sum->launch.time_ns = MIN(sum->launch.time_ns, more->launch.time_ns);
+  sum->is_timed &= more->is_timed;
+  sum->start_ns = MIN(sum->start_ns, more->start_ns);
+  sum->duration_ns = MAX(sum->duration_ns, more->duration_ns);
+  if (!sum->stack || !more->stack || !stack_equal(sum->stack, more->stack))
+    sum->stack = NULL;
   sum->buffers =
       g_renew(struct prof_dispatch_buffer, sum->buffers, sum->buffer_count + more->buffer_count);
   for (size_t i = 0; i < more->buffer_count; i++)

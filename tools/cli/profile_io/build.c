@@ -6,6 +6,7 @@ struct builder {
   struct records *records;
   struct profile *profile;
   GPtrArray *frames; // The stack being put together.
+  GArray *times;     // struct prof_dispatch_time
 };
 
 // Joins the allocating function, which may be NULL, and the frames of each caller into one stack.
@@ -129,17 +130,62 @@ static void add_mark_buffers(struct builder *builder, struct prof_view *view) {
     read_buffers(builder, view, LAST(struct snapshot, snapshots)->buffers);
 }
 
+static const struct stack *launch_stack(struct builder *builder, uint64_t id) {
+  struct raw_launch_stack *raw = by_id(builder->records->launch_stacks_by_id, id);
+  if (raw && !raw->expanded) {
+    struct stack stack = expand(builder, raw->api, raw->callers, raw->caller_count);
+    raw->expanded = intern_stack(&stack);
+  }
+  return raw ? raw->expanded : NULL;
+}
+
 static void add_dispatch(struct builder *builder, struct prof_view *view) {
   struct dispatch dispatch = {.buffers = g_new(struct prof_dispatch_buffer, view->row_count),
                               .buffer_count = view->row_count};
   prof_read_fields(view, &dispatch.launch, sizeof dispatch.launch);
   dispatch.kernel = by_id(builder->records->kernels_by_id, dispatch.launch.kernel);
+  dispatch.stack = launch_stack(builder, dispatch.launch.stack);
   for (size_t i = 0; i < view->row_count; i++) {
     prof_read_row(view, &dispatch.buffers[i], sizeof *dispatch.buffers);
     dispatch.buffers[i].context = model_id(builder, dispatch.buffers[i].context);
   }
   compact_buffers(&dispatch);
   g_array_append_val(builder->profile->dispatches, dispatch);
+}
+
+static void set_time(struct dispatch *dispatch, const struct prof_dispatch_time *time) {
+  dispatch->is_timed = true;
+  dispatch->start_ns = time->start_ns;
+  dispatch->duration_ns = time->duration_ns;
+}
+
+static void add_times(struct builder *builder, struct prof_view *view) {
+  GArray *dispatches = builder->profile->dispatches;
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_dispatch_time time;
+    prof_read_row(view, &time, sizeof time);
+    if (!builder->records->merged)
+      g_array_append_val(builder->times, time);
+    else if (dispatches->len)
+      set_time(LAST(struct dispatch, dispatches), &time);
+  }
+}
+
+static int compare_time_to_dispatch(const void *time, const void *dispatch) {
+  return COMPARE(((const struct prof_dispatch_time *)time)->dispatch,
+                 ((const struct dispatch *)dispatch)->launch.id);
+}
+
+// The dispatches must be in order. A profile that was cut short may lack the one that a time is for.
+static void match_times(const GArray *times, GArray *dispatches) {
+  if (!dispatches->len)
+    return;
+  EACH (struct prof_dispatch_time, time, times) {
+    struct dispatch *dispatch = bsearch(time, dispatches->data, dispatches->len, sizeof *dispatch,
+                                        compare_time_to_dispatch);
+    if (dispatch)
+      set_time(dispatch, time);
+  }
 }
 
 static void add_history(struct builder *builder, record_ref record) {
@@ -152,6 +198,8 @@ static void add_history(struct builder *builder, record_ref record) {
     add_snapshot(builder, &view);
   else if (view.type == PROF_MARK_BUFFERS)
     add_mark_buffers(builder, &view);
+  else if (view.type == PROF_DISPATCH_TIMES)
+    add_times(builder, &view);
   else
     add_dispatch(builder, &view);
 }
@@ -196,7 +244,8 @@ static void raise_peaks_to_snapshots(struct profile *profile) {
 
 struct profile *build_profile(struct records *records) {
   g_autoptr(GPtrArray) frames = g_ptr_array_new();
-  struct builder builder = {records, profile_new(), frames};
+  g_autoptr(GArray) times = NEW_ARRAY(struct prof_dispatch_time);
+  struct builder builder = {records, profile_new(), frames, times};
   struct profile *profile = builder.profile;
   g_array_append_vals(profile->processes, records->processes->data, records->processes->len);
   EACH_POINTER (struct raw_context, raw, records->contexts)
@@ -209,6 +258,7 @@ struct profile *build_profile(struct records *records) {
   EACH_POINTER (struct raw_fault, fault, records->faults)
     add_fault(&builder, fault);
   g_array_sort(profile->dispatches, compare_dispatches);
+  match_times(times, profile->dispatches);
   raise_peaks_to_snapshots(profile);
   return profile;
 }

@@ -11,7 +11,7 @@ struct writer {
   FILE *out;
   GByteArray *bytes;
   GArray *callers; // struct prof_frame
-  struct numbering frames, kernels;
+  struct numbering frames, kernels, launch_stacks;
 };
 
 static void put(struct writer *writer, struct prof_record record) {
@@ -83,6 +83,19 @@ static void put_snapshots(struct writer *writer, const struct profile *profile) 
   }
 }
 
+// Returns its id.
+static uint64_t put_launch_stack(struct writer *writer, const struct stack *stack) {
+  size_t known = writer->launch_stacks.items->len;
+  struct prof_launch_stack fields = {number_of(&writer->launch_stacks, stack)};
+  if (fields.id > known) {
+    put_frames(writer, stack, 1);
+    put(writer, (struct prof_record){PROF_LAUNCH_STACK, PROF_FIELDS(fields),
+                                     ARRAY_ROWS(struct prof_frame, writer->callers),
+                                     .strings = {stack->frames[0]->function->linkage}});
+  }
+  return fields.id;
+}
+
 static void put_dispatch(struct writer *writer, const struct dispatch *dispatch) {
   struct prof_dispatch fields = dispatch->launch;
   size_t known = writer->kernels.items->len;
@@ -90,8 +103,12 @@ static void put_dispatch(struct writer *writer, const struct dispatch *dispatch)
   if (fields.kernel > known)
     put(writer, (struct prof_record){PROF_KERNEL, PROF_FIELDS(fields.kernel),
                                      .strings = {dispatch->kernel->linkage}});
+  fields.stack = dispatch->stack ? put_launch_stack(writer, dispatch->stack) : 0;
   put(writer, (struct prof_record){PROF_DISPATCH, PROF_FIELDS(fields),
                                    PROF_ROWS(dispatch->buffers, dispatch->buffer_count)});
+  struct prof_dispatch_time time = {fields.id, dispatch->start_ns, dispatch->duration_ns};
+  if (dispatch->is_timed)
+    put(writer, (struct prof_record){PROF_DISPATCH_TIMES, PROF_ROWS(&time, 1)});
 }
 
 static void put_history(struct writer *writer, const struct profile *profile) {
@@ -117,7 +134,11 @@ static void put_history(struct writer *writer, const struct profile *profile) {
 }
 
 void write_merged(const struct profile *profile, FILE *out) {
-  struct writer writer = {out, g_byte_array_new(), NEW_ARRAY(struct prof_frame), numbering_new(),
+  struct writer writer = {out,
+                          g_byte_array_new(),
+                          NEW_ARRAY(struct prof_frame),
+                          numbering_new(),
+                          numbering_new(),
                           numbering_new()};
   uint8_t header[PROF_HEADER_BYTES];
   prof_encode_header(header);
@@ -134,4 +155,5 @@ void write_merged(const struct profile *profile, FILE *out) {
   g_array_unref(writer.callers);
   numbering_clear(&writer.frames);
   numbering_clear(&writer.kernels);
+  numbering_clear(&writer.launch_stacks);
 }

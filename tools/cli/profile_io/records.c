@@ -13,8 +13,8 @@ static void free_fault(void *data) {
   g_free(data);
 }
 
-static void free_stack(void *data) {
-  g_free(((struct stack *)data)->frames);
+static void free_launch_stack(void *data) {
+  g_free(((struct raw_launch_stack *)data)->callers);
   g_free(data);
 }
 
@@ -30,8 +30,9 @@ struct records *records_new(struct symbolizer *symbolizer) {
       .contexts_by_id = g_hash_table_new(NULL, NULL),
       .faults_by_id = g_hash_table_new(NULL, NULL),
       .modules_by_id = g_hash_table_new(NULL, NULL),
-      .frames_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_stack),
+      .frames_by_id = g_hash_table_new_full(NULL, NULL, NULL, stack_free),
       .kernels_by_id = g_hash_table_new(NULL, NULL),
+      .launch_stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_launch_stack),
   };
   g_hash_table_insert(records->modules_by_id, NULL,
                       symbolizer_module(symbolizer, "", "", &(struct prof_module){0}));
@@ -48,6 +49,7 @@ void records_free(struct records *records) {
   g_hash_table_unref(records->modules_by_id);
   g_hash_table_unref(records->frames_by_id);
   g_hash_table_unref(records->kernels_by_id);
+  g_hash_table_unref(records->launch_stacks_by_id);
   g_free(records);
 }
 
@@ -198,6 +200,16 @@ static bool add_fault(struct records *records, struct prof_view *view) {
   return true;
 }
 
+static bool add_launch_stack(struct records *records, struct prof_view *view) {
+  const struct stack **callers = first_field(view) ? read_callers(records, view) : NULL;
+  if (!callers)
+    return false;
+  struct raw_launch_stack raw = {intern_name(view->strings[0]), callers,
+                                 .caller_count = view->row_count};
+  put(records->launch_stacks_by_id, first_field(view), g_memdup2(&raw, sizeof raw));
+  return true;
+}
+
 static bool is_valid_summary(const struct records *records, const struct prof_view *view) {
   struct prof_summary summary;
   prof_read_fields(view, &summary, sizeof summary);
@@ -290,6 +302,8 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     return add_context(records, view);
   case PROF_FAULT:
     return add_fault(records, view);
+  case PROF_LAUNCH_STACK:
+    return add_launch_stack(records, view);
   case PROF_KERNEL:
     put(records->kernels_by_id, first_field(view), intern_name(view->strings[0]));
     return true;
@@ -303,6 +317,7 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
   case PROF_SNAPSHOT:
   case PROF_MARK_BUFFERS:
   case PROF_DISPATCH:
+  case PROF_DISPATCH_TIMES:
     if (!is_valid_history(records, view))
       return false;
     g_ptr_array_add(records->history, (void *)record);

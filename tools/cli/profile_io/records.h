@@ -33,6 +33,13 @@ struct raw_fault {
   size_t caller_count;
 };
 
+struct raw_launch_stack {
+  const struct name *api;
+  const struct stack **callers;
+  size_t caller_count;
+  const struct stack *expanded; // For the second pass.
+};
+
 struct records {
   struct symbolizer *symbolizer;
   GArray *processes; // struct process
@@ -42,6 +49,7 @@ struct records {
   GPtrArray *history;           // The record_refs of notes, samples, snapshots and dispatches.
   record_ref peaks[PROF_SPACES];
   GHashTable *contexts_by_id, *faults_by_id, *modules_by_id, *frames_by_id, *kernels_by_id;
+  GHashTable *launch_stacks_by_id;
 };
 
 struct records *records_new(struct symbolizer *symbolizer);

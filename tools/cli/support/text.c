@@ -31,6 +31,8 @@ struct short_text human_bytes(double bytes) {
 }
 
 struct short_text human_duration(uint64_t ns) {
+  if (ns && ns < 100000)
+    return three_digits(ns / 1e3, "us");
   return ns < 1000000000 ? three_digits(ns / 1e6, "ms") : three_digits(ns / 1e9, "s");
 }
 
