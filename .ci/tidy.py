@@ -23,7 +23,12 @@ SHALLOW = [f"--extra-arg={word}"
 def input_flags(path: Path) -> list[str]:
     flags = ["-D__GPU_MEMPROF__", "-w", *(f"-I{folder}" for folder in INCLUDES)]
     flags.append(f"-I{path.parent / 'Inputs'}")
-    if path.suffix in (".hip", ".cu"):
+    if "<hip/hip_runtime_api.h>" in path.read_text() and path.suffix == ".c":
+        flags.append("-D__HIP_PLATFORM_AMD__")
+    if path.parts[1] == "hip":
+        flags.append("-Itest/cpu-device/Inputs")
+    # As for hipcc, a .cpp file may be HIP.
+    if path.suffix in (".hip", ".cu") or "<hip/hip_runtime.h>" in path.read_text():
         flags += ["-xhip", "--cuda-host-only", "--rocm-path=/usr", "-nogpulib",
                   "-include", "tools/driver/include/hip_compat.h"]
     return flags

@@ -32,8 +32,9 @@ static bool holds(const unsigned *on_device, const std::vector<unsigned> &wanted
 }
 
 static void check_thrust(const Answers &answers) {
-  // CHECK-DAG: check_thrust thrust-and-hipcub.hip:[[@LINE+1]]
-  thrust::device_vector<unsigned> keys(answers.input); // EXPECT: space=device bytes_allocated=200000
+  // CHECK-DAG: check_thrust thrust-and-hipcub.hip:[[@LINE+2]]
+  // EXPECT-NEXT: space=device bytes_allocated=200000
+  thrust::device_vector<unsigned> keys(answers.input);
   // CHECK-DAG: check_thrust thrust-and-hipcub.hip:[[@LINE+2]]
   // It is filled once and scanned into once.
   thrust::device_vector<unsigned> sums(count); // EXPECT: space=device device.bytes_written=400000

@@ -51,7 +51,8 @@ def expressions(header: str, known: set[str]) -> list[str]:
         for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
             if member.startswith("unused"):
                 continue
-            if (struct, member) == ("hipPointerAttribute_t", "type") and "HIP5_MEMORY_HOST" in known:
+            is_memory_type = (struct, member) == ("hipPointerAttribute_t", "type")
+            if is_memory_type and "HIP5_MEMORY_HOST" in known:
                 continue  # HIP 5 calls it memoryType; the next member's place checks it.
             found.append(f"__builtin_offsetof({struct}, {member})")
     return found
