@@ -1,6 +1,7 @@
 // Describes a module and its kernels to the runtime, in the structures of abi/cpu_device.h.
 #include "Describe.h"
 #include "Reachable.h"
+#include "common/KernelArguments.h"
 
 #include "llvm/Demangle/Demangle.h"
 
@@ -51,20 +52,15 @@ Kernel packArguments(Function &F) {
   if (F.hasFnAttribute(Attribute::Cold))
     Packed->addFnAttr(Attribute::Cold);
 
-  const DataLayout &Layout = F.getDataLayout();
-  for (Argument &Parameter : F.args()) {
-    Type *InPlace = Parameter.getParamByRefType(), *T = InPlace ? InPlace : Parameter.getType();
-    MaybeAlign Stated = InPlace ? Parameter.getParamAlign() : MaybeAlign();
-    uint64_t Offset =
-        alignTo(Described.ArgumentBytes, Layout.getValueOrABITypeAlignment(Stated, T));
-    Described.Arguments.push_back({Offset, Layout.getTypeAllocSize(T)});
-    Described.ArgumentBytes = Offset + Layout.getTypeAllocSize(T);
-    Value *Address = B.CreatePtrAdd(Packed->getArg(0), B.getInt64(Offset));
-    if (InPlace) {
+  for (auto [Parameter, Where] : zip_equal(F.args(), layOutArguments(F))) {
+    Described.Arguments.push_back({Where.offset, Where.bytes});
+    Described.ArgumentBytes = Where.offset + Where.bytes;
+    Value *Address = B.CreatePtrAdd(Packed->getArg(0), B.getInt64(Where.offset));
+    if (structTypeOf(Parameter)) {
       Parameter.replaceAllUsesWith(B.CreateAddrSpaceCast(Address, Parameter.getType()));
       continue;
     }
-    LoadInst *Load = B.CreateLoad(T, Address);
+    LoadInst *Load = B.CreateLoad(Parameter.getType(), Address);
     Load->setNoSanitizeMetadata();
     Parameter.replaceAllUsesWith(Load);
   }

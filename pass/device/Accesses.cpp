@@ -1,10 +1,11 @@
 // Finds a device function's accesses to memory that may be a buffer, and their base pointers.
 #include "device/Accesses.h"
 #include "common/AmdAssembly.h"
-
+#include "common/KernelArguments.h"
 #include "common/PlainAccess.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -22,13 +23,13 @@ enum AddressSpace { Generic = 0, Global = 1, ReadOnly = 4, BufferFatPointer = 7 
 // A copy up to this size is taken for one object, which lies in one buffer.
 static constexpr uint64_t ShortRangeBytes = 256;
 
-SmallVector<Access::Addend, 2> Access::addends() const {
-  unsigned Width = Count > 1 ? 0 : std::min<unsigned>(Log2_64(Bytes), GPU_WIDTHS - 1);
-  unsigned First = Kind * GPU_CELLS_PER_KIND;
-  SmallVector<Addend, 2> Addends{{First + Width, Count}};
-  if (uint64_t Extra = Bytes - (Count << Width))
-    Addends.push_back({First + GPU_EXTRA_BYTES, Extra});
-  return Addends;
+static constexpr uint64_t MostBytesInSite = (1 << GPU_KEY_ACCESSES) - 1;
+
+uint64_t Access::site() const {
+  uint64_t Wrapped =
+      gpu_key_bits(uint64_t{Number} << GPU_KEY_NUMBER, GPU_KEY_NUMBER, GPU_KEY_STRIPE);
+  return Wrapped << GPU_KEY_NUMBER | uint64_t{Kind} << GPU_KEY_KIND | Count << GPU_KEY_ACCESSES |
+         Bytes;
 }
 
 bool isKernel(const Function &F) {
@@ -42,9 +43,18 @@ bool isKernel(const Function &F) {
          });
 }
 
+bool endsWorkItem(const Instruction &I) {
+  static const Regex Exit("(^|[^a-z_.])(exit|s_endpgm)");
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr)
+    return Exit.match(Asm->getAsmString());
+  StringRef Name = Call ? Call->getCalledOperand()->getName() : "";
+  return Name == "llvm.amdgcn.endpgm" || Name == "llvm.nvvm.exit";
+}
+
 static bool isStructArgument(const Value *V) {
   auto *Arg = dyn_cast<Argument>(V);
-  return Arg && (Arg->hasByValAttr() || Arg->hasByRefAttr());
+  return Arg && structTypeOf(*Arg);
 }
 
 static bool isBufferSpace(const Value *Pointer) {
@@ -65,18 +75,46 @@ static SmallVector<const Value *> objectsOf(const Value *Pointer) {
   return any_of(Objects, mayBeBuffer) ? Objects : SmallVector<const Value *>();
 }
 
-// Whether a value in a kernel is an argument, or a fixed member of one.
-static bool comesFromLaunch(const Value *V) {
-  if (auto *Member = dyn_cast<ExtractValueInst>(V))
-    return comesFromLaunch(Member->getAggregateOperand());
-  if (auto *Load = dyn_cast<LoadInst>(V)) {
-    APInt Offset(Load->getDataLayout().getIndexTypeSizeInBits(Load->getPointerOperandType()), 0);
-    auto *Struct = dyn_cast<Argument>(Load->getPointerOperand()->stripAndAccumulateConstantOffsets(
-        Load->getDataLayout(), Offset, /*AllowNonInbounds=*/true));
-    return Struct && isStructArgument(Struct) &&
-           (Struct->onlyReadsMemory() || Struct->getType()->getPointerAddressSpace() == ReadOnly);
+static std::optional<gpu_base> atOffset(std::optional<gpu_base> Whole, uint64_t Offset) {
+  if (Whole)
+    Whole->offset += Offset;
+  return Whole;
+}
+
+static std::optional<gpu_base> findLoadInArguments(const LoadInst &Load) {
+  const DataLayout &Layout = Load.getDataLayout();
+  APInt Offset(Layout.getIndexTypeSizeInBits(Load.getPointerOperandType()), 0);
+  auto *Struct = dyn_cast<Argument>(Load.getPointerOperand()->stripAndAccumulateConstantOffsets(
+      Layout, Offset, /*AllowNonInbounds=*/true));
+  if (!Struct || !structTypeOf(*Struct) ||
+      !(Struct->onlyReadsMemory() || Struct->getType()->getPointerAddressSpace() == ReadOnly))
+    return std::nullopt;
+  if (Offset.isNegative() || Offset.getZExtValue() + Layout.getTypeStoreSize(Load.getType()) >
+                                 Layout.getTypeAllocSize(structTypeOf(*Struct)))
+    return std::nullopt;
+  return gpu_base{Struct->getArgNo(), uint32_t(Offset.getZExtValue())};
+}
+
+std::optional<gpu_base> findInArguments(const Value *V) {
+  if (auto *Parameter = dyn_cast<Argument>(V); Parameter && !structTypeOf(*Parameter))
+    return gpu_base{Parameter->getArgNo(), 0};
+  if (auto *Load = dyn_cast<LoadInst>(V))
+    return findLoadInArguments(*Load);
+  if (auto *Member = dyn_cast<ExtractValueInst>(V)) {
+    IRBuilder<> B(V->getContext());
+    SmallVector<Value *> Indices{B.getInt32(0)};
+    for (unsigned Index : Member->indices())
+      Indices.push_back(B.getInt32(Index));
+    const Value *Whole = Member->getAggregateOperand();
+    return atOffset(findInArguments(Whole),
+                    Member->getDataLayout().getIndexedOffsetInType(Whole->getType(), Indices));
   }
-  return isa<Argument>(V);
+  auto *Element = dyn_cast<ExtractElementInst>(V);
+  auto *Index = Element ? dyn_cast<ConstantInt>(Element->getIndexOperand()) : nullptr;
+  if (!Index || V->getType()->isIntegerTy(1))
+    return std::nullopt;
+  return atOffset(findInArguments(Element->getVectorOperand()),
+                  Index->getZExtValue() * Element->getDataLayout().getTypeAllocSize(V->getType()));
 }
 
 // Instructions that name global or generic memory, in AMD's assembly and in PTX.
@@ -99,8 +137,15 @@ namespace {
 
 class Finder {
 public:
-  explicit Finder(Function &F) : Layout(F.getDataLayout()), InKernel(isKernel(F)) {}
+  Finder(Function &F, bool MayAddInstructions)
+      : Layout(F.getDataLayout()), InKernel(isKernel(F)), MayAddInstructions(MayAddInstructions) {
+    for (Instruction &I : instructions(F))
+      visit(I);
+  }
 
+  FunctionAccesses Found;
+
+private:
   void visit(Instruction &I) {
     if (I.hasMetadata(LLVMContext::MD_nosanitize))
       return;
@@ -110,16 +155,14 @@ public:
       visitCall(*Call);
   }
 
-  FunctionAccesses Found;
-
-private:
   void add(Access New) {
     SmallVector<const Value *> Objects = objectsOf(New.Address);
     if (Objects.empty() || (!New.Bytes && !New.Length))
       return;
     New.Object = getUnderlyingObject(New.Address, /*MaxLookup=*/0);
-    New.HasKernelBase = InKernel && Objects.size() == 1 && comesFromLaunch(Objects[0]);
-    if (New.HasKernelBase)
+    New.IsTraced = InKernel && Objects.size() == 1 && findInArguments(Objects[0]) && !New.Length &&
+                   !New.Active;
+    if (New.IsTraced)
       New.Object = const_cast<Value *>(Objects[0]);
     Found.Counted.push_back(New);
   }
@@ -128,8 +171,15 @@ private:
     if (Address->getType()->getPointerAddressSpace() >= BufferFatPointer &&
         Layout.isNonIntegralPointerType(Address->getType()))
       Found.Opaque.push_back(&At);
-    add({&At, Address, Kind, Layout.getTypeStoreSize(ValueType)});
+    uint64_t Bytes = Layout.getTypeStoreSize(ValueType);
+    if (Bytes <= MostBytesInSite)
+      add({&At, Address, Kind, Bytes});
+    else
+      addOpaque(At, Address);
   }
+
+  // It is taken to stay in the buffer that the address is in.
+  void addOpaque(Instruction &At, Value *Address) { add({&At, Address, GPU_OPAQUE, 1}); }
 
   void addRange(Instruction &At, Value *Address, gpu_access_kind Kind, Value *Length) {
     auto *Fixed = dyn_cast<ConstantInt>(Length);
@@ -145,6 +195,8 @@ private:
     Value *Mask = Call.getArgOperand(Call.arg_size() - (IsRead ? 2 : 1));
     auto *Vector = cast<FixedVectorType>(IsRead ? Call.getType() : Call.getOperand(0)->getType());
     Type *Element = Vector->getElementType();
+    if (!MayAddInstructions)
+      return Found.Opaque.push_back(&Call);
     IRBuilder<> B(&Call);
     for (unsigned I = 0; I < Vector->getNumElements(); ++I) {
       Value *Address = Pointer->getType()->isVectorTy() ? B.CreateExtractElement(Pointer, I)
@@ -162,11 +214,10 @@ private:
     } else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call)) {
       visitIntrinsic(*Intrinsic);
     } else if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
-      if (std::optional<AssemblyAccess> Single = asSingleAccess(Call))
-        add({&Call, Single->Address, Single->Stored ? GPU_WRITE : GPU_READ, Single->Bytes});
-      else if (mentionsMemory(*Asm))
-        Found.Opaque.push_back(&Call);
+      visitAssembly(Call, *Asm);
     } else {
+      if (!isa<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases()))
+        Found.Opaque.push_back(&Call);
       // The caller makes the copy of a struct that is passed by value.
       for (unsigned I = 0; I < Call.arg_size(); ++I)
         if (Call.isByValArgument(I))
@@ -183,9 +234,6 @@ private:
     static const Regex Targets("^llvm\\.(amdgcn|nvvm|masked)\\.");
     StringRef Name = Call.getCalledFunction()->getName();
     Intrinsic::ID ID = Call.getIntrinsicID();
-    auto IsBuffer = [](const Value *V) {
-      return V->getType()->isPointerTy() && !objectsOf(V).empty();
-    };
 
     if (ID == Intrinsic::masked_load || ID == Intrinsic::masked_gather)
       addMasked(Call, GPU_READ);
@@ -195,22 +243,49 @@ private:
       addValue(Call, Call.getArgOperand(0), GPU_READ, Call.getType());
     else if (Atomics.match(Name))
       addValue(Call, Call.getArgOperand(0), GPU_ATOMIC, Call.getArgOperand(1)->getType());
-    else if (Descriptors.match(Name) ||
-             (Targets.match(Name) && Call.mayReadOrWriteMemory() && any_of(Call.args(), IsBuffer)))
+    else if (Descriptors.match(Name))
+      Found.Opaque.push_back(&Call);
+    else if (Targets.match(Name) && Call.mayReadOrWriteMemory())
+      addOpaqueOperands(Call);
+  }
+
+  void addOpaqueOperands(CallBase &Call) {
+    for (Value *Operand : Call.args())
+      if (Operand->getType()->isPointerTy())
+        addOpaque(Call, Operand);
+  }
+
+  // One instruction reaches only what its operands point to. Several may follow pointers.
+  void visitAssembly(CallBase &Call, const InlineAsm &Asm) {
+    static const Regex OneThroughOperand("^[^;\n]*(\\[\\$[0-9]+|flat_|global_)[^;\n]*;?$");
+    auto IsPointer = [](const Value *V) { return V->getType()->isPointerTy(); };
+    auto IsWideInteger = [](const Value *V) { return V->getType()->isIntegerTy(64); };
+    if (std::optional<AssemblyAccess> Single = asSingleAccess(Call))
+      add({&Call, Single->Address, Single->Stored ? GPU_WRITE : GPU_READ, Single->Bytes});
+    else if (!mentionsMemory(Asm))
+      return;
+    else if (OneThroughOperand.match(StringRef(Asm.getAsmString()).trim()) &&
+             any_of(Call.args(), IsPointer) && none_of(Call.args(), IsWideInteger))
+      addOpaqueOperands(Call);
+    else
       Found.Opaque.push_back(&Call);
   }
 
   const DataLayout &Layout;
-  bool InKernel;
+  bool InKernel, MayAddInstructions;
 };
 
 } // namespace
 
-FunctionAccesses findAccesses(Function &F) {
-  Finder Search(F);
-  for (Instruction &I : instructions(F))
-    Search.visit(I);
-  return std::move(Search.Found);
+bool hasAccesses(Function &F) {
+  return !Finder(F, /*MayAddInstructions=*/false).Found.empty();
+}
+
+FunctionAccesses findAccesses(Function &F, unsigned FirstNumber) {
+  FunctionAccesses Found = Finder(F, /*MayAddInstructions=*/true).Found;
+  for (auto [Index, A] : enumerate(Found.Counted))
+    A.Number = FirstNumber + Index;
+  return Found;
 }
 
 } // namespace gpumemprof::device

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "abi/device_counters.h"
+#include "abi/kernel_plan.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"
+
+#include <optional>
 
 namespace gpumemprof::device {
 
@@ -18,26 +21,37 @@ struct Access {
   llvm::Value *Length = nullptr; // For a long one, in place of Bytes and Count.
   llvm::Value *Active = nullptr; // For an element of a masked access, whether it happens.
   llvm::Value *Object = nullptr; // What the address was computed from.
+  unsigned Number = 0;           // In the module.
 
-  // The object is a pointer that the kernel was given, so it is the same in all lanes.
-  bool HasKernelBase = false;
+  // The object is a pointer that the kernel was given, and the access happens whenever its block
+  // runs. Then that pointer and the block's count say all.
+  bool IsTraced = false;
 
-  // What the access adds to its buffer's row: the count, then any extra bytes.
-  struct Addend {
-    unsigned Cell;
-    uint64_t Amount;
-  };
-  llvm::SmallVector<Addend, 2> addends() const;
+  // See gpu_key_field.
+  uint64_t site() const;
 };
 
 struct FunctionAccesses {
   llvm::SmallVector<Access> Counted;
-  llvm::SmallVector<llvm::Instruction *> Opaque; // May touch a buffer in a way that is not known.
+  llvm::SmallVector<llvm::Instruction *>
+      Opaque; // May touch any buffer, in a way that is not known.
+
+  bool empty() const { return Counted.empty() && Opaque.empty(); }
 };
 
 bool isKernel(const llvm::Function &F);
 
-// Adds instructions where the address of a vector's element has to be computed.
-FunctionAccesses findAccesses(llvm::Function &F);
+// Whether the instruction ends its work-item without a return.
+bool endsWorkItem(const llvm::Instruction &I);
+
+// Where in a kernel's arguments the value is, if it is an argument or a fixed member of one.
+std::optional<gpu_base> findInArguments(const llvm::Value *V);
+
+// Whether findAccesses would find any. It leaves the function as it is.
+bool hasAccesses(llvm::Function &F);
+
+// Numbers them from `FirstNumber`. Adds instructions where the address of a vector's element has to
+// be computed.
+FunctionAccesses findAccesses(llvm::Function &F, unsigned FirstNumber);
 
 } // namespace gpumemprof::device

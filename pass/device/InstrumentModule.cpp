@@ -1,80 +1,25 @@
-// Instruments a device module: gives each kernel its exact variant, and every function its counters.
+// Instruments a device module: gives each kernel its plan and its two clones.
 #include "Compat.h"
-#include "device/InstrumentFunction.h"
+#include "device/Clones.h"
+#include "device/Counting.h"
+#include "device/formula/Formula.h"
 
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace gpumemprof::device {
 
-static constexpr unsigned MaxNvidiaGroupSize = 1024;
-
 uint64_t Options::features() const {
   if (Counting != Mode::Merged)
-    return Counting == Mode::Detail ? GPU_USES_DETAIL : 0;
-  return Flushing == Flush::Unit ? GPU_USES_UNIT_LINES : 0;
-}
-
-static SmallVector<MDNode *> annotationsOf(const Function &Kernel) {
-  SmallVector<MDNode *> Found;
-  if (NamedMDNode *All = Kernel.getParent()->getNamedMetadata("nvvm.annotations"))
-    copy_if(All->operands(), std::back_inserter(Found), [&](const MDNode *Annotation) {
-      return mdconst::dyn_extract_or_null<Function>(Annotation->getOperand(0)) == &Kernel;
-    });
-  return Found;
-}
-
-static Function *addExactVariant(Function &Kernel) {
-  Module &M = *Kernel.getParent();
-  ValueToValueMapTy Copies;
-  Function *ExactVariant = CloneFunction(&Kernel, Copies);
-  ExactVariant->setName(Kernel.getName() + GPU_EXACT_VARIANT_SUFFIX);
-  if (Kernel.hasComdat())
-    ExactVariant->setComdat(M.getOrInsertComdat(ExactVariant->getName()));
-  for (MDNode *Annotation : annotationsOf(Kernel)) {
-    SmallVector<Metadata *> Operands(Annotation->operands());
-    Operands[0] = ValueAsMetadata::get(ExactVariant);
-    M.getNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(M.getContext(), Operands));
-  }
-  return ExactVariant;
-}
-
-// Counters take registers, and NVIDIA refuses to launch a group that needs more than it has. A
-// kernel that is held to what the largest group can have always launches.
-static void fitLargestGroup(Function &Kernel) {
-  static const StringLiteral Bounds[] = {"maxntid", "reqntid", "maxnreg"};
-  SmallVector<MDNode *> Annotations = annotationsOf(Kernel);
-  for (StringRef Bound : Bounds)
-    if (Kernel.hasFnAttribute(("nvvm." + Bound).str()) || any_of(Annotations, [&](MDNode *Node) {
-          return cast<MDString>(Node->getOperand(1))->getString().starts_with(Bound);
-        }))
-      return;
-  setNvptxMaxGroupSize(Kernel, MaxNvidiaGroupSize);
-}
-
-// Takes back what the optimiser learnt about a function that counting makes untrue.
-static void forgetEffects(Function &F) {
-  AttributeMask Untrue;
-  Untrue.addAttribute(Attribute::Memory)
-      .addAttribute(Attribute::Speculatable)
-      .addAttribute(Attribute::NoSync)
-      .addAttribute("amdgpu-no-workgroup-id-x")
-      .addAttribute("amdgpu-no-cluster-id-x");
-  F.removeFnAttrs(Untrue);
-  F.setConvergent();
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      if (const Function *Callee = Call->getCalledFunction(); Callee && !Callee->isDeclaration())
-        Call->removeFnAttrs(Untrue);
+    return Counting == Mode::Detail ? GPU_DETAIL : GPU_NAIVE;
+  return Flushing == Flush::Unit ? GPU_FOR_CPU_DEVICE : 0;
 }
 
 // Moves the counters into registers. None of these passes moves or adds an access.
@@ -89,43 +34,129 @@ static void tidy(Function &F, FunctionAnalysisManager &Analyses) {
   Passes.run(F, Analyses);
 }
 
-PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
-  bool IsNvidia = tripleOf(M).isNVPTX();
-  if (Chosen.Counting == Mode::Off || !(IsNvidia || tripleOf(M).isAMDGCN()) ||
-      M.getNamedGlobal(GPU_CHANNEL_NAME) || M.getModuleFlag("openmp-device"))
-    return PreservedAnalyses::all();
+static bool mayEndEarly(const Function &F) {
+  return any_of(instructions(F), endsWorkItem);
+}
 
-  SmallVector<Function *> Functions;
-  for (Function &F : M)
-    if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked))
-      Functions.push_back(&F);
-  if (Functions.empty())
-    return PreservedAnalyses::all();
+namespace {
 
-  SmallPtrSet<Function *, 8> ExactVariants;
-  for (Function *Kernel : to_vector(Functions)) {
-    if (!isKernel(*Kernel))
-      continue;
-    if (IsNvidia)
-      fitLargestGroup(*Kernel);
-    ExactVariants.insert(Functions.emplace_back(addExactVariant(*Kernel)));
+class Instrumenter {
+public:
+  Instrumenter(Module &M, Options Chosen, FunctionAnalysisManager &Analyses)
+      : M(M), Chosen(Chosen), Analyses(Analyses), Cloner(M), Lib(M) {
+    CalleesMayEndEarly = any_of(M, [](Function &F) { return !isKernel(F) && mayEndEarly(F); });
   }
 
-  Library Lib(M, Chosen.features());
-  auto &FunctionAnalyses = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  for (Function *F : Functions) {
-    forgetEffects(*F);
-    FunctionAccesses Accesses = findAccesses(*F);
-    if (Accesses.Counted.empty() && Accesses.Opaque.empty())
-      continue;
-    for (Access &A : Accesses.Counted)
-      A.HasKernelBase &= !ExactVariants.contains(F);
-    addCounters(*F, Accesses, Chosen, Lib);
+  void run(ArrayRef<Function *> Kernels) {
+    SmallVector<Plan, 0> Plans;
+    SmallVector<bool> Calls;
+    for (Function *Kernel : Kernels) {
+      Calls.push_back(Cloner.callsCountedCode(*Kernel));
+      Plans.push_back(cloneKernel(*Kernel, Calls.back()));
+    }
+    uint64_t CalleeSites = cloneCallees();
+    SmallVector<GlobalValue *> Variables;
+    for (auto [Kernel, Described, HasCalls] : zip_equal(Kernels, Plans, Calls)) {
+      Described.Header.untraced_count += HasCalls ? CalleeSites + 1 : 0;
+      Described.Header.lookup_count += HasCalls ? CalleeSites + 1 : 0;
+      Variables.push_back(addPlan(*Kernel, Described));
+    }
+    if (!Variables.empty())
+      appendToCompilerUsed(M, Variables);
+    Lib.dropUnused();
+  }
+
+private:
+  FunctionAccesses accessesOf(Function &Clone) {
+    Cloner.resolvePointers(Clone);
+    return findAccesses(Clone, NextSite);
+  }
+
+  void finish(Function &Clone) {
+    Cloner.redirectCalls(Clone);
     Lib.inlineCalls();
-    if (!F->hasOptNone())
-      tidy(*F, FunctionAnalyses);
+    if (!Clone.hasOptNone())
+      tidy(Clone, Analyses);
   }
-  Lib.dropUnused();
+
+  void addBlocksClone(Function &Kernel, bool HasCalls, Plan &Described) {
+    Function &Clone = *Cloner.cloneKernel(Kernel, GPU_BLOCKS_SUFFIX);
+    FunctionAccesses Untraced = accessesOf(Clone);
+    SmallVector<Access> Traced(
+        make_filter_range(Untraced.Counted, [](const Access &A) { return A.IsTraced; }));
+    erase_if(Untraced.Counted, [](const Access &A) { return A.IsTraced; });
+    Described.Header.untraced_count = Untraced.Counted.size() + Untraced.Opaque.size();
+    if (Untraced.empty() && !HasCalls)
+      Described.Counts = findFormula(Clone, Traced);
+    countBlocks(Clone, Traced, Chosen, Lib, Described);
+    countLookups(Clone, Untraced, Chosen, Lib);
+    finish(Clone);
+  }
+
+  Plan cloneKernel(Function &Kernel, bool HasCalls) {
+    Plan Described;
+    Described.Header.features = Chosen.features();
+    Function &Clone = *Cloner.cloneKernel(Kernel, GPU_LOOKUP_SUFFIX);
+    FunctionAccesses All = accessesOf(Clone);
+    Described.Header.lookup_count = All.Counted.size() + All.Opaque.size();
+    Described.Header.untraced_count = Described.Header.lookup_count;
+
+    // A work-item that ends in the middle of a block does not make all of the block's accesses.
+    bool CanCountBlocks =
+        Chosen.Counting == Mode::Merged && !CalleesMayEndEarly && !mayEndEarly(Kernel);
+    if (CanCountBlocks && any_of(All.Counted, [](const Access &A) { return A.IsTraced; }))
+      addBlocksClone(Kernel, HasCalls, Described);
+    else
+      Cloner.addEmptyClone(Kernel, GPU_BLOCKS_SUFFIX);
+    if (All.empty() && !HasCalls)
+      Described.Counts = findFormula(Clone, {});
+
+    countLookups(Clone, All, Chosen, Lib);
+    finish(Clone);
+    NextSite += All.Counted.size();
+    return Described;
+  }
+
+  // Returns how many sites they have.
+  uint64_t cloneCallees() {
+    unsigned FirstSite = NextSite;
+    for (Function *Clone = Cloner.takeNewClone(); Clone; Clone = Cloner.takeNewClone()) {
+      FunctionAccesses All = accessesOf(*Clone);
+      countLookups(*Clone, All, Chosen, Lib);
+      finish(*Clone);
+      NextSite += All.Counted.size();
+    }
+    for (Function *Fallback : Cloner.fallbacks())
+      countLookups(*Fallback, {{}, {&Fallback->getEntryBlock().front()}}, Chosen, Lib);
+    Lib.inlineCalls();
+    return NextSite - FirstSite;
+  }
+
+  Module &M;
+  Options Chosen;
+  FunctionAnalysisManager &Analyses;
+  Clones Cloner;
+  Library Lib;
+  bool CalleesMayEndEarly;
+  unsigned NextSite = 0;
+};
+
+} // namespace
+
+PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
+  static constexpr StringLiteral Done = "gpu-memprof.instrumented";
+  bool IsDevice = tripleOf(M).isNVPTX() || tripleOf(M).isAMDGCN();
+  if (Chosen.Counting == Mode::Off || !IsDevice || M.getNamedMetadata(Done) ||
+      M.getModuleFlag("openmp-device") || all_of(M, [](Function &F) { return F.isDeclaration(); }))
+    return PreservedAnalyses::all();
+  M.getOrInsertNamedMetadata(Done)->addOperand(MDNode::get(M.getContext(), {}));
+
+  SmallVector<Function *> Kernels;
+  for (Function &F : M)
+    if (!F.isDeclaration() && isKernel(F))
+      Kernels.push_back(&F);
+  Instrumenter(M, Chosen, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager())
+      .run(Kernels);
   return PreservedAnalyses::none();
 }
 

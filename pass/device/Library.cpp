@@ -1,13 +1,11 @@
 // Links the counting library into a device module, and calls it.
 #include "device/Library.h"
 #include "Compat.h"
-#include "abi/device_counters.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -18,11 +16,6 @@ extern "C" const uint64_t AmdgcnLibraryBytes, NvptxLibraryBytes;
 namespace gpumemprof::device {
 
 static constexpr StringLiteral Prefix = "__gpu_memprof_";
-
-Constant *initialChannel(LLVMContext &Context, uint64_t Features) {
-  static_assert(sizeof(gpu_channel) == 3 * sizeof(uint64_t));
-  return ConstantDataArray::get(Context, ArrayRef<uint64_t>{0, 0, Features});
-}
 
 // The library, made to agree with M about the target and its options.
 static std::unique_ptr<Module> loadFor(const Module &M) {
@@ -49,30 +42,7 @@ static void takeTargetOf(const Module &M, Function &F) {
   }
 }
 
-// The channel does not change while a kernel runs, so its loads may be merged.
-static void markInvariantLoads(Function &F) {
-  for (Instruction &I : instructions(F))
-    if (auto *Load = dyn_cast<LoadInst>(&I))
-      if (Load->getPointerOperand()->stripInBoundsOffsets()->getName() == GPU_CHANNEL_NAME)
-        Load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(F.getContext(), {}));
-}
-
-static void defineChannel(Module &M, uint64_t Features) {
-  GlobalVariable *Declared = M.getNamedGlobal(GPU_CHANNEL_NAME);
-  Constant *Initial = initialChannel(M.getContext(), Features);
-  auto *Channel = new GlobalVariable(M, Initial->getType(), false, GlobalValue::WeakAnyLinkage,
-                                     Initial, "", nullptr, GlobalValue::NotThreadLocal,
-                                     Declared->getAddressSpace(), /*isExternallyInitialized=*/true);
-  Channel->setAlignment(Align(alignof(gpu_channel)));
-  if (tripleOf(M).isAMDGCN())
-    Channel->setVisibility(GlobalValue::ProtectedVisibility);
-  Channel->takeName(Declared);
-  Declared->replaceAllUsesWith(Channel);
-  Declared->eraseFromParent();
-  appendToCompilerUsed(M, Channel);
-}
-
-Library::Library(Module &M, uint64_t Features) : M(M) {
+Library::Library(Module &M) : M(M) {
   std::unique_ptr<Module> Lib = loadFor(M);
   SmallVector<std::string> Names;
   for (Function &F : *Lib) {
@@ -81,7 +51,6 @@ Library::Library(Module &M, uint64_t Features) : M(M) {
     if (F.hasLocalLinkage())
       F.setName(Prefix + F.getName());
     takeTargetOf(M, F);
-    markInvariantLoads(F);
     for (Instruction &I : instructions(F))
       if (isa<LoadInst, StoreInst>(I))
         I.setNoSanitizeMetadata();
@@ -96,7 +65,6 @@ Library::Library(Module &M, uint64_t Features) : M(M) {
       F->setLinkage(GlobalValue::InternalLinkage);
     Functions.push_back(F);
   }
-  defineChannel(M, Features);
 }
 
 static Value *convert(IRBuilder<> &B, Value *V, Type *To) {

@@ -6,12 +6,9 @@
 
 namespace gpumemprof::device {
 
-// The initial value of the channel variable, and of its shadow on the host.
-llvm::Constant *initialChannel(llvm::LLVMContext &Context, uint64_t Features);
-
 class Library {
 public:
-  Library(llvm::Module &M, uint64_t Features);
+  explicit Library(llvm::Module &M);
 
   // Calls ENTRY(Name). Integers are resized and pointers cast to fit its parameters.
   llvm::Value *call(llvm::IRBuilder<> &B, llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Args);

@@ -21,7 +21,7 @@ struct Options {
   uint64_t features() const;
 };
 
-// Runs first. On the host, it registers the channel and the exact variants that CountPass adds on the
+// Runs first. On the host, it registers the plans and the clones that CountPass adds on the
 // device. On the device, it marks the device libraries' accesses before inlining mixes them in.
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   explicit PreparePass(Options Chosen) : Chosen(Chosen) {}

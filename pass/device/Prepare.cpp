@@ -1,10 +1,10 @@
 // What must happen before optimisation: registration on the host, marks on the device.
 #include "Compat.h"
-#include "abi/device_counters.h"
-#include "device/Library.h"
 #include "device/Passes.h"
+#include "device/Plan.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -37,30 +37,29 @@ public:
     for (User *Call : Register->users())
       if (isa<CallInst>(Call))
         Calls.push_back(cast<CallInst>(Call));
-    if (Calls.empty())
-      return;
 
     enum { ModuleArg, HandleArg, DeviceNameArg, NameArg };
-    for (CallInst *Call : Calls) {
-      Constant *Name = exactVariantName(Call->getArgOperand(NameArg));
-      if (!Name)
-        continue;
-      auto *ExactVariant = cast<CallInst>(Call->clone());
-      ExactVariant->setArgOperand(HandleArg, newHandle());
-      ExactVariant->setArgOperand(DeviceNameArg, Name);
-      ExactVariant->setArgOperand(NameArg, Name);
-      ExactVariant->insertAfter(Call);
-    }
-
-    Constant *Name = text(GPU_CHANNEL_NAME);
     Type *Pointer = B.getPtrTy(), *Int = B.getInt32Ty();
     FunctionCallee RegisterVar =
         M.getOrInsertFunction(("__" + Api + "RegisterVar").str(), B.getVoidTy(), Pointer, Pointer,
                               Pointer, Pointer, Int, B.getInt64Ty(), Int, Int);
-    B.SetInsertPoint(Calls.front());
-    B.CreateCall(RegisterVar, {Calls.front()->getArgOperand(ModuleArg), newShadow(), Name, Name,
-                               /*extern*/ B.getInt32(0), B.getInt64(sizeof(gpu_channel)),
-                               /*constant*/ B.getInt32(0), /*global*/ B.getInt32(0)});
+    for (CallInst *Call : Calls) {
+      StringRef Kernel;
+      if (!getConstantStringInfo(Call->getArgOperand(NameArg), Kernel))
+        continue;
+      B.SetInsertPoint(Call);
+      for (StringRef Suffix : CloneSuffixes) {
+        auto *Clone = B.Insert(cast<CallInst>(Call->clone()));
+        Constant *Name = text(Kernel + Suffix);
+        Clone->setArgOperand(HandleArg, newHandle());
+        Clone->setArgOperand(DeviceNameArg, Name);
+        Clone->setArgOperand(NameArg, Name);
+      }
+      Constant *Name = text(Kernel + GPU_PLAN_SUFFIX);
+      B.CreateCall(RegisterVar, {Call->getArgOperand(ModuleArg), newShadow(), Name, Name,
+                                 /*extern*/ B.getInt32(0), B.getInt64(sizeof(gpu_plan)),
+                                 /*constant*/ B.getInt32(0), /*global*/ B.getInt32(0)});
+    }
   }
 
   void extendEntries() {
@@ -68,14 +67,19 @@ public:
     for (GlobalVariable &Entry : M.globals())
       if (isGpuEntry(Entry) && field(Entry, SizeField)->isNullValue())
         Kernels.push_back(&Entry);
-    for (GlobalVariable *Kernel : Kernels)
-      if (Constant *Name = exactVariantName(field(*Kernel, NameField)))
-        addEntry(*Kernel, newHandle(), Name, 0);
-    if (!Kernels.empty())
-      addEntry(*Kernels.front(), newShadow(), text(GPU_CHANNEL_NAME), sizeof(gpu_channel));
+    for (GlobalVariable *Entry : Kernels) {
+      StringRef Kernel;
+      if (!getConstantStringInfo(field(*Entry, NameField), Kernel))
+        continue;
+      for (StringRef Suffix : CloneSuffixes)
+        addEntry(*Entry, newHandle(), text(Kernel + Suffix), 0);
+      addEntry(*Entry, newShadow(), text(Kernel + GPU_PLAN_SUFFIX), sizeof(gpu_plan));
+    }
   }
 
 private:
+  static constexpr StringLiteral CloneSuffixes[] = {GPU_BLOCKS_SUFFIX, GPU_LOOKUP_SUFFIX};
+
   // Counted from an entry's first pointer: other fields come before it in some versions.
   enum EntryField { AddressField, NameField, SizeField };
 
@@ -88,7 +92,7 @@ private:
     return Entry.getInitializer()->getAggregateElement(indexOf(Entry, Field));
   }
 
-  // OpenMP's target regions have entries too, but their kernels have no exact variants.
+  // OpenMP's target regions have entries too, but their kernels have no clones.
   static bool isGpuEntry(const GlobalVariable &Entry) {
     auto *Type = dyn_cast<StructType>(Entry.getValueType());
     return Type && Type->hasName() && Type->getName().contains("__tgt_offload_entry") &&
@@ -115,15 +119,12 @@ private:
                               "__gpu_memprof_registered");
   }
   Constant *newHandle() { return newVariable(B.getInt64(0)); }
-  Constant *newShadow() { return newVariable(initialChannel(M.getContext(), Features)); }
-  Constant *text(StringRef Text) { return B.CreateGlobalString(Text, "", 0, &M); }
-
-  Constant *exactVariantName(const Value *KernelName) {
-    StringRef Name;
-    if (!getConstantStringInfo(KernelName, Name))
-      return nullptr;
-    return text((Name + GPU_EXACT_VARIANT_SUFFIX).str());
+  Constant *newShadow() {
+    gpu_plan Shadow = {};
+    Shadow.features = Features;
+    return newVariable(planConstant(M.getContext(), Shadow));
   }
+  Constant *text(const Twine &Text) { return B.CreateGlobalString(Text.str(), "", 0, &M); }
 
   Module &M;
   IRBuilder<> B;

@@ -1,82 +1,91 @@
-// The device memory that instrumented kernels and the runtime share: a table that says which
-// buffer holds an address, and the counters of the running launch.
+// The device memory that a counting clone of a kernel and the runtime share: the launch's slot,
+// and the table that cuts the address space into segments.
 #pragma once
 
 #include <stdalign.h>
 #include <stdint.h>
 
-#define GPU_CHANNEL_NAME "__gpu_memprof_channel"
+enum gpu_access_kind {
+  GPU_READ,
+  GPU_WRITE,
+  GPU_ATOMIC,
+  GPU_OPAQUE, // Something that cannot be counted is done to the buffer at the address.
+};
+enum { GPU_RANGE_STEP_BYTES = 8 }; // memcpy and memset count one access for each step.
 
-// Beside each kernel, an exact variant that looks up every access. It runs when one base pointer
-// may reach several buffers, as in a pool. The runtime knows an instrumented kernel by its having
-// one.
-#define GPU_EXACT_VARIANT_SUFFIX "__gpu_memprof_exact"
-
-enum gpu_features {
-  GPU_USES_UNIT_LINES = 1,
-  GPU_USES_DETAIL = 2,
+// A site is a place in the code that accesses memory, and what one lane does there. It takes the
+// low bits of a key, whose other fields say where the count belongs. These are their lowest bits.
+enum gpu_key_field {
+  GPU_KEY_BYTES = 0,
+  GPU_KEY_ACCESSES = 16,
+  GPU_KEY_KIND = 22,
+  GPU_KEY_NUMBER = 24, // Tells the sites of a module apart.
+  GPU_KEY_STRIPE = 37, // Work-groups spread their atomics over several entries.
+  GPU_KEY_SEGMENT = 40,
+  GPU_KEY_END = 64,
 };
 
-// One device variable for each code object. With null addresses, kernels count nothing.
-struct gpu_channel {
-  uint64_t table, counters;
-  uint64_t features; // Set by the compiler, in the variable's host shadow too.
+static inline uint64_t gpu_key_bits(uint64_t key, enum gpu_key_field field,
+                                    enum gpu_key_field next_field) {
+  return (key >> field) % (UINT64_C(1) << (next_field - field));
+}
+
+static inline enum gpu_access_kind gpu_site_kind(uint64_t site) {
+  return (enum gpu_access_kind)gpu_key_bits(site, GPU_KEY_KIND, GPU_KEY_NUMBER);
+}
+
+static inline uint64_t gpu_site_bytes(uint64_t site) {
+  return gpu_key_bits(site, GPU_KEY_BYTES, GPU_KEY_ACCESSES);
+}
+
+// Of a hash table with linear probing.
+struct gpu_entry {
+  uint64_t key; // 0 if the entry is unused.
+  uint64_t count;
 };
 
-// Segments cover the whole address space; each ends where the next starts.
-struct gpu_segment {
-  uint64_t start;
-  uint64_t row; // 0 where there is no buffer.
-};
-
-// Followed by segment_count + 1 segments, the last of which starts at UINT64_MAX.
-struct gpu_table {
-  uint32_t segment_count, row_count;
-  uint32_t stripe_mask;    // Work-groups spread their atomics over copies of the rows.
-  uint32_t one;            // The runtime copies it to the host to learn that a launch has ended.
-  uint64_t extents_offset; // From the table.
-  uint64_t rows_offset, details_offset, faults_offset; // From the counters.
-};
-
-// Counting by kind and width gives accesses and bytes from one addition. An access of another size
-// counts under a smaller width, and its other bytes under GPU_EXTRA_BYTES.
-enum gpu_access_kind { GPU_READ, GPU_WRITE, GPU_ATOMIC, GPU_ACCESS_KINDS };
-enum {
-  GPU_WIDTHS = 5, // 1, 2, 4, 8 and 16 bytes.
-  GPU_EXTRA_BYTES = GPU_WIDTHS,
-  GPU_CELLS_PER_KIND,
-  GPU_CELLS = GPU_ACCESS_KINDS * GPU_CELLS_PER_KIND,
-  GPU_RANGE_STEP_BYTES = 8, // memcpy and memset count one access for each step.
-};
-struct gpu_row {
-  uint64_t cells[GPU_CELLS];
-};
-
-// Counts that one compute unit has not yet added to a row; the runtime adds what is left.
-enum { GPU_LINES_PER_UNIT = 8 };
+// On the CPU device, a count that one compute unit has not yet added to an entry.
 struct gpu_unit_line {
-  alignas(64) uint64_t start;
-  uint64_t bytes, row;
-  struct gpu_row counts;
+  uint64_t start, bytes; // Of the segment.
+  struct gpu_entry entry;
 };
 
-// Zero before each launch. Followed by the unit lines, and then by what the table's offsets name.
-struct gpu_counters {
-  alignas(64) uint64_t has_opaque_access; // The kernel ran code whose accesses cannot be seen.
+// The last argument of a clone points to this. The counters of the kernel's plan follow it, and
+// then what the offsets name. All of that is zero at the launch, but for the recent starts.
+//
+// Each segment ends where the next starts, and no buffer starts or ends inside one. The starts are
+// the union of two sorted lists, each from 0 and followed by UINT64_MAX: the table, which launches
+// share, and the recent starts, which the table lacks. A segment's number is its start's index in
+// the table, or table_count more than its index in the recent starts.
+struct gpu_slot {
+  alignas(64) uint64_t table;
+  uint64_t overflow; // Entries that are used when the slot's own are full.
+  uint32_t table_count, recent_count;
+  uint32_t entry_mask, overflow_mask, stripe_mask, line_mask;
+  uint32_t recent_offset, entries_offset, lines_offset, details_offset, faults_offset;
+  uint32_t one; // The runtime copies it to the host to learn that the launch has ended.
+
+  // Set by the kernel.
+  alignas(64) uint32_t has_opaque_access; // It did something unknown to unknown buffers.
+  uint32_t has_overflow, has_lost_counts;
 };
 
-// The rest is for -fgpu-memprof-detail.
+// The rest is for -fgpu-memprof-detail. There are no recent starts then, and the table's starts are
+// followed by an extent for each segment.
 
+// Of the buffer that holds a segment. A buffer's row is its first segment; 0 stands for no buffer.
 struct gpu_extent {
+  uint64_t row;
   uint64_t start, bytes;
   uint64_t outer_start, outer_bytes; // Of the allocation, where the row is a pool's sub-block.
-  uint64_t is_freed;
+  uint32_t is_freed, is_in_heap;
 };
 
 enum { GPU_HEAT_BINS = 32, GPU_MEMORY_SEGMENT_BYTES = 64 };
 struct gpu_detail {
   uint64_t segments, ideal_segments;
-  uint64_t write_hash_sum; // Of hash(end) - hash(start) over all writes; see gpu_address_hash.
+  // The sum of gpu_address_hash(end) - gpu_address_hash(start) over all writes.
+  uint64_t write_hash_sum;
   uint64_t heat[GPU_HEAT_BINS];
 };
 

@@ -55,8 +55,13 @@ void registry_unlock(struct tracked_block *opened) {
   guarded_unlock(&registry.shard.lock);
   while (closing) {
     struct tracked_block *next = closing->next_closing;
-    if (observer && observer->closing && !is_stand_in(closing))
+    if (observer && observer->closing)
       observer->closing(&closing->block);
+    if (is_stand_in(closing)) {
+      guarded_lock(&registry.shard.lock);
+      stand_in_pass_on_accesses(closing);
+      guarded_unlock(&registry.shard.lock);
+    }
     block_release(&closing->block);
     closing = next;
   }
@@ -198,7 +203,8 @@ struct tracked_block *registry_open(struct block block, const struct stack *stac
   if (block.parent)
     parent_of(tracked)->references++;
   if (tracked->stats) {
-    tracked->block.context_id = tracked->stats->context->id;
+    tracked->context = tracked->stats->context;
+    tracked->block.context_id = tracked->context->id;
     stats_add_alloc(&registry.shard, tracked->stats, block.space, block.bytes,
                     space_bytes(tracked));
   }

@@ -12,7 +12,8 @@ struct tracked_block {
   struct range_node range;
   struct range_node *children;
   struct context_stats *stats; // NULL for a stand-in.
-  uint64_t pool_hash;          // 0 unless it is a sub-block.
+  struct context *context;
+  uint64_t pool_hash; // 0 unless it is a sub-block.
   TAILQ_ENTRY(tracked_block) by_age;
   struct tracked_block *next_closing;
   struct time_and_cpu born, died;
@@ -52,7 +53,8 @@ static inline struct tracked_block *parent_of(const struct tracked_block *tracke
   return (struct tracked_block *)tracked->block.parent;
 }
 
-// A stand-in represents a heap block that a pool carves up. The heap keeps that block's figures.
+// A stand-in represents a heap block that a pool carves up, or that a kernel was given. The heap
+// keeps that block's figures.
 static inline bool is_stand_in(const struct tracked_block *tracked) {
   return !tracked->stats;
 }
@@ -83,3 +85,10 @@ bool registry_report_if_closed(const struct call_site *site, uintptr_t address, 
 // Call live_sets_sync_peaks before any block opens or closes.
 void live_sets_sync_peaks(void);
 void live_sets_note_close(const struct tracked_block *tracked);
+
+// The stand-in of the heap block that holds `address`, made if need be. NULL if there is no such
+// block, or another tracked block overlaps it.
+struct tracked_block *stand_in_for(uintptr_t address);
+
+// Moves a stand-in's device accesses to the heap's counters. The heap block must be live.
+void stand_in_pass_on_accesses(struct tracked_block *stand_in);

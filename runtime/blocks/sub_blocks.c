@@ -10,21 +10,6 @@ static bool holds(const struct tracked_block *tracked, uintptr_t address, uint64
   return tracked->range.start <= address && bytes <= tracked->range.end - address;
 }
 
-// Heap blocks are not in the registry. One that a pool carves up gets a stand-in, to be the parent.
-static void add_stand_in_if_in_heap(uintptr_t address) {
-  struct live_block in_heap;
-  if (tracked_block_at(registry.outermost, address) || !heap_find(address, &in_heap) ||
-      !in_heap.context)
-    return;
-  struct block stand_in = {.address = in_heap.address,
-                           .bytes = in_heap.bytes,
-                           .space = PROF_HOST,
-                           .traits = BLOCK_HOST_VISIBLE,
-                           .context_id = in_heap.context->id};
-  if (registry_open(stand_in, NULL, NULL))
-    heap_note_sub_blocks(in_heap.address);
-}
-
 // The innermost block with room for the new one. A block of the same pool is never the parent: the
 // pool has handed its memory out again, so it will be closed.
 static struct tracked_block *find_parent(uintptr_t address, uint64_t bytes, uint64_t pool_hash) {
@@ -49,7 +34,7 @@ void sub_block_open(const struct call_site *site, const char *pool, uintptr_t ad
   unwind(site, &stack);
   if (!registry_lock())
     return;
-  add_stand_in_if_in_heap(address);
+  stand_in_for(address);
   struct tracked_block *parent = find_parent(address, bytes, pool_hash_of(pool)), *opened = NULL;
   if (!parent && (bytes > ADDRESS_LIMIT || crosses_a_block(address, address + max_u64(bytes, 1)))) {
     WARN_ONCE("pool '%s' handed out %zu bytes at %p, past the end of the allocation there; that "

@@ -81,11 +81,17 @@ void block_retain(struct block *block) {
   guarded_unlock(&registry.shard.lock);
 }
 
+static bool has_transfers(const struct tracked_block *tracked) {
+  return tracked && (tracked->stats || tracked->block.traits & BLOCK_DEVICE_VISIBLE);
+}
+
 static void add(struct block *block, uint64_t accesses, const struct transfers *more) {
   guarded_lock(&registry.shard.lock);
-  for (struct tracked_block *tracked = (struct tracked_block *)block; tracked && tracked->stats;
+  for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
        tracked = parent_of(tracked)) {
-    struct transfers *sum = tracked->stats->context->transfers;
+    struct transfers *sum = tracked->context->transfers;
+    if (accesses)
+      tracked->context->flags |= PROF_DEVICE_VISIBLE;
     tracked->device_accesses += accesses;
     prof_traffic_add(&sum->device, &more->device);
     sum->copied_in += more->copied_in;
@@ -103,9 +109,9 @@ void block_add_copy(struct block *block, uint64_t bytes_in, uint64_t bytes_out) 
 }
 
 void block_flag(struct block *block, enum prof_totals_flags flags) {
-  for (struct tracked_block *tracked = (struct tracked_block *)block; tracked && tracked->stats;
+  for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
        tracked = parent_of(tracked))
-    tracked->stats->context->flags |= flags;
+    tracked->context->flags |= flags;
 }
 
 void block_note_host_copy(uintptr_t address) {
@@ -123,5 +129,5 @@ void block_device_fault(struct block *block, enum prof_fault_kind kind, const ch
                              .offset = offset,
                              .access_bytes = access_bytes,
                              .block_bytes = block->bytes};
-  fault_record(((struct tracked_block *)block)->stats->context, fault, NULL, source_location);
+  fault_record(((struct tracked_block *)block)->context, fault, NULL, source_location);
 }

@@ -58,6 +58,15 @@ uint64_t block_host_accesses(struct block *block);
 // Notes that a GPU API copies to or from `address`, if that is in a block of the host heap.
 void block_note_host_copy(uintptr_t address);
 
+// Kernels may use the heap block that holds `address`, if there is one. The observer is told.
+void block_adopt_from_heap(uintptr_t address);
+
+// Puts kernels' accesses to live heap blocks into their MIBs. A free does that for its own block.
+void blocks_count_device_accesses_in_heap(void);
+
+// A kernel used some block of the heap, and which is not known. One thread at a time may call it.
+void blocks_note_unknown_heap_use(void);
+
 // Records a bad access by device code. `source_location` is copied.
 void block_device_fault(struct block *block, enum prof_fault_kind kind, const char *source_location,
                         int64_t offset, uint64_t access_bytes, uint64_t count);

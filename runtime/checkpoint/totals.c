@@ -70,8 +70,9 @@ static void add_live_block(const struct live_block *block, void *data) {
 static void finish(struct context *context, struct sum *sum, totals_visitor visit, void *data) {
   sum->totals.mib = sum->blocks.mib;
   // Without a walk the live blocks' accesses are missing, so the count of an earlier walk is kept.
+  uint64_t accesses = sum->totals.mib.accesses.total;
   context->written_accesses =
-      max_u64(context->written_accesses, sum->totals.mib.accesses.total - sum->device_accesses);
+      max_u64(context->written_accesses, accesses - min_u64(accesses, sum->device_accesses));
   sum->totals.host_accesses = context->written_accesses;
   if (sum->totals.allocs)
     visit(context, &sum->totals, data);

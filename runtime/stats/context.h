@@ -8,7 +8,7 @@
 
 struct context_stats;
 
-// What only blocks outside the host heap have. Guarded by the registry's lock.
+// What only blocks that a GPU can reach have. Guarded by the registry's lock.
 struct transfers {
   struct prof_traffic device;
   uint64_t copied_in, copied_out;

@@ -5,10 +5,14 @@
 // RUN:   --redefine-sym __hipRegisterVar=__cudaRegisterVar $(%S/Inputs/kernels.sh object)/kernels.o %t.o
 // RUN: %clang -w -shared -fPIC %S/Inputs/slow_cuda.c -o %t.so
 // RUN: %clang_memprof -fgpu-memprof-device=cpu -I%S/Inputs %s %t.o %t.so -o %t
-// RUN: %profile %t && %expect %t.prof
+// RUN: %profile %t 1 && %expect %t.prof
+// RUN: env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=2 %t 2 && %expect %t.prof
+// RUN: env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=3 %t 3 && %expect %t.prof
 // EXPECT-PROFILE: dispatches=20100 dispatches.0.kernel=fill dispatches.0.wave_size=32
 #include "library.h"
 #include "slow_cuda.h"
+
+#include <stdbool.h>
 
 static void enqueue(cudaStream_t stream, enum kernel kernel, void *a, void *b, int n) {
   void *arguments[] = {&a, &b, &n};
@@ -16,7 +20,8 @@ static void enqueue(cudaStream_t stream, enum kernel kernel, void *a, void *b, i
                       0, stream));
 }
 
-int main(void) {
+int main(int count, char **words) {
+  bool by_formula = words[count - 1][0] == '1';
   cudaStream_t streams[2];
   OK(cudaStreamCreate(&streams[0]));
   OK(cudaStreamCreate(&streams[1]));
@@ -44,10 +49,18 @@ int main(void) {
   // EXPECT-PROFILE: findings.0.traffic_saving=4096
   REQUIRE(host_waits == 0);
 
-  // The profiler waits only when its ring of results is full.
+  // In the first tier the streams have just the program's 100 launches and 3 sets, and its own
+  // kernel runs. The others add three copies to each launch.
+  REQUIRE(by_formula == (last_kernel == kernel_handle(FILL)));
+  REQUIRE(by_formula ? queued_work == 103 : queued_work >= 403);
+
+  OK(cudaStreamSynchronize(streams[1]));
+  host_waits = 0;
+
+  // The profiler waits only when many results are on their way.
   for (int i = 0; i < 20000; i++)
     enqueue(streams[0], FILL, other, NULL, 1);
-  REQUIRE(host_waits > 0 && host_waits < 1000);
+  REQUIRE(by_formula ? host_waits == 0 : host_waits > 0 && host_waits < 100);
   OK(cudaStreamSynchronize(streams[0]));
   OK(cudaFree(reset) | cudaFree(other));
 }

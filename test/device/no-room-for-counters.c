@@ -1,6 +1,8 @@
-// The program takes all of the device's memory, so its first two launches cannot be measured. They
-// still run, with one warning and no error. After a free, 16 reads and writes are counted.
-// RUN: %hip_c %s -o %t && env GPU_MEMPROF_CPU_MEMORY_MIB=4 %with merged %t 2>&1 | FileCheck %s
+// The program takes all of the device's memory, so there is none for counters in its first two
+// launches. They still run, with one warning and no error. After a free, 16 reads and writes are
+// counted.
+// RUN: %hip_c %s -o %t && env GPU_MEMPROF_CPU_MEMORY_MIB=4 \
+// RUN:   GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=2 %S/Inputs/kernels.sh merged %t 2>&1 | FileCheck %s
 // RUN: %expect %t.prof
 // CHECK: gpu-memprof: no room on the GPU
 // CHECK-NOT: gpu-memprof

@@ -8,7 +8,7 @@
 // RUN: llvm-readelf -h --dyn-syms %t.gfx1030 | FileCheck %s -DARCH=gfx1030
 // CHECK: Machine: EM_AMDGPU
 // CHECK: Flags: {{.*}}[[ARCH]]
-// CHECK: __gpu_memprof_channel
+// CHECK: __gpu_memprof_plan
 //
 // RUN: gpu-memprof-clang++ -fgpu-memprof %t.o -o %t && llvm-readelf -d %t | FileCheck %s --check-prefix=LINK
 // LINK: libgpu-memprof.so

@@ -1,6 +1,6 @@
 // Writes a widened function's control flow and calls, and replaces the original by it.
 #include "widen/Widen.h"
-#include "abi/device_counters.h"
+#include "abi/kernel_plan.h"
 #include "widen/LaneLoop.h"
 #include "widen/Primitives.h"
 #include "widen/Simplify.h"
@@ -296,7 +296,7 @@ static Effort effortFor(const Function &F, const Device &Target) {
   enum { MostForWholeWave = 300 };
   if (!Target.Optimises || F.hasFnAttribute(Attribute::Cold))
     return Effort::Scalar;
-  bool IsSeldomRun = F.getName().ends_with(GPU_EXACT_VARIANT_SUFFIX);
+  bool IsSeldomRun = F.getName().ends_with(GPU_LOOKUP_SUFFIX);
   return F.getInstructionCount() > MostForWholeWave || IsSeldomRun ? Effort::Vectors
                                                                    : Effort::WholeWave;
 }

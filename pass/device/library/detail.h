@@ -8,61 +8,62 @@ enum {
   NEAR_BYTES = 4096,
 };
 
-INLINE READ_ONLY const struct gpu_extent *extent_of(uint32_t row) {
-  READ_ONLY const char *extents = (READ_ONLY const char *)table() + table()->extents_offset;
-  return (READ_ONLY const struct gpu_extent *)extents + row;
+#define EXTENT READ_ONLY const struct gpu_extent *
+
+INLINE EXTENT extent_at(SLOT slot, uint64_t address) {
+  uint32_t count = header(slot)->table_count;
+  return (EXTENT)(table_of(slot) + count + 1) + last_start_up_to(table_of(slot), count, address);
 }
 
-INLINE GLOBAL struct gpu_detail *detail_of(uint32_t row) {
-  return (GLOBAL struct gpu_detail *)(counters() + table()->details_offset) + row;
+INLINE GLOBAL struct gpu_detail *detail_of(SLOT slot, uint32_t row) {
+  return (GLOBAL struct gpu_detail *)part_of(slot, header(slot)->details_offset) + row;
 }
 
-INLINE uint64_t allocation_end(uint32_t row) {
-  return extent_of(row)->outer_start + extent_of(row)->outer_bytes;
+INLINE uint64_t allocation_end(EXTENT extent) {
+  return extent->outer_start + extent->outer_bytes;
 }
 
-// The row whose buffer this access misuses, or 0. Memory in no buffer may be a variable, a stack or
-// the host's, so an address there is wrong only if something ties it to a buffer.
-INLINE uint32_t misused_row(uint32_t segment, uint64_t base, uint64_t address, uint64_t bytes) {
-  uint32_t row = segments()[segment].row;
-  if (row && (extent_of(row)->is_freed || address + bytes > allocation_end(row)))
-    return row;
-  if (row && base - extent_of(row)->outer_start <= extent_of(row)->outer_bytes)
+// The extent of the buffer that this access misuses, or null. Memory in no buffer may be a variable,
+// a stack or the host's, so an address there is wrong only if something ties it to a buffer.
+INLINE EXTENT misused_extent(SLOT slot, EXTENT own, uint64_t base, uint64_t address,
+                             uint64_t bytes) {
+  if (own->row && (own->is_freed || address + bytes > allocation_end(own)))
+    return own;
+  if (own->row && base - own->outer_start <= own->outer_bytes)
     return 0;
 
-  uint32_t base_row = find_row(base);
-  if (row) {
+  EXTENT of_base = extent_at(slot, base);
+  if (own->row) {
     // An overrun into a neighbour, unlike a base that was moved off its buffer for 1-based indexes.
-    bool from_start = base_row && base == extent_of(base_row)->outer_start;
-    return from_start && address - allocation_end(base_row) < NEAR_BYTES ? base_row : 0;
+    bool from_start = of_base->row && base == of_base->outer_start;
+    return from_start && address - allocation_end(of_base) < NEAR_BYTES ? of_base : 0;
   }
-  if (base_row && !extent_of(base_row)->is_freed)
-    return base_row;
-  uint32_t before = segment ? segments()[segment - 1].row : 0;
-  if (!before || extent_of(before)->is_freed ||
-      extent_of(before)->outer_start % ALLOCATION_ALIGNMENT)
+  if (of_base->row && !of_base->is_freed)
+    return of_base;
+  EXTENT before = address >= table_of(slot)[1] ? own - 1 : own;
+  if (!before->row || before->is_freed || before->is_in_heap ||
+      before->outer_start % ALLOCATION_ALIGNMENT)
     return 0;
   return address / ALLOCATION_ALIGNMENT == (allocation_end(before) - 1) / ALLOCATION_ALIGNMENT
              ? before
              : 0;
 }
 
-static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address, uint64_t bytes,
+static NOINLINE void record_fault(SLOT slot, EXTENT misused, uint64_t site, uint64_t address,
                                   GLOBAL const char *source_location) {
-  GLOBAL struct gpu_fault *faults =
-      (GLOBAL struct gpu_fault *)(counters() + table()->faults_offset);
-  uint64_t key = gpu_address_hash(gpu_address_hash((uint64_t)source_location) +
-                                  (uint64_t)row * GPU_ACCESS_KINDS + kind) |
-                 1;
+  GLOBAL struct gpu_fault *faults = part_of(slot, header(slot)->faults_offset);
+  uint64_t kind = gpu_site_kind(site);
+  uint64_t key =
+      gpu_address_hash(gpu_address_hash((uint64_t)source_location) + key_of(misused->row, kind)) |
+      1;
   for (GLOBAL struct gpu_fault *fault = faults; fault < faults + GPU_MAX_FAULTS; fault++) {
-    uint64_t owner = 0;
-    if (__scoped_atomic_compare_exchange_n(&fault->key, &owner, key, false, __ATOMIC_RELAXED,
-                                           __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)) {
-      fault->row = row;
+    uint64_t owner = claim(&fault->key, key);
+    if (!owner) {
+      fault->row = misused->row;
       fault->kind = kind;
       fault->address = address;
-      fault->bytes = bytes;
-      fault->is_after_free = extent_of(row)->is_freed;
+      fault->bytes = gpu_site_bytes(site);
+      fault->is_after_free = misused->is_freed;
       for (uint32_t i = 0; i < GPU_LOCATION_BYTES - 1 && source_location[i]; i++)
         fault->source_location[i] = source_location[i];
     } else if (owner != key) {
@@ -73,33 +74,32 @@ static NOINLINE void record_fault(uint32_t row, uint32_t kind, uint64_t address,
   }
 }
 
-// Returns the row that the access counted for, or 0.
-static NOINLINE uint32_t check_and_count(uint64_t base, uint64_t address, uint64_t bytes,
-                                         uint32_t cell, uint64_t amount,
+// Returns the row of the buffer that the access counted for, or 0.
+static NOINLINE uint32_t check_and_count(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
                                          GLOBAL const char *source_location) {
-  uint32_t kind = cell / GPU_CELLS_PER_KIND;
-  uint32_t segment = find_segment(address);
-  uint32_t misused = misused_row(segment, base, address, bytes);
-  if (misused)
-    record_fault(misused, kind, address, bytes, source_location);
-  uint32_t row = misused ? 0 : segments()[segment].row;
-  if (!row)
+  uint64_t bytes = gpu_site_bytes(site);
+  EXTENT own = extent_at(slot, address);
+  EXTENT misused = misused_extent(slot, own, base, address, bytes);
+  if (misused) {
+    record_fault(slot, misused, site, address, source_location);
     return 0;
-
-  add_to_row(row, cell, amount);
-  add_to_row(row, kind * GPU_CELLS_PER_KIND + GPU_EXTRA_BYTES,
-             bytes - (amount << cell % GPU_CELLS_PER_KIND));
-  uint64_t bin = (address - extent_of(row)->start) * GPU_HEAT_BINS / extent_of(row)->bytes;
-  atomic_add(&detail_of(row)->heat[bin], amount);
-  if (kind == GPU_WRITE)
-    atomic_add(&detail_of(row)->write_hash_sum,
+  }
+  add_to_entry(slot, key_of(find_segment(slot, address).number, site), 1);
+  if (!own->row)
+    return 0;
+  GLOBAL struct gpu_detail *detail = detail_of(slot, own->row);
+  uint64_t bin = (address - own->start) * GPU_HEAT_BINS / own->bytes;
+  atomic_add(&detail->heat[bin], gpu_key_bits(site, GPU_KEY_ACCESSES, GPU_KEY_KIND));
+  if (gpu_site_kind(site) == GPU_WRITE)
+    atomic_add(&detail->write_hash_sum,
                gpu_address_hash(address + bytes) - gpu_address_hash(address));
-  return row;
+  return own->row;
 }
 
 // For each buffer, the memory segments in which lanes start this access, and the fewest that could
 // hold as many bytes.
-INLINE void count_segments(uint64_t lanes, uint32_t row, uint64_t address, uint64_t bytes) {
+INLINE void count_segments(SLOT slot, uint64_t lanes, uint32_t row, uint64_t address,
+                           uint64_t bytes) {
   uint32_t my_segment = address / GPU_MEMORY_SEGMENT_BYTES;
   for (uint64_t waiting = lanes_where(lanes, row); waiting;) {
     uint32_t leader = first_lane(waiting);
@@ -109,26 +109,26 @@ INLINE void count_segments(uint64_t lanes, uint32_t row, uint64_t address, uint6
       left &= ~lanes_where(lanes, my_segment == lane_read(lanes, my_segment, first_lane(left)));
     uint64_t ideal = (__builtin_popcountll(group) * bytes - 1) / GPU_MEMORY_SEGMENT_BYTES + 1;
     if (this_lane() == leader) {
-      atomic_add(&detail_of(row)->segments, touched);
-      atomic_add(&detail_of(row)->ideal_segments, ideal < touched ? ideal : touched);
+      atomic_add(&detail_of(slot, row)->segments, touched);
+      atomic_add(&detail_of(slot, row)->ideal_segments, ideal < touched ? ideal : touched);
     }
     waiting &= ~group;
   }
 }
 
-NOINLINE void ENTRY(detail_add)(uint64_t base, uint64_t address, uint64_t bytes, uint32_t cell,
-                                uint64_t amount, GLOBAL const char *source_location) {
-  if (!table())
-    return;
+NOINLINE void ENTRY(detail_add)(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
+                                bool happens, GLOBAL const char *source_location) {
   uint64_t lanes = lanes_now();
-  uint32_t row = amount ? check_and_count(base, address, bytes, cell, amount, source_location) : 0;
-  count_segments(lanes, row, address, bytes);
+  uint32_t row = happens ? check_and_count(slot, base, address, site, source_location) : 0;
+  count_segments(slot, lanes, row, address, gpu_site_bytes(site));
 }
 
-NOINLINE void ENTRY(detail_range_add)(uint64_t base, uint64_t address, uint64_t bytes,
-                                      uint32_t kind, GLOBAL const char *source_location) {
-  for (uint64_t done = 0; table() && done < bytes; done += GPU_RANGE_STEP_BYTES) {
-    uint64_t step = bytes - done < GPU_RANGE_STEP_BYTES ? bytes - done : GPU_RANGE_STEP_BYTES;
-    check_and_count(base, address + done, step, kind * GPU_CELLS_PER_KIND, 1, source_location);
+// `site` has neither accesses nor bytes.
+NOINLINE void ENTRY(detail_range_add)(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
+                                      uint64_t bytes, GLOBAL const char *source_location) {
+  for (uint64_t done = 0; done < bytes; done += GPU_RANGE_STEP_BYTES) {
+    uint64_t step = __builtin_elementwise_min(bytes - done, (uint64_t)GPU_RANGE_STEP_BYTES);
+    check_and_count(slot, base, address + done, site | 1 << GPU_KEY_ACCESSES | step,
+                    source_location);
   }
 }

@@ -6,6 +6,9 @@
 
 #define GLOBAL __attribute__((address_space(1)))
 #define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+// What the pass calls; Library.cpp adds the prefix too.
+#define ENTRY(name) __gpu_memprof_##name
 
 #ifdef __NVPTX__
 
@@ -26,6 +29,9 @@ INLINE uint32_t this_lane(void) {
 INLINE uint32_t this_group(void) {
   return __nvvm_read_ptx_sreg_ctaid_x();
 }
+INLINE uint32_t this_item(void) {
+  return __nvvm_read_ptx_sreg_tid_x();
+}
 
 #else
 
@@ -37,6 +43,7 @@ uint64_t amdgcn_ballot(bool condition) __asm("llvm.amdgcn.ballot.i64");
 uint32_t amdgcn_readlane(uint32_t value, uint32_t lane) __asm("llvm.amdgcn.readlane.i32");
 uint32_t amdgcn_mbcnt_lo(uint32_t mask, uint32_t sum) __asm("llvm.amdgcn.mbcnt.lo");
 uint32_t amdgcn_mbcnt_hi(uint32_t mask, uint32_t sum) __asm("llvm.amdgcn.mbcnt.hi");
+uint32_t amdgcn_workitem_x(void) __asm("llvm.amdgcn.workitem.id.x");
 uint32_t amdgcn_workgroup_x(void) __asm("llvm.amdgcn.workgroup.id.x");
 
 INLINE uint64_t lanes_now(void) {
@@ -55,6 +62,9 @@ INLINE uint32_t this_lane(void) {
 }
 INLINE uint32_t this_group(void) {
   return amdgcn_workgroup_x();
+}
+INLINE uint32_t this_item(void) {
+  return amdgcn_workitem_x();
 }
 
 #endif
@@ -79,4 +89,13 @@ INLINE uint64_t lanes_sum(uint64_t lanes, uint64_t value) {
 
 INLINE void atomic_add(GLOBAL uint64_t *counter, uint64_t amount) {
   __scoped_atomic_fetch_add(counter, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+// Sets a key that is 0. Returns what it was.
+INLINE uint64_t claim(GLOBAL uint64_t *key, uint64_t wanted) {
+  uint64_t owner = __scoped_atomic_load_n(key, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  if (!owner)
+    __scoped_atomic_compare_exchange_n(key, &owner, wanted, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  return owner;
 }

@@ -18,8 +18,10 @@ REGISTER_CODE(__cudaRegisterFatBinary)
 REGISTER_KERNEL(__cudaRegisterFunction)
 REGISTER_VARIABLE(__cudaRegisterVar)
 UNREGISTER(__cudaUnregisterFatBinary)
-AFTER(__cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
-AFTER(cudaGetKernel, kernel_add_alias(*out, kernel), (void **, out), (const void *, kernel))
+AFTER(__cudaGetKernel, kernel_add_alias(API, real, *out, kernel), (void **, out),
+      (const void *, kernel))
+AFTER(cudaGetKernel, kernel_add_alias(API, real, *out, kernel), (void **, out),
+      (const void *, kernel))
 
 #define LAUNCH_IN_DRIVER(name, stream_mapping, ...) \
   AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, stream_mapping(stream)), NULL, #name), \

@@ -15,6 +15,7 @@ static inline int before_reset(struct api *api) {
 
 static inline void after_reset(struct api *api, const struct call_site *site, int device) {
   timing_events_forget(api, device);
+  device_was_reset(api, device);
   memory_reset(api, site, device);
 }
 
@@ -26,7 +27,8 @@ static inline void after_reset(struct api *api, const struct call_site *site, in
 #define DESTROY_STREAM(name) BEFORE(name, describe_forget_stream(stream), (void *, stream))
 
 // A kernel's failure comes to light in these.
-#define SYNCHRONIZE(name, ...) AFTER(name, timing_events_collect(), __VA_ARGS__)
+#define SYNCHRONIZE(name, ...)                                                                     \
+  AFTER(name, (results_collect_with_driver(), timing_events_collect()), __VA_ARGS__)
 
 // A call that is not recorded. What the driver allocates inside it is still charged to it, and
 // its failure is noted.

@@ -1,21 +1,24 @@
-// The blocks that kernels can reach, in order of address, and the maps that launches take of them.
+// The blocks that kernels can reach, by address. Nothing here visits all of them for one launch.
 #include "gpu/buffers/buffers.h"
 
-#include "base/array.h"
 #include "base/fork.h"
+#include "base/internal_alloc.h"
+#include "gpu/buffers/host_use.h"
 #include "gpu/buffers/opaque_libraries.h"
+#include "gpu/buffers/segments.h"
 #include "gpu/buffers/use_log.h"
 #include "gpu/common/gpu_lock.h"
-
-#include <string.h>
 
 enum { KEPT_FREED = 64 };
 
 static struct {
-  struct array sorted; // Of struct buffer *. A sub-block comes after the block that holds it.
-  struct buffer_map *map;
-  uint64_t maps_made;
-  bool all_marked[2]; // By `copies_too`: no buffer is new since buffers_mark_all_unmeasured.
+  bool has_lists;
+  struct range_node *outermost;
+  uint64_t version;
+  size_t count, sharing_count;
+  TAILQ_HEAD(, buffer) still_known[BUFFER_FIGURES]; // Oldest first.
+  TAILQ_HEAD(, buffer_view) views;
+  STAILQ_HEAD(, buffer) removed; // That an open view may still have.
 
   struct buffer *freed[KEPT_FREED];
   size_t next_freed;
@@ -24,50 +27,45 @@ CLEAR_IN_CHILD(buffers);
 
 static bool keeps_freed;
 
-static struct buffer **sorted(void) {
-  return buffers.sorted.items;
+static void start_lists(void) {
+  if (buffers.has_lists)
+    return;
+  for (int figure = 0; figure < BUFFER_FIGURES; figure++)
+    TAILQ_INIT(&buffers.still_known[figure]);
+  TAILQ_INIT(&buffers.views);
+  STAILQ_INIT(&buffers.removed);
+  buffers.has_lists = true;
 }
 
-static uintptr_t end_of(const struct buffer *buffer) {
-  return buffer->block->address + buffer->block->bytes;
+static struct range_node **siblings_of(struct buffer *buffer) {
+  return buffer->parent ? &buffer->parent->children : &buffers.outermost;
 }
 
-// How many buffers start at or before `address`.
-static size_t count_up_to(uintptr_t address) {
-  size_t low = 0, high = buffers.sorted.count;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (sorted()[middle]->block->address <= address)
-      low = middle + 1;
-    else
-      high = middle;
+static void release_unseen_buffers(void) {
+  const struct buffer_view *oldest = TAILQ_FIRST(&buffers.views);
+  for (struct buffer *buffer = STAILQ_FIRST(&buffers.removed);
+       buffer && (!oldest || buffer->removed_at <= oldest->version);
+       buffer = STAILQ_FIRST(&buffers.removed)) {
+    STAILQ_REMOVE_HEAD(&buffers.removed, by_removal);
+    buffer_release(buffer);
   }
-  return low;
-}
-
-static void drop_map(void) {
-  buffer_map_release(buffers.map);
-  buffers.map = NULL;
 }
 
 static void remove_buffer(struct buffer *buffer) {
-  size_t at = count_up_to(buffer->block->address) - 1;
-  while (sorted()[at] != buffer)
-    at--;
-  buffers.sorted.count--;
-  memmove(sorted() + at, sorted() + at + 1, (buffers.sorted.count - at) * sizeof *sorted());
-  sorted()[buffers.sorted.count] = NULL;
-  drop_map();
-  buffer_release(buffer);
-}
-
-static void forget_freed_in(uintptr_t start, uintptr_t end) {
-  for (struct buffer **freed = buffers.freed; freed < buffers.freed + KEPT_FREED; freed++) {
-    if (*freed && (*freed)->block->address < end && start < end_of(*freed)) {
-      remove_buffer(*freed);
-      *freed = NULL;
-    }
-  }
+  if (buffer->removed_at != UINT64_MAX)
+    return;
+  range_set_remove(siblings_of(buffer), &buffer->range);
+  buffer->removed_at = ++buffers.version;
+  if (buffer->parent)
+    buffer->parent->child_removed_at = buffers.version;
+  for (size_t i = 0; buffer->is_freed && i < KEPT_FREED; i++)
+    if (buffers.freed[i] == buffer)
+      buffers.freed[i] = NULL;
+  buffers.count--;
+  buffers.sharing_count -= buffer->parent || buffer->may_adjoin;
+  segments_note_removal();
+  STAILQ_INSERT_TAIL(&buffers.removed, buffer, by_removal);
+  release_unseen_buffers();
 }
 
 void buffers_keep_freed(void) {
@@ -75,21 +73,38 @@ void buffers_keep_freed(void) {
 }
 
 void buffers_forget_freed(void) {
-  forget_freed_in(0, UINTPTR_MAX);
+  for (size_t i = 0; i < KEPT_FREED; i++)
+    if (buffers.freed[i])
+      remove_buffer(buffers.freed[i]);
+}
+
+// What it overlaps is freed, or is being freed by another thread.
+static void insert(struct buffer *buffer) {
+  struct range_node **siblings = siblings_of(buffer), *range = &buffer->range;
+  for (struct range_node *stale = range_set_find(*siblings, range->start, range->end); stale;
+       stale = range_set_find(*siblings, range->start, range->end))
+    remove_buffer((struct buffer *)stale);
+  range_set_insert(siblings, range);
+  buffer->added_at = ++buffers.version;
+  buffers.count++;
+  buffers.sharing_count += buffer->parent != NULL;
+  for (int figure = 0; figure < BUFFER_FIGURES; figure++)
+    TAILQ_INSERT_TAIL(&buffers.still_known[figure], buffer, still_known[figure]);
+  segments_note_buffer(range->start, range->end);
 }
 
 static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
-  if (keeps_freed)
-    forget_freed_in(block->address, block->address + block->bytes);
-  size_t at = count_up_to(block->address);
   struct buffer *buffer = internal_alloc(sizeof *buffer);
-  if (!buffer || !array_grow(&buffers.sorted, sizeof *sorted(), 1)) {
-    internal_free(buffer, sizeof *buffer);
+  if (!buffer)
     return NULL;
-  }
-  memmove(sorted() + at + 1, sorted() + at, (buffers.sorted.count - 1 - at) * sizeof *sorted());
-  sorted()[at] = buffer;
-  *buffer = (struct buffer){block, parent, .references = 1};
+  // The set has one reference, and the block has the other.
+  *buffer =
+      (struct buffer){.range = {.start = block->address, .end = block->address + block->bytes},
+                      .block = block,
+                      .parent = parent,
+                      .references = 2,
+                      .freed_at = UINT64_MAX,
+                      .removed_at = UINT64_MAX};
   block_retain(block);
   if (parent) {
     parent->references++;
@@ -99,8 +114,8 @@ static struct buffer *add_buffer(struct block *block, struct buffer *parent) {
   } else if (block->space != PROF_DEVICE) {
     buffer->usage.flags = PROF_USE_HOST_VISIBLE;
   }
-  memset(buffers.all_marked, 0, sizeof buffers.all_marked);
-  drop_map();
+  start_lists();
+  insert(buffer);
   return buffer;
 }
 
@@ -112,7 +127,8 @@ void buffers_block_opened(struct block *block) {
   guarded_lock(&gpu_lock);
   struct buffer *buffer = add_buffer(block, parent);
   block->owner_data = buffer;
-  if (buffer)
+  // What happened to a block of the host's heap before a kernel was given it is not known.
+  if (buffer && block->space != PROF_HOST)
     use_log_opened(buffer);
   if (buffer && libraries_launch_unseen)
     buffer_mark_unmeasured(buffer);
@@ -121,26 +137,40 @@ void buffers_block_opened(struct block *block) {
     block_flag(block, PROF_NO_DEVICE_COUNTS);
 }
 
+static void keep_as_freed(struct buffer *buffer) {
+  struct buffer **oldest = &buffers.freed[buffers.next_freed++ % KEPT_FREED];
+  if (*oldest)
+    remove_buffer(*oldest);
+  *oldest = buffer;
+  buffer->is_freed = true;
+  segments_note_removal();
+}
+
 void buffers_block_closing(struct block *block) {
   struct buffer *buffer = block->owner_data;
   if (!buffer)
     return;
-  libraries_check();
+  if (block->space != PROF_HOST)
+    libraries_check();
   guarded_lock(&gpu_lock);
   block->owner_data = NULL;
+  buffer->freed_at = ++buffers.version;
   use_log_closed(buffer);
-  // A pool may still use what it has taken back.
-  if (keeps_freed && !buffer->parent) {
-    struct buffer **oldest = &buffers.freed[buffers.next_freed++ % KEPT_FREED];
-    if (*oldest)
-      remove_buffer(*oldest);
-    *oldest = buffer;
-    buffer->is_freed = true;
-    drop_map();
-  } else {
+  host_use_forget(buffer);
+  // A pool may still use what it has taken back, and the heap hands its blocks out again unseen.
+  if (keeps_freed && !buffer->parent && block->space != PROF_HOST &&
+      buffer->removed_at == UINT64_MAX)
+    keep_as_freed(buffer);
+  else
     remove_buffer(buffer);
-  }
+  buffer_release(buffer);
   guarded_unlock(&gpu_lock);
+}
+
+static void stop_knowing(struct buffer *buffer, enum buffer_figure figure) {
+  if (!buffer->is_unknown[figure])
+    TAILQ_REMOVE(&buffers.still_known[figure], buffer, still_known[figure]);
+  buffer->is_unknown[figure] = true;
 }
 
 void buffer_release(struct buffer *buffer) {
@@ -149,97 +179,130 @@ void buffer_release(struct buffer *buffer) {
     if (buffer->references)
       return;
     struct buffer *parent = buffer->parent;
+    for (int figure = 0; figure < BUFFER_FIGURES; figure++)
+      stop_knowing(buffer, figure);
     block_release(buffer->block);
     internal_free(buffer, sizeof *buffer);
     buffer = parent;
   }
 }
 
-static struct buffer *innermost_at(uintptr_t address, uintptr_t *end) {
-  size_t next = count_up_to(address);
-  struct buffer *buffer = next ? sorted()[next - 1] : NULL;
-  while (buffer && address >= end_of(buffer))
-    buffer = buffer->parent;
-  *end = next < buffers.sorted.count ? sorted()[next]->block->address : UINTPTR_MAX;
-  if (buffer)
-    *end = min_u64(*end, end_of(buffer));
-  return buffer;
+struct buffer *buffer_or_freed_at(uintptr_t address, uintptr_t *end) {
+  struct buffer *innermost = NULL;
+  *end = UINTPTR_MAX;
+  for (struct range_node *node = buffers.outermost; node;) {
+    if (address >= node->end) {
+      node = node->right;
+    } else if (address < node->start) {
+      *end = min_u64(*end, node->start);
+      node = node->left;
+    } else {
+      *end = node->end;
+      innermost = (struct buffer *)node;
+      node = innermost->children;
+    }
+  }
+  return innermost;
 }
 
 struct buffer *buffer_at(uintptr_t address, uintptr_t *end) {
-  struct buffer *buffer = innermost_at(address, end);
+  struct buffer *buffer = buffer_or_freed_at(address, end);
   return buffer && !buffer->is_freed ? buffer : NULL;
 }
 
+static struct buffer *find_on_device(struct range_node *set, const struct api *api, int device) {
+  struct buffer *buffer = (struct buffer *)set;
+  if (!buffer || (buffer->api == api && buffer->device == device && !buffer->is_freed))
+    return buffer;
+  buffer = find_on_device(set->left, api, device);
+  return buffer ? buffer : find_on_device(set->right, api, device);
+}
+
 struct buffer *buffer_on_device(const struct api *api, int device) {
-  for (size_t i = 0; i < buffers.sorted.count; i++)
-    if (sorted()[i]->api == api && sorted()[i]->device == device && !sorted()[i]->is_freed)
-      return sorted()[i];
-  return NULL;
+  return find_on_device(buffers.outermost, api, device);
+}
+
+size_t buffer_count(void) {
+  return buffers.count;
+}
+
+void buffer_note_adjoining(struct buffer *buffer) {
+  buffers.sharing_count +=
+      !buffer->parent && !buffer->may_adjoin && buffer->removed_at == UINT64_MAX;
+  buffer->may_adjoin = true;
+}
+
+bool buffers_may_share_pointers(void) {
+  return buffers.sharing_count;
+}
+
+void buffer_view_open(struct buffer_view *view) {
+  start_lists();
+  view->version = buffers.version;
+  TAILQ_INSERT_TAIL(&buffers.views, view, by_age);
+}
+
+void buffer_view_close(struct buffer_view *view) {
+  TAILQ_REMOVE(&buffers.views, view, by_age);
+  release_unseen_buffers();
+}
+
+static bool is_innermost_in(const struct buffer_view *view, const struct buffer *buffer) {
+  return buffer && buffer->child_removed_at <= view->version;
+}
+
+// The innermost one in `set` and below that was there for the view, or else `outer`.
+static struct buffer *descend(const struct buffer_view *view, struct range_node *set,
+                              uintptr_t address, struct buffer *outer) {
+  struct buffer *inner = (struct buffer *)range_set_find(set, address, address + 1);
+  return inner && inner->added_at <= view->version ? descend(view, inner->children, address, inner)
+                                                   : outer;
+}
+
+static bool lies_within(const struct buffer *inner, const struct buffer *outer) {
+  while (inner && inner != outer)
+    inner = inner->parent;
+  return inner == outer;
+}
+
+struct buffer *buffer_in_view(const struct buffer_view *view, uintptr_t address) {
+  struct buffer *found = descend(view, buffers.outermost, address, NULL);
+  // Results mostly come in order, so what they lack is at the front of this list.
+  for (struct buffer *removed = STAILQ_FIRST(&buffers.removed);
+       removed && !is_innermost_in(view, found); removed = STAILQ_NEXT(removed, by_removal))
+    if (removed->added_at <= view->version && view->version < removed->removed_at &&
+        removed->range.start <= address && address < removed->range.end &&
+        lies_within(removed, found))
+      found = descend(view, removed->children, address, removed);
+  return found;
+}
+
+static void mark_unknown(struct buffer *buffer, enum buffer_figure figure) {
+  if (!buffer->is_unknown[figure])
+    block_flag(buffer->block, figure == BUFFER_COPIES ? PROF_HOST_COPIED : PROF_NO_DEVICE_COUNTS);
+  stop_knowing(buffer, figure);
 }
 
 void buffer_mark_unmeasured(struct buffer *buffer) {
-  if (!buffer->is_unmeasured)
-    block_flag(buffer->block, PROF_NO_DEVICE_COUNTS);
-  buffer->is_unmeasured = true;
+  mark_unknown(buffer, BUFFER_ACCESSES);
+}
+
+static void mark_all_unknown(uint64_t version, enum buffer_figure figure) {
+  struct buffer *buffer = TAILQ_FIRST(&buffers.still_known[figure]);
+  while (buffer && buffer->added_at <= version) {
+    struct buffer *next = TAILQ_NEXT(buffer, still_known[figure]);
+    if (version < buffer->freed_at)
+      mark_unknown(buffer, figure);
+    buffer = next;
+  }
 }
 
 void buffers_mark_all_unmeasured(bool copies_too) {
-  for (size_t i = 0; i < buffers.sorted.count && !buffers.all_marked[copies_too]; i++) {
-    if (sorted()[i]->is_freed)
-      continue;
-    buffer_mark_unmeasured(sorted()[i]);
-    if (copies_too)
-      block_flag(sorted()[i]->block, PROF_HOST_COPIED);
-  }
-  buffers.all_marked[copies_too] = true;
+  mark_all_unknown(buffers.version, BUFFER_ACCESSES);
+  if (copies_too)
+    mark_all_unknown(buffers.version, BUFFER_COPIES);
 }
 
-static struct buffer_map *make_map(void) {
-  size_t row_count = buffers.sorted.count + 1;
-  // Each buffer starts a segment, and so does its end.
-  size_t bytes = sizeof(struct buffer_map) + row_count * sizeof(struct buffer *) +
-                 2 * row_count * sizeof(struct gpu_segment);
-  struct buffer_map *map = internal_alloc(bytes);
-  if (!map)
-    return NULL;
-  buffers.maps_made++;
-  *map = (struct buffer_map){.number = buffers.maps_made,
-                             .references = 1,
-                             .row_count = row_count,
-                             .allocated_bytes = bytes,
-                             .segments = (struct gpu_segment *)(map->rows + row_count)};
-  for (size_t row = 1; row < row_count; row++) {
-    struct buffer *buffer = sorted()[row - 1];
-    map->rows[row] = buffer;
-    buffer->row = row;
-    buffer->references++;
-    map->needs_exact_variants |= buffer->parent || buffer->may_adjoin;
-    map->has_host_visible |= buffer->usage.flags & PROF_USE_HOST_VISIBLE;
-  }
-  for (uintptr_t start = 0, end; start != UINTPTR_MAX; start = end) {
-    struct buffer *buffer = innermost_at(start, &end);
-    map->segments[map->segment_count++] = (struct gpu_segment){start, buffer ? buffer->row : 0};
-  }
-  map->segments[map->segment_count].start = UINT64_MAX;
-  return map;
-}
-
-struct buffer_map *buffer_map_get(void) {
-  if (!buffers.map)
-    buffers.map = make_map();
-  if (buffers.map)
-    buffers.map->references++;
-  return buffers.map;
-}
-
-void buffer_map_release(struct buffer_map *map) {
-  if (!map)
-    return;
-  map->references--;
-  if (map->references)
-    return;
-  for (size_t row = 1; row < map->row_count; row++)
-    buffer_release(map->rows[row]);
-  internal_free(map, map->allocated_bytes);
+void buffers_mark_view_unmeasured(const struct buffer_view *view) {
+  mark_all_unknown(view->version, BUFFER_ACCESSES);
 }

@@ -1,36 +1,42 @@
-// The blocks that kernels can reach, in order of address. Callers hold gpu_lock, except where
-// noted.
+// The blocks that kernels can reach, by address. Callers hold gpu_lock, except where noted.
 #pragma once
 
-#include "abi/device_counters.h"
+#include "base/range_set.h"
 #include "blocks/tracked_block.h"
 #include "gpu/buffers/buffer_usage.h"
 
+#include <sys/queue.h>
+
+// What an unmeasured launch or copy can make unknown.
+enum buffer_figure { BUFFER_ACCESSES, BUFFER_COPIES, BUFFER_FIGURES };
+
 struct buffer {
+  struct range_node range; // First, so that the pointers convert.
+  struct range_node *children;
   struct block *block;
   struct buffer *parent; // For a pool's sub-block.
   struct api *api;
   int device;
   unsigned references;
-  bool is_freed;      // It is kept only so that detail builds can see uses after the free.
-  bool is_unmeasured; // A kernel that was not measured may have touched it.
-  bool may_adjoin;    // One pointer may reach both it and another buffer.
-  uint32_t row;       // In the newest map.
-  uint32_t samples_left;
-  bool was_sampled;
-  uint64_t host_accesses; // At the last sample.
-  struct buffer_usage usage;
-};
+  bool is_freed;   // It is kept only so that detail builds can see uses after the free.
+  bool may_adjoin; // One pointer may reach both it and another buffer.
+  bool is_unknown[BUFFER_FIGURES];
+  TAILQ_ENTRY(buffer) still_known[BUFFER_FIGURES];
 
-// What the table of a launch is made from. It never changes, and it keeps its buffers.
-struct buffer_map {
-  uint64_t number; // No two maps have the same.
-  unsigned references;
-  bool needs_exact_variants; // One base pointer may reach several rows.
-  bool has_host_visible;
-  size_t row_count, segment_count, allocated_bytes;
-  struct gpu_segment *segments; // With the one that ends them.
-  struct buffer *rows[];        // Row 0 is NULL.
+  // The versions of the set of buffers in which these happened; UINT64_MAX until they do.
+  uint64_t added_at, freed_at, removed_at;
+  uint64_t child_removed_at; // The last time; 0 before the first.
+  STAILQ_ENTRY(buffer) by_removal;
+
+  size_t scratch_index; // For one pass over some buffers. It is 0 whenever the lock is free.
+
+  // For host_use.c.
+  uint32_t samples_left;
+  bool is_watched, was_sampled;
+  uint64_t host_accesses; // At the last sample.
+  TAILQ_ENTRY(buffer) watched;
+
+  struct buffer_usage usage;
 };
 
 // The block observer. They take the lock.
@@ -39,20 +45,37 @@ void buffers_block_closing(struct block *block);
 
 void buffer_release(struct buffer *buffer);
 
-// The innermost live buffer at `address`, or NULL. `*end` gets the address where that changes.
+// The innermost buffer at `address`, or NULL. `*end` gets the address where that changes. The
+// first leaves out those that are freed.
 struct buffer *buffer_at(uintptr_t address, uintptr_t *end);
+struct buffer *buffer_or_freed_at(uintptr_t address, uintptr_t *end);
 
-// The first allocation of the device, or NULL.
+// Any allocation of the device, or NULL.
 struct buffer *buffer_on_device(const struct api *api, int device);
+
+size_t buffer_count(void);
+
+void buffer_note_adjoining(struct buffer *buffer);
+
+// Whether one pointer may reach several buffers, as in a pool.
+bool buffers_may_share_pointers(void);
+
+// The buffers as they were at a launch, whose counts may come after some have gone.
+struct buffer_view {
+  uint64_t version;
+  TAILQ_ENTRY(buffer_view) by_age;
+};
+
+// No buffer in a view is released while that is open.
+void buffer_view_open(struct buffer_view *view);
+void buffer_view_close(struct buffer_view *view);
+struct buffer *buffer_in_view(const struct buffer_view *view, uintptr_t address);
 
 // Its counts may now be too low, and nothing may be concluded from its uses.
 void buffer_mark_unmeasured(struct buffer *buffer);
 void buffers_mark_all_unmeasured(bool copies_too);
+void buffers_mark_view_unmeasured(const struct buffer_view *view);
 
-// A reference to the map of the buffers as they are now, or NULL if there is no memory.
-struct buffer_map *buffer_map_get(void);
-void buffer_map_release(struct buffer_map *map);
-
-// Makes the last few freed allocations stay in the maps, or lets them go.
+// Makes the last few freed allocations stay, or lets them go.
 void buffers_keep_freed(void);
 void buffers_forget_freed(void);

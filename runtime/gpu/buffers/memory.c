@@ -50,7 +50,8 @@ void memory_allocated(struct api *api, const struct call_site *site, enum memory
   if (buffer) {
     buffer->api = api;
     buffer->device = device;
-    buffer->may_adjoin = kind == MEMORY_MAPPED || kind == MEMORY_REGISTERED;
+    if (kind == MEMORY_MAPPED || kind == MEMORY_REGISTERED)
+      buffer_note_adjoining(buffer);
     // Either kind may have a second address, through which it is used.
     buffer->usage.flags |= buffer->may_adjoin ? PROF_USE_UNSEEN : 0;
     if (kinds[kind].traits & BLOCK_HOST_VISIBLE)

@@ -63,7 +63,7 @@ static void add_buffer_usage(struct prof_usage *sum, struct buffer *buffer,
     buffer_mark_unmeasured(buffer);
   struct prof_usage one = buffer_usage_record(&buffer->usage, end, freed);
   one.devices = UINT64_C(1) << buffer->device % 64;
-  one.flags |= use_log.flags | (buffer->is_unmeasured ? PROF_USE_UNSEEN : 0) |
+  one.flags |= use_log.flags | (buffer->is_unknown[BUFFER_ACCESSES] ? PROF_USE_UNSEEN : 0) |
                (libraries_send_unseen ? PROF_USE_BESIDE_MPI : 0);
   prof_usage_merge(sum, &one);
 }

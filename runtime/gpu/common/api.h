@@ -12,9 +12,9 @@ enum {
   API_GRAPH_NOT_UPDATED = 910,
   API_HOST_TO_DEVICE = 1,
   API_DEVICE_TO_HOST = 2,
-  API_EVENT_WITHOUT_TIMING = 2,
   API_REGISTER_FOR_ALL_DEVICES = 1,
   API_CAPTURE_RELAXED = 2,
+  API_STREAM_NON_BLOCKING = 1,
   API_SCRATCH_BYTES_OFFSET = 16, // In a kernel's attributes.
 };
 
@@ -34,15 +34,15 @@ enum { HIP_REGISTERS_OFFSET = 32, CUDA_REGISTERS_OFFSET = 28 };
   X(allocate, Malloc, void **address, size_t bytes)                                                \
   X(register_host, HostRegister, void *address, size_t bytes, unsigned flags)                      \
   X(device_view, HostGetDevicePointer, void **view, void *address, unsigned flags)                 \
-  X(copy_now, Memcpy, void *to, const void *from, size_t bytes, int kind)                          \
   X(copy, MemcpyAsync, void *to, const void *from, size_t bytes, int kind, void *stream)           \
   X(set, MemsetAsync, void *to, int value, size_t bytes, void *stream)                             \
   X(symbol_address, GetSymbolAddress, void **address, const void *symbol)                          \
   X(kernel_attributes, FuncGetAttributes, void *attributes, const void *kernel)                    \
+  X(create_stream, StreamCreateWithFlags, void **stream, unsigned flags)                           \
+  X(wait_for_stream, StreamSynchronize, void *stream)                                              \
+  X(wait_for_device, DeviceSynchronize, void)                                                      \
   X(create_event, EventCreateWithFlags, void **event, unsigned flags)                              \
   X(record_event, EventRecord, void *event, void *stream)                                          \
-  X(wait_on_host, EventSynchronize, void *event)                                                   \
-  X(wait_in_stream, StreamWaitEvent, void *stream, void *event, unsigned flags)                    \
   X(elapsed_ms, EventElapsedTime, float *ms, void *start, void *stop)                              \
   X(is_capturing, StreamIsCapturing, void *stream, int *status)                                    \
   X(exchange_capture_mode, ThreadExchangeStreamCaptureMode, int *mode)                             \

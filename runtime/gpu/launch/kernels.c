@@ -2,96 +2,99 @@
 #include "gpu/launch/kernels.h"
 
 #include "base/hash_table.h"
+#include "base/log.h"
 #include "gpu/buffers/buffers.h"
 #include "gpu/common/gpu_lock.h"
 
 #include <string.h>
 
-atomic_bool kernels_are_instrumented;
+static const char *const clone_suffixes[CLONE_KINDS] = {GPU_BLOCKS_SUFFIX, GPU_LOOKUP_SUFFIX};
 
-static struct hash_table code_by_handle, kernels_by_handle, kernels_by_key, handles_by_alias;
+static struct hash_table kernels_by_code, kernels_by_handle, kernels_by_key, handles_by_alias;
 
-static struct code_object *code_for(const void *handle) {
-  if (!handle)
-    return NULL;
-  struct code_object *code = hash_table_get(&code_by_handle, (uintptr_t)handle);
-  if (code)
-    return code;
-  code = internal_alloc(sizeof *code);
-  if (!code)
-    return NULL;
-  code->handle = handle;
-  hash_table_put(&code_by_handle, (uintptr_t)handle, code);
-  return code;
+// The length of the name without the suffix, or 0 if it has no such suffix.
+static size_t length_before(const char *name, const char *suffix) {
+  size_t length = strlen(name), suffix_length = strlen(suffix);
+  bool has_suffix = length > suffix_length && strcmp(name + length - suffix_length, suffix) == 0;
+  return has_suffix ? length - suffix_length : 0;
 }
 
-// A kernel and its exact variant may come in either order.
-static struct kernel *kernel_named(struct code_object *code, const char *name, size_t length) {
+// A kernel, its clones and its plan may come in any order.
+static struct kernel *kernel_named(const void *code, const char *name, size_t length) {
   uint64_t key = (uintptr_t)code;
   for (size_t i = 0; i < length; i++)
     key = hash_step(key, name[i]);
   key |= 1;
   struct kernel *kernel = hash_table_get(&kernels_by_key, key);
-  if (kernel)
+  if (kernel || !code)
     return kernel;
   kernel = internal_alloc(sizeof *kernel);
   if (!kernel)
     return NULL;
-  *kernel = (struct kernel){code, .sibling = code->kernels, .key = key};
+  kernel->sibling = hash_table_get(&kernels_by_code, (uintptr_t)code);
+  kernel->key = key;
   hash_table_put(&kernels_by_key, key, kernel);
-  code->kernels = kernel;
+  hash_table_put(&kernels_by_code, (uintptr_t)code, kernel);
   return kernel;
 }
 
-static void set_handle(struct kernel *kernel, const void *handle) {
+static bool add_if_clone(const void *code, const void *handle, const char *name) {
+  for (int kind = 0; kind < CLONE_KINDS; kind++) {
+    size_t length = length_before(name, clone_suffixes[kind]);
+    struct kernel *kernel = length ? kernel_named(code, name, length) : NULL;
+    if (kernel)
+      kernel->clones[kind] = handle;
+    if (length)
+      return true;
+  }
+  return false;
+}
+
+static void add_kernel(const void *code, const void *handle, const char *name, bool is_loaded) {
+  struct kernel *kernel = kernel_named(code, name, strlen(name));
+  if (!kernel || kernel->handle == handle)
+    return;
+  if (kernel->handle) {
+    hash_table_put(&handles_by_alias, (uintptr_t)handle, (void *)kernel->handle);
+    return;
+  }
+  kernel->is_loaded = is_loaded;
+  kernel->name = is_loaded ? internal_strdup(name) : name;
+  if (!kernel->name)
+    return;
   kernel->handle = handle;
   kernel->next_same_handle = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
   hash_table_put(&kernels_by_handle, (uintptr_t)handle, kernel);
 }
 
-void kernel_add(const void *code_handle, const void *handle, const char *name, bool is_loaded) {
+void kernel_add(const void *code, const void *handle, const char *name, bool is_loaded) {
   if (!handle || !name)
     return;
-  size_t length = strlen(name), suffix = strlen(GPU_EXACT_VARIANT_SUFFIX);
-  bool is_exact_variant =
-      length > suffix && strcmp(name + length - suffix, GPU_EXACT_VARIANT_SUFFIX) == 0;
   guarded_lock(&gpu_lock);
-  struct code_object *code = code_for(code_handle);
-  struct kernel *kernel =
-      code ? kernel_named(code, name, is_exact_variant ? length - suffix : length) : NULL;
-  if (kernel && is_exact_variant) {
-    kernel->exact_variant = handle;
-  } else if (kernel && !kernel->handle) {
-    kernel->is_loaded = is_loaded;
-    kernel->name = is_loaded ? internal_strdup(name) : name;
-    if (kernel->name)
-      set_handle(kernel, handle);
-  } else if (kernel && kernel->handle != handle) {
-    hash_table_put(&handles_by_alias, (uintptr_t)handle, (void *)kernel->handle);
-  }
+  if (!add_if_clone(code, handle, name))
+    add_kernel(code, handle, name, is_loaded);
   guarded_unlock(&gpu_lock);
 }
 
-static void add_channel(const void *code_handle, const void *symbol, void *address,
-                        uint64_t features) {
+static void set_plan_variable(const void *code, const char *name, size_t length,
+                              const void *variable) {
   guarded_lock(&gpu_lock);
-  struct code_object *code = code_for(code_handle);
-  if (code && !code->bound_storage)
-    code->bound_storage = internal_alloc(MAX_DEVICES * sizeof *code->bound_storage);
-  if (code && code->bound_storage) {
-    code->channel_symbol = symbol;
-    code->channel_address = address;
-    code->features |= features;
-  }
-  if (features & GPU_USES_DETAIL)
+  struct kernel *kernel = kernel_named(code, name, length);
+  if (kernel)
+    kernel->plan_variable = variable;
+  guarded_unlock(&gpu_lock);
+}
+
+void kernels_add_variable(const void *code, const void *shadow, const char *name) {
+  if (name && strcmp(name, "__gpu_memprof_channel") == 0)
+    WARN_ONCE("some kernels were compiled by an earlier gpu-memprof, and their launches are not "
+              "measured; compile them again");
+  size_t length = name ? length_before(name, GPU_PLAN_SUFFIX) : 0;
+  if (!length)
+    return;
+  set_plan_variable(code, name, length, shadow);
+  if (((const struct gpu_plan *)shadow)->features & GPU_DETAIL)
     buffers_keep_freed();
-  kernels_are_instrumented = true;
-  guarded_unlock(&gpu_lock);
-}
-
-void kernels_add_variable(const void *code_handle, const void *symbol, const char *name) {
-  if (name && strcmp(name, GPU_CHANNEL_NAME) == 0)
-    add_channel(code_handle, symbol, NULL, ((const struct gpu_channel *)symbol)->features);
 }
 
 void kernel_add_from_module(struct api *api, function_getter get, void *module, const void *handle,
@@ -99,23 +102,25 @@ void kernel_add_from_module(struct api *api, function_getter get, void *module, 
   if (kernel_find(handle))
     return;
   kernel_add(module, handle, name, true);
-  size_t name_bytes = strlen(name) + sizeof GPU_EXACT_VARIANT_SUFFIX, channel_bytes;
-  char *variant_name = internal_alloc(name_bytes);
-  if (!variant_name)
+  size_t length = strlen(name), room = length + sizeof GPU_BLOCKS_SUFFIX, plan_bytes;
+  char *longer = internal_alloc(room);
+  if (!longer)
     return;
-  memcpy(stpcpy(variant_name, name), GPU_EXACT_VARIANT_SUFFIX, sizeof GPU_EXACT_VARIANT_SUFFIX);
+  char *suffix = stpcpy(longer, name);
+  stpcpy(suffix, GPU_PLAN_SUFFIX);
 
   struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
-  void *exact_variant, *address;
-  struct gpu_channel channel;
-  if (!api->calls.module_variable(&address, &channel_bytes, module, GPU_CHANNEL_NAME) &&
-      !get(&exact_variant, module, variant_name) &&
-      !api->calls.copy_now(&channel, address, sizeof channel, API_DEVICE_TO_HOST)) {
-    add_channel(module, NULL, address, channel.features);
-    kernel_add(module, exact_variant, variant_name, true);
+  void *address, *clone;
+  if (!api->calls.module_variable(&address, &plan_bytes, module, longer)) {
+    set_plan_variable(module, name, length, address);
+    for (int kind = 0; kind < CLONE_KINDS; kind++) {
+      stpcpy(suffix, clone_suffixes[kind]);
+      if (!get(&clone, module, longer))
+        kernel_add(module, clone, longer, true);
+    }
   }
   own_calls_end(&own);
-  internal_free(variant_name, name_bytes);
+  internal_free(longer, room);
 }
 
 static void forget_handle(struct kernel *kernel) {
@@ -132,33 +137,48 @@ static void forget_handle(struct kernel *kernel) {
     hash_table_remove(&kernels_by_handle, (uintptr_t)kernel->handle);
 }
 
-void kernels_remove(const void *code_handle) {
+static void free_kernel(struct kernel *kernel) {
+  hash_table_remove(&kernels_by_key, kernel->key);
+  if (kernel->handle)
+    forget_handle(kernel);
+  for (struct plan *plan = kernel->plans, *next; plan; plan = next) {
+    next = plan->next;
+    plan_release(plan);
+  }
+  if (kernel->is_loaded && kernel->name)
+    internal_free((char *)kernel->name, strlen(kernel->name) + 1);
+  internal_free(kernel, sizeof *kernel);
+}
+
+void kernels_remove(const void *code) {
+  if (!code)
+    return;
   guarded_lock(&gpu_lock);
-  struct code_object *code =
-      code_handle ? hash_table_get(&code_by_handle, (uintptr_t)code_handle) : NULL;
-  while (code && code->kernels) {
-    struct kernel *kernel = code->kernels;
-    code->kernels = kernel->sibling;
-    hash_table_remove(&kernels_by_key, kernel->key);
-    if (kernel->handle)
-      forget_handle(kernel);
-    if (kernel->is_loaded && kernel->name)
-      internal_free((char *)kernel->name, strlen(kernel->name) + 1);
-    internal_free(kernel, sizeof *kernel);
+  for (struct kernel *kernel = hash_table_get(&kernels_by_code, (uintptr_t)code), *next; kernel;
+       kernel = next) {
+    next = kernel->sibling;
+    free_kernel(kernel);
   }
-  if (code) {
-    hash_table_remove(&code_by_handle, (uintptr_t)code_handle);
-    internal_free(code->bound_storage, MAX_DEVICES * sizeof *code->bound_storage);
-    internal_free(code, sizeof *code);
-  }
+  hash_table_remove(&kernels_by_code, (uintptr_t)code);
   guarded_unlock(&gpu_lock);
 }
 
-void kernel_add_alias(const void *alias, const void *handle) {
+void kernel_add_alias(struct api *api, alias_getter get, const void *alias, const void *handle) {
+  if (!alias || !handle)
+    return;
   guarded_lock(&gpu_lock);
-  if (alias && handle)
-    hash_table_put(&handles_by_alias, (uintptr_t)alias, (void *)handle);
+  hash_table_put(&handles_by_alias, (uintptr_t)alias, (void *)handle);
   guarded_unlock(&gpu_lock);
+  struct kernel *kernel = kernel_instrumented_copy(kernel_find(handle));
+  if (!kernel)
+    return;
+  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
+  for (int kind = 0; kind < CLONE_KINDS; kind++) {
+    void *clone;
+    if (kernel->clones[kind] && !get(&clone, kernel->clones[kind]))
+      kernel->clone_aliases[kind] = clone;
+  }
+  own_calls_end(&own);
 }
 
 struct kernel *kernel_find(const void *handle) {
@@ -166,9 +186,43 @@ struct kernel *kernel_find(const void *handle) {
     return NULL;
   guarded_lock(&gpu_lock);
   struct kernel *kernel = hash_table_get(&kernels_by_handle, (uintptr_t)handle);
-  const void *first_handle = kernel ? NULL : hash_table_get(&handles_by_alias, (uintptr_t)handle);
-  if (first_handle)
-    kernel = hash_table_get(&kernels_by_handle, (uintptr_t)first_handle);
+  const void *real = kernel ? NULL : hash_table_get(&handles_by_alias, (uintptr_t)handle);
+  if (real)
+    kernel = hash_table_get(&kernels_by_handle, (uintptr_t)real);
   guarded_unlock(&gpu_lock);
   return kernel;
+}
+
+struct kernel *kernel_instrumented_copy(struct kernel *kernel) {
+  while (kernel && !kernel->plan_variable)
+    kernel = kernel->next_same_handle;
+  return kernel;
+}
+
+// Two units that are linked as one may each give the kernel a handle of the first kind.
+const void *kernel_clone(const struct kernel *kernel, enum clone_kind kind,
+                         const void *launched_as) {
+  bool is_alias = launched_as != kernel->handle && kernel->clone_aliases[kind];
+  return is_alias ? kernel->clone_aliases[kind] : kernel->clones[kind];
+}
+
+struct plan *kernel_plan(struct kernel *kernel, struct device *device) {
+  struct plan *plan = kernel->plans;
+  while (plan && plan->device != device->number)
+    plan = plan->next;
+  if (LIKELY(plan) || !kernel->plan_variable)
+    return plan;
+  void *address = (void *)kernel->plan_variable;
+  if (!kernel->is_loaded && device->api->calls.symbol_address(&address, kernel->plan_variable))
+    return NULL;
+  plan = plan_read(device, address);
+  if (!plan)
+    return NULL;
+  guarded_lock(&gpu_lock);
+  if (plan->header.features & GPU_DETAIL)
+    buffers_keep_freed();
+  plan->next = kernel->plans;
+  kernel->plans = plan;
+  guarded_unlock(&gpu_lock);
+  return plan;
 }

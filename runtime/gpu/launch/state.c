@@ -7,14 +7,15 @@
 #include "gpu/buffers/use_log.h"
 #include "gpu/common/dispatch.h"
 #include "gpu/common/gpu_lock.h"
-#include "gpu/launch/device.h"
+#include "gpu/counters/results.h"
 #include "profile/record_source.h"
 
 uint64_t gpu_process_number = 1;
 
 static void drain_pending(void) {
   libraries_check();
-  devices_drain_pending();
+  results_drain();
+  blocks_count_device_accesses_in_heap();
   guarded_lock(&gpu_lock);
   buffers_forget_freed();
   guarded_unlock(&gpu_lock);
@@ -23,7 +24,7 @@ static void drain_pending(void) {
 static void checkpoint(void) {
   if (!lock_try(&gpu_lock))
     return;
-  devices_collect();
+  results_collect();
   use_log_write();
   lock_drop(&gpu_lock);
 }
@@ -42,10 +43,20 @@ static void count_process(void) {
 }
 RUN_IN_CHILD(count_process);
 
+// The heap sums up a block's accesses as it is freed, so it cannot wait for the next launch.
+static void block_closing(struct block *block) {
+  if (block->space == PROF_HOST) {
+    guarded_lock(&gpu_lock);
+    results_collect();
+    guarded_unlock(&gpu_lock);
+  }
+  buffers_block_closing(block);
+}
+
 void gpu_start(void) {
   static struct record_source source = {drain_pending, checkpoint, before_fork,
                                         .after_fork = after_fork};
-  static const struct block_observer observer = {buffers_block_opened, buffers_block_closing};
+  static const struct block_observer observer = {buffers_block_opened, block_closing};
   static atomic_bool has_started;
   static struct lock starting;
   if (LIKELY(has_started))

@@ -1,4 +1,4 @@
-// The four kernels whose machine code the tests inspect and whose overhead the benchmark measures.
+// The kernels whose machine code the tests inspect and whose overhead the benchmark measures.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -14,6 +14,20 @@ extern "C" __global__ void copy(const float *from, float *to, int n) {
 extern "C" __global__ void triad(float *a, const float *b, const float *c, float scale, int n) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
     a[i] = b[i] + scale * c[i];
+}
+
+extern "C" __global__ void short_triad(float *a, const float *b, const float *c, float scale,
+                                       int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    a[i] = b[i] + scale * c[i];
+}
+
+extern "C" __global__ void stencil(const float *from, float *to, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int i = y * width + x;
+  if (x > 0 && y > 0 && x < width - 1 && y < height - 1)
+    to[i] = from[i - 1] + from[i + 1] + from[i - width] + from[i + width] - 4 * from[i];
 }
 
 extern "C" __global__ void reduce(const int *values, int *total, int n) {

@@ -24,7 +24,7 @@ SAME(API_GRAPH_NOT_UPDATED, THEIR(ErrorGraphExecUpdateFailure));
 SAME(API_SCRATCH_BYTES_OFFSET, offsetof(struct THEIR(FuncAttributes), localSizeBytes));
 SAME(API_HOST_TO_DEVICE, THEIR(MemcpyHostToDevice));
 SAME(API_DEVICE_TO_HOST, THEIR(MemcpyDeviceToHost));
-SAME(API_EVENT_WITHOUT_TIMING, THEIR(EventDisableTiming));
+SAME(API_STREAM_NON_BLOCKING, THEIR(StreamNonBlocking));
 SAME(API_REGISTER_FOR_ALL_DEVICES, THEIR(HostRegisterPortable));
 SAME(API_CAPTURE_RELAXED, THEIR(StreamCaptureModeRelaxed));
 SAME_FIELD(copy_3d, from.memory.height, struct THEIR(Memcpy3DParms), srcPtr.ysize);

@@ -1,10 +1,10 @@
-"""Compares the machine code of kernels.h's kernels with and without counting.
+"""Compares the machine code of kernels.h's kernels and their clones with a plain build's.
 
 usage: machine_code.py TARGET...        such as gfx90a gfx1030 sm_90
 
-For each it prints a table row, and it fails if counting puts a memory operation, a call or a
-cross-lane operation into a kernel's own loop, or if anything spills. NVIDIA's figures are those of
-the PTX, with registers and spills from ptxas.
+It prints a table row for each. It fails unless the kernel is as in the plain build and has a
+formula, and its clone that counts blocks stays lean. NVIDIA's instructions are those of the PTX,
+with machine code, registers and spills from ptxas.
 """
 
 import re
@@ -14,18 +14,20 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-KERNELS = ("copy", "triad", "reduce", "product")
+KERNELS = ("copy", "short_triad", "stencil", "triad", "reduce", "product")
+CLONE = "__gpu_memprof_blocks"
+MOST_ADDED = {"gfx90a": 25, "sm_90": 25, "gfx1030": 30}  # Instructions outside loops.
+STEP_COUNT_FIELD = 6  # Of a gpu_plan.
 COSTLY = re.compile(r"(global|flat|buffer|scratch|s_load|s_swappc|v_readlane|ds_)|"
                     r"(ld|st|atom|red|call|vote|shfl)\.")
-# A loop is the kernel's own if it has 32-bit loads from global memory; a lookup's has none.
-OWN_LOAD = re.compile(r"global_load_(dword|b32)\b|ld\.global(\.nc)?\.[bfu]32")
 
 
 class Code(NamedTuple):
-    instructions: list[str]
-    loop: list[str]
+    outside_loops: list[str]
+    in_loops: list[str]
     registers: int
     spilled_bytes: int
+    machine_code: str | bytes
 
 
 def compile_kernels(target: str, counting: bool) -> str:
@@ -36,46 +38,49 @@ def compile_kernels(target: str, counting: bool) -> str:
 
 
 def split_body(body: str) -> tuple[list[str], list[str]]:
-    """Returns all instructions, and those in loops that load the kernel's data."""
-    everything: list[str] = []
-    loops: dict[str, list[str]] = {}
-    current: list[str] = []
+    """Returns the instructions outside loops, and those in them."""
+    parts: tuple[list[str], list[str]] = [], []
+    is_in_loop = False
     for line in body.splitlines():
-        if re.match(r"\S+:|(;|//) %bb", line):
-            member = re.search(r"Header=(BB\w+)", line)
-            member = member or re.search(r"(BB\w+):.*Loop Header", line)
-            if "BB" in line or "%bb" in line:
-                current = loops.setdefault(member[1], []) if member else []
-        elif instruction := re.match(r"\s+(?:@\S+ )?([a-z]\S*)", line):
-            everything.append(instruction[1])
-            current.append(instruction[1])
-    own_loops = [loop for loop in loops.values() if any(map(OWN_LOAD.match, loop))]
-    return everything, sum(own_loops, [])
+        instruction = re.match(r"\s+(?:@\S+ )?([a-z]\S*)", line)
+        if re.match(r"\S*BB\w+:|(;|//) %bb", line):
+            is_in_loop = "Loop" in line
+        elif instruction:
+            parts[is_in_loop].append(instruction[1])
+    return parts
 
 
-def ptxas_report(target: str, text: str) -> str:
+def read_amd(text: str, name: str) -> Code:
+    body, registers, spilled = re.findall(
+        rf"^{name}:(.*?)^\.Lfunc_end.*?NumVgprs: (\d+).*?ScratchSize: (\d+)", text, re.S | re.M)[0]
+    # The body has the kernel's descriptor too. Labels have the function's number.
+    return Code(*split_body(body), int(registers), int(spilled), re.sub(r"BB\d+_", "", body))
+
+
+def read_nvidia(text: str, name: str, cubin: Path, report: str) -> Code:
+    body = re.findall(rf"entry {name}\((.*?)^}}", text, re.S | re.M)[0]
+    spilled, registers = re.findall(
+        rf"properties for {name}\n\s*(\d+) bytes stack.*?Used (\d+)", report, re.S)[0]
+    dump = subprocess.check_output(["llvm-readelf", "-x", f".text.{name}", str(cubin)])
+    return Code(*split_body(body), int(registers), int(spilled), dump)
+
+
+def read_code(target: str, text: str, names: list[str]) -> dict[str, Code]:
+    if not target.startswith("sm_"):
+        return {name: read_amd(text, name) for name in names}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.ptx").write_text(text)
-        command = ["/usr/local/cuda/bin/ptxas", "-v", f"-arch={target}", "k.ptx"]
-        return subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.STDOUT)
+        command = ["/usr/local/cuda/bin/ptxas", "-v", f"-arch={target}", "k.ptx", "-o", "k.cubin"]
+        report = subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.STDOUT)
+        return {name: read_nvidia(text, name, Path(folder, "k.cubin"), report) for name in names}
 
 
-def read_code(target: str, counting: bool) -> dict[str, Code]:
-    text = compile_kernels(target, counting)
-    is_ptx = target.startswith("sm_")
-    report = ptxas_report(target, text) if is_ptx else text
-    codes = {}
-    for name in KERNELS:
-        if is_ptx:
-            body = re.findall(rf"entry {name}\((.*?)^}}", text, re.S | re.M)[0]
-            spilled, registers = re.findall(
-                rf"properties for {name}\n\s*(\d+) bytes stack.*?Used (\d+)", report, re.S)[0]
-        else:
-            body, registers, spilled = re.findall(
-                rf"^{name}:(.*?)^\.Lfunc_end.*?NumVgprs: (\d+).*?ScratchSize: (\d+)", text,
-                re.S | re.M)[0]
-        codes[name] = Code(*split_body(body), int(registers), int(spilled))
-    return codes
+def has_formula(text: str, name: str) -> bool:
+    plan = f"{name}__gpu_memprof_plan"
+    in_ptx = re.search(rf" {plan}\[\d+\] = \{{(.*?)\}}", text)
+    fields = in_ptx[1].split(", ") if in_ptx else re.findall(r"\.quad\s+(\S+)",
+                                                             text.split(f"\n{plan}:")[1])
+    return bool(fields[STEP_COUNT_FIELD] != "0")
 
 
 def costly(instructions: list[str]) -> list[str]:
@@ -83,23 +88,34 @@ def costly(instructions: list[str]) -> list[str]:
     return sorted(re.sub(r"\.\w32", "", i) for i in instructions if COSTLY.match(i))
 
 
-def main() -> int:
+def check(target: str) -> list[str]:
     problems = []
-    print("| Target | Kernel | Instructions | In its loop | Registers |\n|---|---|---|---|---|")
-    for target in sys.argv[1:]:
-        plain, counted = read_code(target, False), read_code(target, True)
-        for name in KERNELS:
-            old, new = plain[name], counted[name]
-            print(f"| {target} | {name} | {len(old.instructions)} → {len(new.instructions)} | "
-                  f"{len(old.loop)} → {len(new.loop)} | {old.registers} → {new.registers} |")
-            checks = {
-                "has no counter": any("atom" in i and re.search("x2|64", i)
-                                      for i in new.instructions),
-                "has no loop to compare": name == "copy" or bool(old.loop and new.loop),
-                "does more in its loop": costly(old.loop) == costly(new.loop),
-                "spills": not new.spilled_bytes,
-            }
-            problems += [f"{target}: {name} {what}" for what, holds in checks.items() if not holds]
+    plain = read_code(target, compile_kernels(target, False), list(KERNELS))
+    text = compile_kernels(target, True)
+    counted = read_code(target, text, [name + end for name in KERNELS for end in ("", CLONE)])
+    for name in KERNELS:
+        old, clone = plain[name], counted[name + CLONE]
+        added = len(clone.outside_loops) - len(old.outside_loops)
+        print(f"| {target} | {name} | {len(old.outside_loops)} → {len(clone.outside_loops)} | "
+              f"{len(old.in_loops)} → {len(clone.in_loops)} | "
+              f"{old.registers} → {clone.registers} |")
+        checks = {
+            "is not as in the plain build":
+                len(old.machine_code) > 500 and old.machine_code == counted[name].machine_code,
+            "has no formula": has_formula(text, name),
+            "has no counter": any(re.search("(atom|red).*(x2|64)", i) for i in clone.outside_loops),
+            "has no loop to compare": name in KERNELS[:3] or bool(old.in_loops and clone.in_loops),
+            "does more in its loop": costly(old.in_loops) == costly(clone.in_loops),
+            f"adds {added} instructions": added <= MOST_ADDED.get(target, 25),
+            "spills": not clone.spilled_bytes,
+        }
+        problems += [f"{target}: {name} {what}" for what, holds in checks.items() if not holds]
+    return problems
+
+
+def main() -> int:
+    print("| Target | Kernel | Outside loops | In loops | Registers |\n|---|---|---|---|---|")
+    problems = [problem for target in sys.argv[1:] for problem in check(target)]
     print(*problems, sep="\n", file=sys.stderr)
     return bool(problems)
 

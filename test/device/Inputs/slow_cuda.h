@@ -17,5 +17,9 @@ int cudaLaunchKernel(const void *kernel, dim3 grid, dim3 group, void **arguments
 int cudaStreamCreate(cudaStream_t *stream);
 int cudaStreamSynchronize(cudaStream_t stream);
 
-// How often anyone has waited for the device.
-extern int host_waits;
+// How often anyone has waited for the program's streams, and how much was put into those.
+extern int host_waits, queued_work;
+extern const void *last_kernel;
+
+// While this is set, the profiler's clones fail to launch, as if they needed too many registers.
+extern int refuses_clones;

@@ -244,7 +244,7 @@ const char *dispatch_tier_reason(const struct dispatch *dispatch) {
       [PROF_WHY_LEAVES_BUFFER] = "an address may leave its buffer",
       [PROF_WHY_UNTRACED] = "a pointer does not come from an argument",
       [PROF_WHY_POOL] = "a pointer may reach several blocks of a pool or mapping",
-      [PROF_WHY_BUILD] = "it is a naive or detail build",
+      [PROF_WHY_BUILD] = "it is a naive or detail build, or first_tier says so",
       [PROF_WHY_COPIES] = "it has differing copies in several code objects",
   };
   uint64_t reason = dispatch->launch.tier_reason;

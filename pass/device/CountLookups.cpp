@@ -1,0 +1,118 @@
+// Counts accesses by looking up their addresses. On a GPU a site in a loop remembers the segment
+// that it last hit, and keeps its count in registers until the function ends.
+#include "device/Clones.h"
+#include "device/Counting.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace gpumemprof::device {
+
+// Each costs five registers.
+static constexpr unsigned MostLastHits = 4;
+static constexpr unsigned GlobalAddressSpace = 1;
+
+// "file:line" in the program's own source, or the function's name without debug information.
+static std::string sourceLocationOf(const Instruction &I) {
+  const DILocation *Where = I.getDebugLoc();
+  auto IsSystem = [](StringRef File) {
+    return File.contains("/include/hip/") || File.contains("/include/__clang_");
+  };
+  while (Where && Where->getInlinedAt() && (!Where->getLine() || IsSystem(Where->getFilename())))
+    Where = Where->getInlinedAt();
+  if (!Where || !Where->getLine())
+    return demangle(I.getFunction()->getName().split("__gpu_memprof_").first);
+
+  std::string Location = (Where->getFilename() + ":" + Twine(Where->getLine())).str();
+  if (!Where->getFilename().starts_with("/") && !Where->getDirectory().empty())
+    Location = Where->getDirectory().str() + "/" + Location;
+  return StringRef(Location).take_back(GPU_LOCATION_BYTES - 1).str();
+}
+
+namespace {
+
+class LookupWriter {
+public:
+  LookupWriter(Function &F, Options Chosen, Library &Lib)
+      : F(F), Slot(slotOf(F)), Chosen(Chosen), Lib(Lib) {
+    for (auto Component = scc_begin(&F); !Component.isAtEnd(); ++Component)
+      if (Component.hasCycle())
+        InCycle.insert(Component->begin(), Component->end());
+  }
+
+  void count(const Access &A) {
+    Builder B(A.At);
+    Value *Site = B.getInt64(A.site()), *Happens = A.Active ? A.Active : B.getTrue();
+    if (Chosen.Counting == Mode::Detail && A.Kind != GPU_OPAQUE)
+      Lib.call(B, A.Length ? "detail_range_add" : "detail_add",
+               {Slot, A.Object, A.Address, Site, A.Length ? A.Length : Happens, locationOf(A, B)});
+    else if (A.Length)
+      Lib.call(B, "range_add", {Slot, A.Address, Site, A.Length});
+    else if (Chosen.Counting != Mode::Merged)
+      Lib.call(B, "naive_add", {Slot, A.Address, Site, Happens});
+    else if (Chosen.Flushing == Flush::Unit)
+      Lib.call(B, "unit_add", {Slot, A.Address, Site, Happens});
+    else if (InCycle.contains(A.At->getParent()) && LastHits.size() < MostLastHits)
+      Lib.call(B, "cached_add", {Slot, newLastHit(Site, B), A.Address, Site, Happens});
+    else
+      Lib.call(B, "wave_add", {Slot, A.Address, Site, Happens});
+  }
+
+  void noteOpaque(Instruction *At) {
+    Builder B(At);
+    Lib.call(B, "opaque_access", Slot);
+  }
+
+  // Each exit has its own flush, so that a lane that leaves early waits for no other.
+  void flushAtExits() {
+    SmallVector<Instruction *> Exits(
+        make_pointer_range(make_filter_range(instructions(F), isExit)));
+    for (Instruction *Exit : Exits) {
+      Builder B(Exit);
+      for (auto [Hit, Site] : LastHits)
+        Lib.call(B, "cached_flush", {Slot, Hit, Site});
+    }
+  }
+
+private:
+  static bool isExit(const Instruction &I) { return isa<ReturnInst>(I) || endsWorkItem(I); }
+
+  Value *newLastHit(Value *Site, Builder &B) {
+    Type *LastHit = StructType::get(B.getInt64Ty(), B.getInt64Ty(), B.getInt32Ty());
+    return LastHits.emplace_back(newZeroedLocal(F, LastHit), Site).first;
+  }
+
+  Constant *locationOf(const Access &A, Builder &B) {
+    std::string Text = sourceLocationOf(*A.At);
+    Constant *&Location = SourceLocations[Text];
+    if (!Location)
+      Location = B.CreateGlobalString(Text, "__gpu_memprof_location", GlobalAddressSpace);
+    return Location;
+  }
+
+  Function &F;
+  Value *Slot;
+  Options Chosen;
+  Library &Lib;
+  SmallPtrSet<const BasicBlock *, 16> InCycle;
+  SmallVector<std::pair<Value *, Value *>> LastHits; // With their sites.
+  StringMap<Constant *> SourceLocations;
+};
+
+} // namespace
+
+void countLookups(Function &Clone, const FunctionAccesses &Accesses, Options Chosen, Library &Lib) {
+  LookupWriter Writer(Clone, Chosen, Lib);
+  for (const Access &A : Accesses.Counted)
+    Writer.count(A);
+  for (Instruction *At : Accesses.Opaque)
+    Writer.noteOpaque(At);
+  Writer.flushAtExits();
+}
+
+} // namespace gpumemprof::device
