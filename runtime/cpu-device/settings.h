@@ -1,6 +1,7 @@
 // The shape of the machine that the CPU device presents.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -16,6 +17,8 @@ enum {
 struct settings {
   int devices, units;
   uint64_t memory_bytes; // Of each device.
+  bool shuffles;
+  uint64_t shuffle_seed;
 };
 
 // From the environment, read once.

@@ -1,12 +1,16 @@
 // Memory, locks and messages for the device's own use.
 #include "support.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { SMALLEST_CLASS = 4, CLASSES = 64, CHUNK_BYTES = 64 << 10 };
 
@@ -22,11 +26,35 @@ void drop_lock(const enum lock *lock) {
   pthread_mutex_unlock(&locks[*lock]);
 }
 
-bool is_held(enum lock lock) {
-  if (pthread_mutex_trylock(&locks[lock]) != 0)
-    return true;
+static void futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout) {
+  int program_errno = errno;
+  syscall(SYS_futex, word, operation, value, timeout);
+  errno = program_errno;
+}
+
+void wait_for_wake(struct condition *condition, enum lock lock, uint64_t timeout_ns) {
+  struct timespec timeout = {timeout_ns / NS_PER_S, timeout_ns % NS_PER_S};
+  uint32_t wakes = condition->wakes;
+  ++condition->sleepers;
   drop_lock(&lock);
-  return false;
+  futex(&condition->wakes, FUTEX_WAIT_PRIVATE, wakes, timeout_ns == NO_TIMEOUT ? NULL : &timeout);
+  take_lock(lock);
+  --condition->sleepers;
+}
+
+static void wake(struct condition *condition, uint32_t most) {
+  if (!condition->sleepers)
+    return;
+  ++condition->wakes;
+  futex(&condition->wakes, FUTEX_WAKE_PRIVATE, most, NULL);
+}
+
+void wake_one(struct condition *condition) {
+  wake(condition, 1);
+}
+
+void wake_all(struct condition *condition) {
+  wake(condition, INT32_MAX);
 }
 
 static void take_all_locks(void) {
@@ -39,7 +67,8 @@ static void drop_all_locks(void) {
     drop_lock(&lock);
 }
 
-__attribute__((constructor)) static void guard_forks(void) {
+// It runs first, so that the other handlers in a child find the locks free.
+__attribute__((constructor(101))) static void guard_forks(void) {
   pthread_atfork(take_all_locks, drop_all_locks, drop_all_locks);
 }
 
@@ -57,7 +86,7 @@ void fatal(const char *format, ...) {
 uint64_t now_ns(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000ull + time.tv_nsec;
+  return (uint64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
 void *map_pages(size_t bytes) {
@@ -81,7 +110,8 @@ void *own_alloc(size_t bytes) {
   void *block = free_blocks[class];
   if (block) {
     free_blocks[class] = *(void **)block;
-    return fill_bytes(block, 0, bytes);
+    *(void **)block = NULL;
+    return block;
   }
   size_t step = (size_t)1 << class, chunk_bytes = round_up(step, CHUNK_BYTES);
   char *chunk = map_pages(chunk_bytes);
@@ -93,9 +123,11 @@ void *own_alloc(size_t bytes) {
 }
 
 void own_free(void *block, size_t bytes) {
+  if (!block)
+    return;
+  fill_bytes(block, 0, bytes);
   HOLD(LOCK_OWN_HEAP);
-  if (block)
-    push_block(class_of(bytes), block);
+  push_block(class_of(bytes), block);
 }
 
 void *own_grow(void *items, size_t *capacity, size_t count, size_t item_bytes) {

@@ -108,6 +108,7 @@ static void streams_and_graphs() {
   FAILS(hipEventElapsedTime(&milliseconds, start, stop), hipErrorInvalidHandle);
   OK(hipLaunchHostFunc(stream, [](void *) { usleep(2000); }, nullptr));
   OK(hipEventRecord(stop, stream));
+  OK(hipEventSynchronize(stop));
   OK(hipEventElapsedTime(&milliseconds, start, stop));
   EXPECT(milliseconds >= 2);
 
@@ -135,6 +136,7 @@ static void threads_and_forks() {
   std::thread other(launch);
   launch();
   other.join();
+  finish();
   if (fork() == 0) {
     launch();
     _exit(read_counter() != before + 30000);

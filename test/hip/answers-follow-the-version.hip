@@ -71,7 +71,21 @@ static void check_launch() {
   EXPECT(*size == 64);
 }
 
+static void check_lookup_by_name() {
+#if HIP_VERSION >= 60200000
+  decltype(hipGetDeviceProperties) *get;
+  hipDriverProcAddressQueryResult result;
+  hipDeviceProp_t properties;
+  OK(hipGetProcAddress("hipGetDeviceProperties", (void **)&get, 600, 0, &result));
+  OK(get(&properties, 0));
+  EXPECT(!strcmp(properties.gcnArchName, "gfx90a") && result == HIP_GET_PROC_ADDRESS_SUCCESS);
+  FAILS(hipGetProcAddress("hipAbsent", (void **)&get, 600, 0, &result), hipErrorInvalidValue);
+  EXPECT(result == HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+#endif
+}
+
 int main() {
+  check_lookup_by_name();
   check_properties();
   check_memory_types();
   check_launch();

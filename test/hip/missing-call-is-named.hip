@@ -2,16 +2,15 @@
 // that fails, and is named once.
 // RUN: %hip_cpu -fgpu-memprof %s -o %t && %profile %t 2>&1 | count 0
 // RUN: %profile %t call 2>%t.log && FileCheck %s <%t.log && count 2 <%t.log
-// CHECK: gpu-memprof CPU device: this device lacks hipGraphCreate; avoid that call, or build for a GPU
+// CHECK: gpu-memprof CPU device: this device lacks hipProfilerStart; avoid that call, or build for a GPU
 // CHECK: gpu-memprof CPU device: this device lacks hipIpcGetMemHandle;
 #include "expect.h"
 
 int main(int argc, char **) {
   int *values = zeros<int>(1);
   if (argc > 1) {
-    hipGraph_t graph;
-    FAILS(hipGraphCreate(&graph, 0), hipErrorNotSupported);
-    FAILS(hipGraphCreate(&graph, 0), hipErrorNotSupported);
+    FAILS(hipProfilerStart(), hipErrorNotSupported);
+    FAILS(hipProfilerStart(), hipErrorNotSupported);
     // The profiler stands in front of this one.
     hipIpcMemHandle_t handle;
     FAILS(hipIpcGetMemHandle(&handle, values), hipErrorNotSupported);

@@ -15,7 +15,8 @@ enum {
 };
 
 static struct range *live;
-static struct range *spare[CLASSES]; // Linked through `above`.
+static struct range *spare[CLASSES];   // Linked through `above`.
+static struct range *retired[CLASSES]; // Freed but still held. Linked likewise.
 static uint64_t used[MAX_DEVICES];
 // The arena is known by its last byte. A pointer to its next block would hide that block's leak.
 static char *arena_end;
@@ -54,29 +55,60 @@ static bool starts_coarse_grained(enum block_kind kind, unsigned flags) {
   return kind != MANAGED && !(flags & hipDeviceMallocFinegrained);
 }
 
-hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, unsigned flags) {
+static struct range **list_for(struct range **lists, size_t bytes) {
+  size_t class_bytes;
+  return &lists[class_of(bytes, &class_bytes)];
+}
+
+static void push(struct range **list, struct block *block) {
+  block->range.above = *list;
+  *list = &block->range;
+}
+
+static struct block *unlink_block(struct range **link) {
+  struct block *block = (struct block *)*link;
+  *link = block->range.above;
+  return block;
+}
+
+// What a stream frees it can have again at once, since its commands run in order.
+static struct block *find_unused(size_t bytes, const void *stream) {
+  struct range **link = list_for(retired, bytes);
+  for (; stream && *link; link = &(*link)->above)
+    if (((struct block *)*link)->freed_in == stream)
+      return unlink_block(link);
+  link = list_for(spare, bytes);
+  if (*link)
+    return unlink_block(link);
+  size_t class_bytes;
+  class_of(bytes, &class_bytes);
+  char *memory = fresh_memory(class_bytes);
+  if (!memory)
+    return NULL;
+  struct block *block = own_alloc(sizeof *block);
+  block->range.start = (uintptr_t)memory;
+  return block;
+}
+
+hipError_t allocate_like(void **address, size_t bytes, struct block wanted, const void *stream) {
   if (!address)
     return hipErrorInvalidValue;
   *address = NULL;
   if (!bytes)
     return hipSuccess;
   HOLD(LOCK_MEMORY);
-  struct block wanted = {
-      {.bytes = bytes}, kind, current_device(), flags, starts_coarse_grained(kind, flags)};
+  wanted.range.bytes = bytes;
   uint64_t capacity = settings()->memory_bytes;
-  uint64_t most = kind & (MANAGED | PINNED) ? 1ull << 40 : capacity;
+  uint64_t most = wanted.kind & (MANAGED | PINNED) ? 1ull << 40 : capacity;
   if (bytes > most || device_bytes_of(&wanted) > capacity - used[wanted.device])
     return hipErrorOutOfMemory;
-  size_t class_bytes;
-  struct range **reusable = &spare[class_of(bytes, &class_bytes)];
-  struct block *block = (struct block *)*reusable;
-  wanted.range.start = block ? block->range.start : (uintptr_t)fresh_memory(class_bytes);
-  if (!wanted.range.start)
+  struct block *block = find_unused(bytes, stream);
+  if (!block)
     return hipErrorOutOfMemory;
-  if (block)
-    *reusable = block->range.above;
-  else
-    block = own_alloc(sizeof *block);
+  wanted.range.start = block->range.start;
+  wanted.holds = block->holds;
+  wanted.is_coarse_grained = starts_coarse_grained(wanted.kind, wanted.flags);
+  wanted.is_allocated = !wanted.is_of_graph;
   *block = wanted;
   add_range(&live, &block->range);
   used[block->device] += device_bytes_of(block);
@@ -84,51 +116,130 @@ hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, un
   return hipSuccess;
 }
 
-hipError_t register_block(void *address, size_t bytes, unsigned flags) {
-  HOLD(LOCK_MEMORY);
-  if (find_range(live, (uintptr_t)address, bytes))
-    return hipErrorHostMemoryAlreadyRegistered;
-  struct block *block = own_alloc(sizeof *block);
-  *block = (struct block){
-      {.start = (uintptr_t)address, .bytes = bytes}, REGISTERED, current_device(), flags, false};
-  add_range(&live, &block->range);
-  return hipSuccess;
+hipError_t allocate_block(void **address, size_t bytes, enum block_kind kind, unsigned flags) {
+  struct block wanted = {.kind = kind, .device = current_device(), .flags = flags};
+  return allocate_like(address, bytes, wanted, NULL);
 }
 
-static void release(struct block *block) {
-  remove_range(&live, &block->range);
-  used[block->device] -= device_bytes_of(block);
-  if (block->kind == REGISTERED) {
-    own_free(block, sizeof *block);
-    return;
-  }
+bool register_block(void *address, size_t bytes, struct block wanted) {
+  HOLD(LOCK_MEMORY);
+  if (find_range(live, (uintptr_t)address, bytes))
+    return false;
+  struct block *block = own_alloc(sizeof *block);
+  *block = wanted;
+  block->range = (struct range){.start = (uintptr_t)address, .bytes = bytes};
+  block->is_allocated = true;
+  add_range(&live, &block->range);
+  return true;
+}
+
+static void recycle(struct block *block) {
   size_t class_bytes;
-  struct range **reusable = &spare[class_of(block->range.bytes, &class_bytes)];
+  struct range **list = &spare[class_of(block->range.bytes, &class_bytes)];
   if (class_bytes >= RELEASED_FROM_BYTES)
     madvise((void *)block->range.start, class_bytes, MADV_DONTNEED);
-  block->range.above = *reusable;
-  *reusable = &block->range;
+  push(list, block);
+}
+
+static void release(struct block *block, const void *stream) {
+  remove_range(&live, &block->range);
+  used[block->device] -= device_bytes_of(block);
+  block->is_allocated = false;
+  block->is_of_graph = false;
+  block->freed_in = stream;
+  if (block->kind & (REGISTERED | MAPPED))
+    own_free(block, sizeof *block);
+  else if (block->holds)
+    push(list_for(retired, block->range.bytes), block);
+  else
+    recycle(block);
+}
+
+static void deallocate(struct block *block, const void *stream) {
+  if (block->is_of_graph && block->holds)
+    block->is_allocated = false;
+  else
+    release(block, stream);
+}
+
+static struct block *block_starting_at(const void *address, unsigned kinds) {
+  struct block *block = (struct block *)find_range(live, (uintptr_t)address, 1);
+  return block && block->range.start == (uintptr_t)address && block->kind & kinds ? block : NULL;
 }
 
 hipError_t free_block(void *address, unsigned kinds) {
   HOLD(LOCK_MEMORY);
-  struct block *block = (struct block *)find_range(live, (uintptr_t)address, 1);
-  if (!block || block->range.start != (uintptr_t)address || !(block->kind & kinds))
+  struct block *block = block_starting_at(address, kinds);
+  if (!block || !block->is_allocated)
     return address ? hipErrorInvalidValue : hipSuccess;
-  release(block);
+  deallocate(block, NULL);
   return hipSuccess;
+}
+
+struct block *hold_block_at(const void *address) {
+  HOLD(LOCK_MEMORY);
+  struct block *block = block_starting_at(address, DEVICE | MANAGED | PINNED);
+  if (block)
+    ++block->holds;
+  return block;
+}
+
+void hold_block(struct block *block) {
+  HOLD(LOCK_MEMORY);
+  ++block->holds;
+}
+
+void drop_block(struct block *block) {
+  HOLD(LOCK_MEMORY);
+  --block->holds;
+  if (block->holds || block->is_allocated)
+    return;
+  if (block->is_of_graph) {
+    release(block, NULL);
+    return;
+  }
+  struct range **link = list_for(retired, block->range.bytes);
+  while (*link != &block->range)
+    link = &(*link)->above;
+  recycle(unlink_block(link));
+}
+
+bool free_held_block(struct block *block, const void *stream) {
+  HOLD(LOCK_MEMORY);
+  if (!block->is_allocated)
+    return false;
+  deallocate(block, stream);
+  return true;
+}
+
+void allocate_held_block(struct block *block) {
+  HOLD(LOCK_MEMORY);
+  block->is_allocated = block->is_of_graph;
+}
+
+bool claim_device_bytes(int device, uint64_t bytes) {
+  HOLD(LOCK_MEMORY);
+  if (bytes > settings()->memory_bytes - used[device])
+    return false;
+  used[device] += bytes;
+  return true;
+}
+
+void return_device_bytes(int device, uint64_t bytes) {
+  HOLD(LOCK_MEMORY);
+  used[device] -= bytes;
 }
 
 void free_all_blocks(int device) {
   HOLD(LOCK_MEMORY);
   struct range *kept = NULL;
   while (live) {
-    struct range *range = live;
-    if (((struct block *)range)->device == device) {
-      release((struct block *)range);
+    struct block *block = (struct block *)live;
+    if (block->device == device && block->kind != MAPPED) {
+      release(block, NULL);
     } else {
-      remove_range(&live, range);
-      add_range(&kept, range);
+      remove_range(&live, &block->range);
+      add_range(&kept, &block->range);
     }
   }
   live = kept;

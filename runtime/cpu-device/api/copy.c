@@ -1,46 +1,13 @@
 // The HIP calls that copy and set memory. Each is a special case of a box of rows and slices.
+#include "api/copy.h"
 #include "api/memory.h"
 #include "api/stream.h"
+#include "graph/capture.h"
 
-struct box {
-  char *start;
-  size_t pitch, slice_pitch;
-};
+// A larger copy from pageable memory makes its caller wait.
+enum { MAX_STAGED_BYTES = 64 << 10 };
 
-struct transfer {
-  hipExtent extent; // The width is in bytes.
-  struct box to, from;
-  uint32_t pattern, pattern_bytes; // 0 bytes in a copy.
-};
-
-static void fill_row(char *row, size_t bytes, const struct transfer *fill) {
-  if (fill->pattern_bytes == 1) {
-    fill_bytes(row, fill->pattern, bytes);
-    return;
-  }
-  copy_bytes(row, &fill->pattern, fill->pattern_bytes);
-  for (size_t done = fill->pattern_bytes; done < bytes; done *= 2)
-    copy_bytes(row + done, row, smaller(done, bytes - done));
-}
-
-static char *row_at(struct box place, size_t y, size_t z) {
-  return place.start + z * place.slice_pitch + y * place.pitch;
-}
-
-static void run_transfer(const void *data) {
-  const struct transfer *transfer = data;
-  for (size_t z = 0; z < transfer->extent.depth; ++z) {
-    for (size_t y = 0; y < transfer->extent.height; ++y) {
-      char *row = row_at(transfer->to, y, z);
-      if (transfer->pattern_bytes)
-        fill_row(row, transfer->extent.width, transfer);
-      else
-        copy_bytes(row, row_at(transfer->from, y, z), transfer->extent.width);
-    }
-  }
-}
-
-// A range that starts in a known block must end in that block.
+// A range that starts in an allocated block must end in that block.
 static hipError_t check_place(struct box place, hipExtent extent) {
   REQUIRE(place.start, hipErrorInvalidValue);
   REQUIRE(extent.width <= place.pitch, hipErrorInvalidPitchValue);
@@ -48,25 +15,12 @@ static hipError_t check_place(struct box place, hipExtent extent) {
   unsigned __int128 span = (unsigned __int128)(extent.depth - 1) * place.slice_pitch +
                            (unsigned __int128)(extent.height - 1) * place.pitch + extent.width;
   uint64_t room = block.range.start + block.range.bytes - (uintptr_t)place.start;
-  REQUIRE(!block.kind || block.kind == REGISTERED || span <= room, hipErrorInvalidValue);
+  REQUIRE(!block.kind || block.kind & (REGISTERED | MAPPED) || span <= room, hipErrorInvalidValue);
   return hipSuccess;
 }
 
-static hipError_t start_transfer(const struct transfer *transfer, hipStream_t stream) {
-  hipExtent extent = transfer->extent;
-  if (!extent.width || !extent.height || !extent.depth)
-    return require_stream(stream);
-  TRY(check_place(transfer->to, extent));
-  if (!transfer->pattern_bytes)
-    TRY(check_place(transfer->from, extent));
-  return submit(stream, run_transfer, transfer, sizeof *transfer);
-}
-
-static hipError_t copy(struct box to, struct box from, hipExtent extent, hipMemcpyKind kind,
-                       hipStream_t stream) {
-  REQUIRE((unsigned)kind <= hipMemcpyDefault || kind == hipMemcpyDeviceToDeviceNoCU,
-          hipErrorInvalidMemcpyDirection);
-  return start_transfer(&(struct transfer){.extent = extent, .to = to, .from = from}, stream);
+static bool is_empty(hipExtent extent) {
+  return !extent.width || !extent.height || !extent.depth;
 }
 
 static struct box place_in(hipPitchedPtr box, hipPos at) {
@@ -76,16 +30,94 @@ static struct box place_in(hipPitchedPtr box, hipPos at) {
   return place;
 }
 
-HIP_API hipMemcpy3DAsync(const hipMemcpy3DParms *request, hipStream_t stream) {
+hipError_t prepare_copy(struct action *action, const hipMemcpy3DParms *request) {
   REQUIRE(request && !request->srcArray && !request->dstArray, hipErrorInvalidValue);
-  return copy(place_in(request->dstPtr, request->dstPos),
-              place_in(request->srcPtr, request->srcPos), request->extent, request->kind, stream);
+  REQUIRE((unsigned)request->kind <= hipMemcpyDefault ||
+              request->kind == hipMemcpyDeviceToDeviceNoCU,
+          hipErrorInvalidMemcpyDirection);
+  struct transfer copy = {.extent = request->extent,
+                          .to = place_in(request->dstPtr, request->dstPos),
+                          .from = place_in(request->srcPtr, request->srcPos)};
+  *action = (struct action){ACTION_TRANSFER, .transfer = copy};
+  if (is_empty(copy.extent))
+    return hipSuccess;
+  TRY(check_place(copy.to, copy.extent));
+  return check_place(copy.from, copy.extent);
+}
+
+hipError_t prepare_fill(struct action *action, const hipMemsetParams *request) {
+  unsigned element_bytes = request->elementSize;
+  REQUIRE(element_bytes == 1 || element_bytes == 2 || element_bytes == 4, hipErrorInvalidValue);
+  REQUIRE(request->width <= SIZE_MAX / element_bytes, hipErrorInvalidValue);
+  size_t row_bytes = request->width * element_bytes;
+  struct transfer fill = {.extent = {row_bytes, request->height, 1},
+                          .to = {request->dst, request->height > 1 ? request->pitch : row_bytes, 0},
+                          .pattern = request->value,
+                          .pattern_bytes = element_bytes};
+  *action = (struct action){ACTION_TRANSFER, .transfer = fill};
+  return is_empty(fill.extent) ? hipSuccess : check_place(fill.to, fill.extent);
+}
+
+static bool is_synchronous(hipStream_t stream) {
+  return stream == SYNCHRONOUS || stream == SYNCHRONOUS_PER_THREAD;
+}
+
+static hipError_t start(hipStream_t stream, const struct action *action,
+                        const hipGraphNodeParams *request, bool waits) {
+  if (is_synchronous(stream)) {
+    TRY(require_no_capture(hipErrorStreamCaptureImplicit));
+    stream = stream == SYNCHRONOUS ? NULL : hipStreamPerThread;
+  }
+  if (is_empty(action->transfer.extent))
+    return require_stream(stream);
+  return waits ? submit_and_wait(stream, action, request) : submit(stream, action, request);
+}
+
+// The device knows no block for a module's variable, so the copy's kind has a say.
+static enum block_kind kind_of_side(const char *address, bool is_said_to_be_on_device) {
+  enum block_kind kind = block_at(address).kind;
+  return !kind && is_said_to_be_on_device ? DEVICE : kind;
+}
+
+// A synchronous copy within the device does not wait. Any copy is done with pageable memory when
+// its call returns.
+static hipError_t start_copy(hipMemcpy3DParms copy, hipStream_t stream, bool must_wait) {
+  struct action action;
+  TRY(prepare_copy(&action, &copy));
+  bool is_within = copy.kind == hipMemcpyDeviceToDevice || copy.kind == hipMemcpyDeviceToDeviceNoCU;
+  enum block_kind to =
+      kind_of_side(action.transfer.to.start, is_within || copy.kind == hipMemcpyHostToDevice);
+  enum block_kind from =
+      kind_of_side(action.transfer.from.start, is_within || copy.kind == hipMemcpyDeviceToHost);
+  action.reads_early = !must_wait && !from && copy.kind == hipMemcpyHostToDevice &&
+                       copy.extent.height == 1 && copy.extent.depth == 1 &&
+                       copy.extent.width <= MAX_STAGED_BYTES;
+  bool waits = must_wait ? to != DEVICE || from != DEVICE : (!to || !from) && !action.reads_early;
+  hipGraphNodeParams request = {hipGraphNodeTypeMemcpy, .memcpy.copyParams = copy};
+  return start(stream, &action, &request, waits);
+}
+
+static hipMemcpy3DParms copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                     size_t width, size_t height, hipMemcpyKind kind) {
+  return (hipMemcpy3DParms){.dstPtr = {to, to_pitch, width, height},
+                            .srcPtr = {(void *)from, from_pitch, width, height},
+                            .extent = {width, height, 1},
+                            .kind = kind};
+}
+
+hipMemcpy3DParms copy_of_bytes(void *to, const void *from, size_t bytes, hipMemcpyKind kind) {
+  return copy_of_rows(to, bytes, from, bytes, bytes, 1, kind);
+}
+
+HIP_API hipMemcpy3DAsync(const hipMemcpy3DParms *request, hipStream_t stream) {
+  REQUIRE(request, hipErrorInvalidValue);
+  return start_copy(*request, stream, is_synchronous(stream));
 }
 
 HIP_API hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
-  return copy((struct box){to, to_pitch, 0}, (struct box){(char *)from, from_pitch, 0},
-              (hipExtent){width, height, 1}, kind, stream);
+  hipMemcpy3DParms copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
+  return hipMemcpy3DAsync(&copy, stream);
 }
 
 HIP_API hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
@@ -95,7 +127,7 @@ HIP_API hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind k
 
 HIP_API hipMemcpyWithStream(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
                             hipStream_t stream) {
-  return hipMemcpyAsync(to, from, bytes, kind, stream);
+  return start_copy(copy_of_bytes(to, from, bytes, kind), stream, true);
 }
 
 HIP_API hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,
@@ -113,62 +145,98 @@ static hipError_t find_in_symbol(char **address, const void *symbol, size_t byte
   return hipSuccess;
 }
 
-HIP_API hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
-                               hipMemcpyKind kind, hipStream_t stream) {
+hipError_t copy_to_symbol(hipMemcpy3DParms *copy, const void *symbol, const void *from,
+                          size_t bytes, size_t offset, hipMemcpyKind kind) {
   char *to;
   REQUIRE(kind != hipMemcpyDeviceToHost && kind != hipMemcpyHostToHost,
           hipErrorInvalidMemcpyDirection);
   TRY(find_in_symbol(&to, symbol, bytes, offset));
-  return hipMemcpyAsync(to, from, bytes, kind, stream);
+  return ANSWER(copy, copy_of_bytes(to, from, bytes, kind));
 }
 
-HIP_API hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
-                                 hipMemcpyKind kind, hipStream_t stream) {
+hipError_t copy_from_symbol(hipMemcpy3DParms *copy, void *to, const void *symbol, size_t bytes,
+                            size_t offset, hipMemcpyKind kind) {
   char *from;
   REQUIRE(kind != hipMemcpyHostToDevice && kind != hipMemcpyHostToHost,
           hipErrorInvalidMemcpyDirection);
   TRY(find_in_symbol(&from, symbol, bytes, offset));
-  return hipMemcpyAsync(to, from, bytes, kind, stream);
+  return ANSWER(copy, copy_of_bytes(to, from, bytes, kind));
 }
 
-static hipError_t fill(struct box to, hipExtent extent, uint32_t pattern, uint32_t pattern_bytes,
-                       hipStream_t stream) {
-  return start_transfer(&(struct transfer){extent, to, {0}, pattern, pattern_bytes}, stream);
+HIP_API hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
+                               hipMemcpyKind kind, hipStream_t stream) {
+  hipMemcpy3DParms copy;
+  TRY(copy_to_symbol(&copy, symbol, from, bytes, offset, kind));
+  return hipMemcpy3DAsync(&copy, stream);
 }
 
+HIP_API hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
+                                 hipMemcpyKind kind, hipStream_t stream) {
+  hipMemcpy3DParms copy;
+  TRY(copy_from_symbol(&copy, to, symbol, bytes, offset, kind));
+  return hipMemcpy3DAsync(&copy, stream);
+}
+
+// As in ROCm, a synchronous set does not wait if it starts where a block of device memory does.
+static hipError_t start_fill(const struct action *action, hipMemsetParams fill,
+                             hipStream_t stream) {
+  struct block block = block_at(fill.dst);
+  bool starts_device_block = block.kind == DEVICE && block.range.start == (uintptr_t)fill.dst;
+  hipGraphNodeParams request = {hipGraphNodeTypeMemset, .memset = fill};
+  return start(stream, action, &request, is_synchronous(stream) && !starts_device_block);
+}
+
+static hipError_t fill_elements(void *to, unsigned value, unsigned element_bytes, size_t count,
+                                hipStream_t stream) {
+  hipMemsetParams fill = {
+      .dst = to, .elementSize = element_bytes, .value = value, .width = count, .height = 1};
+  struct action action;
+  TRY(prepare_fill(&action, &fill));
+  return start_fill(&action, fill, stream);
+}
+
+// A node's parameters have no depth, so there the slices count as further rows.
 HIP_API hipMemset3DAsync(hipPitchedPtr box, int value, hipExtent extent, hipStream_t stream) {
-  return fill(place_in(box, (hipPos){0}), extent, value, 1, stream);
+  struct transfer transfer = {extent, place_in(box, (hipPos){0}), .pattern = value,
+                              .pattern_bytes = 1};
+  if (!is_empty(extent))
+    TRY(check_place(transfer.to, extent));
+  hipMemsetParams fill = {.dst = box.ptr,
+                          .elementSize = 1,
+                          .value = value,
+                          .pitch = box.pitch,
+                          .width = extent.width,
+                          .height = extent.height * extent.depth};
+  return start_fill(&(struct action){ACTION_TRANSFER, .transfer = transfer}, fill, stream);
 }
 
 HIP_API hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                          hipStream_t stream) {
-  return fill((struct box){to, pitch, 0}, (hipExtent){width, height, 1}, value, 1, stream);
+  return hipMemset3DAsync((hipPitchedPtr){to, pitch, width, height}, value,
+                          (hipExtent){width, height, 1}, stream);
 }
 
 // clang-format off
 #define UNWRAP(...) __VA_ARGS__
 
-// Each synchronous call is its asynchronous variant on the null stream.
 #define WAITING(name, parameters, ...)                                                             \
-  HIP_API name parameters { return name##Async(__VA_ARGS__, NULL); }
+  HIP_API name parameters { return name##Async(__VA_ARGS__, SYNCHRONOUS); }
 
 #define BOTH(name, parameters, call, ...)                                                          \
   HIP_API name##Async(UNWRAP parameters, hipStream_t stream) { return call; }                      \
   WAITING(name, parameters, __VA_ARGS__)
 
-#define DIRECTED_COPY(name, source)                                                                \
+#define DIRECTED_COPY(name, source, kind)                                                          \
   BOTH(name, (void *to, source from, size_t bytes),                                                \
-       hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream), to, from, bytes)
+       hipMemcpyAsync(to, from, bytes, kind, stream), to, from, bytes)
 
 #define ELEMENT_FILL(name, type, bytes)                                                            \
   BOTH(name, (void *to, type value, size_t count),                                                 \
-       count > SIZE_MAX / bytes ? noted(hipErrorInvalidValue)                                      \
-       : fill((struct box){to, count * bytes, 0}, (hipExtent){count * bytes, 1, 1}, value, bytes, stream), \
-       to, value, count)
+       fill_elements(to, value, bytes, count, stream), to, value, count)
 
-DIRECTED_COPY(hipMemcpyHtoD, const void *)
-DIRECTED_COPY(hipMemcpyDtoH, void *)
-DIRECTED_COPY(hipMemcpyDtoD, void *)
+DIRECTED_COPY(hipMemcpyHtoD, const void *, hipMemcpyHostToDevice)
+DIRECTED_COPY(hipMemcpyDtoH, void *, hipMemcpyDeviceToHost)
+DIRECTED_COPY(hipMemcpyDtoD, void *, hipMemcpyDeviceToDevice)
 ELEMENT_FILL(hipMemset, int, 1)
 ELEMENT_FILL(hipMemsetD8, unsigned char, 1)
 ELEMENT_FILL(hipMemsetD16, unsigned short, 2)

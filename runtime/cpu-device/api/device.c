@@ -1,7 +1,10 @@
 // The HIP calls that choose devices and set them up.
 #include "api/memory.h"
+#include "api/stream.h"
+#include "graph/capture.h"
 #include "settings.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 
 // Defined by the program, through the driver's hip/hip_version.h. Absent if no source of it that
@@ -65,14 +68,14 @@ HIP_API hipChooseDevice(int *device, const void *wanted) {
 HIP_API hipChooseDeviceR0000(int *, const void *) __attribute__((alias("hipChooseDevice")));
 HIP_API hipChooseDeviceR0600(int *, const void *) __attribute__((alias("hipChooseDevice")));
 
-// Waits for a kernel that another thread has launched.
 HIP_API hipDeviceSynchronize(void) {
-  HOLD(LOCK_LAUNCH);
+  TRY(require_no_capture(hipErrorStreamCaptureUnsupported));
+  synchronize_device(chosen_device);
   return hipSuccess;
 }
 
 HIP_API hipDeviceReset(void) {
-  HOLD(LOCK_LAUNCH);
+  synchronize_device(chosen_device);
   free_all_blocks(chosen_device);
   return hipSuccess;
 }
@@ -133,4 +136,21 @@ HIP_API hipDeviceDisablePeerAccess(int peer) {
   REQUIRE(atomic_exchange(&has_peer_access[chosen_device][peer], false),
           hipErrorPeerAccessNotEnabled);
   return hipSuccess;
+}
+
+// As in ROCm, these are the library's own functions, even where a tool has put its own in front.
+HIP_API hipGetProcAddress(const char *name, void **function, int version, UNUSED uint64_t flags,
+                          int *result) {
+  enum { RENAMED_SINCE = 600 };
+  Dl_info self;
+  REQUIRE(name && function && dladdr(limits, &self), hipErrorInvalidValue);
+  if (version >= RENAMED_SINCE && same_text(name, "hipGetDeviceProperties"))
+    name = "hipGetDevicePropertiesR0600";
+  void *library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  REQUIRE(library, hipErrorInvalidValue);
+  *function = dlsym(library, name);
+  dlclose(library);
+  if (result)
+    *result = *function ? HIP_GET_PROC_ADDRESS_SUCCESS : HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  return noted(*function ? hipSuccess : hipErrorInvalidValue);
 }

@@ -41,7 +41,15 @@ static const struct { hipError_t code; const char *name, *text; } errors[] = {
     ERROR(CooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
     ERROR(NotSupported, "operation not supported"),
     ERROR(StreamCaptureUnsupported, "operation not permitted when stream is capturing"),
+    ERROR(StreamCaptureInvalidated, "an earlier error broke the capture"),
+    ERROR(StreamCaptureMerge, "the operation would merge two captures"),
     ERROR(StreamCaptureUnmatched, "capture was not ended in the same stream as it began"),
+    ERROR(StreamCaptureUnjoined, "the capture has work that its first stream does not wait for"),
+    ERROR(StreamCaptureIsolation, "the event's stream is being captured"),
+    ERROR(StreamCaptureImplicit, "the null stream cannot be used during this capture"),
+    ERROR(CapturedEvent, "the event's stream is being captured"),
+    ERROR(StreamCaptureWrongThread, "the capture was begun by another thread"),
+    ERROR(GraphExecUpdateFailure, "the graph differs too much from the instantiated one"),
     ERROR(Unknown, "unknown error"),
 };
 // clang-format on

@@ -38,7 +38,7 @@ bool is_device(int device);
 
 // HIP_VERSION of the headers that the program was built with.
 int program_hip_version(void);
-enum { HIP_6_0 = 60000000 };
+enum { HIP_5_3 = 50300000, HIP_6_0 = 60000000 };
 
 // Says, once for each `was_reported`, that the device lacks `what`. Returns hipErrorNotSupported.
 hipError_t report_unsupported(const char *what, _Atomic bool *was_reported);

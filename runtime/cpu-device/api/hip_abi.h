@@ -10,9 +10,11 @@ typedef struct ihipEvent_t *hipEvent_t;
 typedef struct ihipModule_t *hipModule_t;
 typedef struct ihipModuleSymbol_t *hipFunction_t;
 typedef struct ihipGraph *hipGraph_t;
+typedef struct hipGraphNode *hipGraphNode_t;
 typedef struct hipGraphExec *hipGraphExec_t;
 typedef struct ihipMemPoolHandle_t *hipMemPool_t;
 
+#define hipStreamLegacy ((hipStream_t)1)
 #define hipStreamPerThread ((hipStream_t)2)
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
@@ -55,7 +57,15 @@ typedef enum {
   hipErrorCooperativeLaunchTooLarge = 720,
   hipErrorNotSupported = 801,
   hipErrorStreamCaptureUnsupported = 900,
+  hipErrorStreamCaptureInvalidated = 901,
+  hipErrorStreamCaptureMerge = 902,
   hipErrorStreamCaptureUnmatched = 903,
+  hipErrorStreamCaptureUnjoined = 904,
+  hipErrorStreamCaptureIsolation = 905,
+  hipErrorStreamCaptureImplicit = 906,
+  hipErrorCapturedEvent = 907,
+  hipErrorStreamCaptureWrongThread = 908,
+  hipErrorGraphExecUpdateFailure = 910,
   hipErrorUnknown = 999,
 } hipError_t;
 
@@ -66,13 +76,15 @@ enum { hipCpuDeviceId = -1, hipStreamNonBlocking = 1, hipEventDisableTiming = 2 
 enum { hipMemAttachGlobal = 1, hipMemAttachHost = 2, hipDeviceMallocFinegrained = 1 };
 enum { hipFuncCachePreferNone = 0, hipSharedMemBankSizeFourByte = 1 };
 enum { hipMemPoolAttrReleaseThreshold = 4, hipLaunchAttributeCooperative = 2 };
-enum { hipStreamCaptureStatusNone = 0, hipStreamCaptureStatusActive = 1 };
-enum { hipStreamCaptureModeRelaxed = 2 };
+enum { hipMemAllocationTypePinned = 1, hipMemAllocationGranularityRecommended = 1 };
+enum { hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead, hipMemAccessFlagsProtReadWrite = 3 };
+enum { HIP_GET_PROC_ADDRESS_SUCCESS, HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND };
 
 typedef enum {
   hipMemcpyHostToHost = 0,
   hipMemcpyHostToDevice = 1,
   hipMemcpyDeviceToHost = 2,
+  hipMemcpyDeviceToDevice = 3,
   hipMemcpyDefault = 4,
   hipMemcpyDeviceToDeviceNoCU = 1024,
 } hipMemcpyKind;
@@ -135,6 +147,25 @@ typedef struct {
 typedef struct {
   int type, id;
 } hipMemLocation;
+
+typedef struct {
+  hipMemLocation location;
+  int flags;
+} hipMemAccessDesc;
+
+// hipMemAllocationProp in HIP 5.2, and from 5.7 on.
+typedef struct {
+  int unused_1;
+  hipMemLocation location;
+  int unused_2, type, unused_3;
+  void *unused_4;
+} hipMemAllocationPropR0502;
+
+typedef struct {
+  int type, unused_1;
+  hipMemLocation location;
+  void *unused_2[2];
+} hipMemAllocationPropR0507;
 
 typedef struct {
   int type, device;
@@ -240,7 +271,7 @@ typedef struct {
   int clockRate, memoryClockRate, memoryBusWidth;
   size_t totalConstMem;
   int major, minor, multiProcessorCount, l2CacheSize, maxThreadsPerMultiProcessor;
-  int unused_1, clockInstructionRate, arch, unused_2[2], pciBusID, unused_3;
+  int unused_1, clockInstructionRate, arch, concurrentKernels, unused_2, pciBusID, unused_3;
   size_t maxSharedMemoryPerMultiProcessor;
   int unused_4, canMapHostMemory, gcnArch;
   char gcnArchName[256];
@@ -259,8 +290,10 @@ typedef struct {
   size_t totalConstMem;
   int major, minor;
   size_t textureAlignment, texturePitchAlignment;
-  int unused_2, multiProcessorCount, unused_3[2], canMapHostMemory, unused_4[45];
-  int pciBusID, unused_5[4], unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize;
+  int deviceOverlap, multiProcessorCount, unused_3[2], canMapHostMemory, unused_4[41];
+  size_t unused_2;
+  int concurrentKernels, unused_17, pciBusID, unused_5[3], asyncEngineCount;
+  int unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize;
   int unused_6, maxThreadsPerMultiProcessor, streamPrioritiesSupported, unused_7[2];
   size_t sharedMemPerMultiprocessor;
   int regsPerMultiprocessor, managedMemory, unused_8[2], hostNativeAtomicSupported, unused_9[2];

@@ -107,7 +107,6 @@ hipError_t load_image(struct instance *instance, const char *image, uint64_t mos
 }
 
 void unload_image(const struct instance *instance) {
-  // A program may exit, from another thread or a signal handler, while a kernel runs.
-  if (instance->library && !is_held(LOCK_LAUNCH))
+  if (instance->library)
     dlclose(instance->library);
 }

@@ -1,11 +1,10 @@
 // The HIP calls that launch kernels, and those that ask how many groups fit.
-#include "execute/launch.h"
+#include "api/launch.h"
 #include "api/module.h"
 #include "api/stream.h"
+#include "execute/crash.h"
 #include "queue/timing.h"
 #include "settings.h"
-
-#include <stdalign.h>
 
 struct launch_shape {
   dim3 groups, group_size;
@@ -13,25 +12,10 @@ struct launch_shape {
   hipStream_t stream;
 };
 
-// The arguments follow it.
-struct packet {
-  alignas(256) launch_t launch;
-  volatile uint64_t *times;
-};
-
 // A launch's arguments may themselves launch kernels.
 enum { MAX_NESTED_LAUNCHES = 16 };
 static _Thread_local struct launch_shape configured[MAX_NESTED_LAUNCHES];
 static _Thread_local size_t configured_count;
-
-static void run_packet(const void *data) {
-  const struct packet *packet = data;
-  launch_t launch = packet->launch;
-  launch.arguments = packet + 1;
-  note_start(packet->times);
-  run_launch(&launch);
-  note_end(packet->times);
-}
 
 static int groups_per_unit(struct function function, uint64_t group_size, uint64_t dynamic_bytes) {
   uint64_t shared_bytes = function.kernel->shared_bytes + smaller(dynamic_bytes, UINT32_MAX);
@@ -78,37 +62,74 @@ static hipError_t pack_arguments(char *packed, const struct cpu_kernel *kernel, 
   return hipSuccess;
 }
 
-static hipError_t launch_function(struct function function, struct launch_shape shape,
-                                  void **values, void **extra, bool cooperative) {
-  volatile uint64_t *times = take_launch_times();
+static hipError_t prepare(struct action *action, struct function function,
+                          const hipKernelNodeParams *request, bool cooperative) {
+  dim3 groups = request->gridDim, size = request->blockDim;
   launch_t launch = {.module = function.module,
                      .kernel = function.kernel,
-                     .groups = {shape.groups.x, shape.groups.y, shape.groups.z},
-                     .group_size = {shape.group_size.x, shape.group_size.y, shape.group_size.z},
+                     .groups = {groups.x, groups.y, groups.z},
+                     .group_size = {size.x, size.y, size.z},
                      .cooperative = cooperative};
-  TRY(check_launch(&launch, shape.shared_bytes));
-  size_t bytes = sizeof(struct packet) + function.kernel->argument_bytes;
-  struct packet *packet = own_alloc(bytes);
-  packet->launch = launch;
-  packet->times = is_capturing(shape.stream) ? NULL : times;
-  hipError_t status = pack_arguments((char *)(packet + 1), function.kernel, values, extra);
-  if (status == hipSuccess)
-    status = submit(shape.stream, run_packet, packet, bytes);
-  own_free(packet, bytes);
-  return status;
+  TRY(check_launch(&launch, request->sharedMemBytes));
+  size_t bytes = function.kernel->argument_bytes;
+  char *packed = own_alloc(bytes);
+  hipError_t status =
+      pack_arguments(packed, function.kernel, request->kernelParams, request->extra);
+  if (status != hipSuccess) {
+    own_free(packed, bytes);
+    return status;
+  }
+  watch_for_crashes();
+  *action = (struct action){ACTION_KERNEL, .launch = launch, .data = packed, .data_bytes = bytes};
+  return hipSuccess;
+}
+
+hipError_t prepare_kernel(struct action *action, const hipKernelNodeParams *request) {
+  struct function function;
+  REQUIRE(request->func, hipErrorInvalidValue);
+  TRY(find_any_function(&function, request->func, current_device()));
+  return prepare(action, function, request, false);
+}
+
+static hipGraphNodeParams describe(const void *function, struct launch_shape shape, void **values,
+                                   void **extra) {
+  return (hipGraphNodeParams){hipGraphNodeTypeKernel,
+                              .kernel = {.func = (void *)function,
+                                         .gridDim = shape.groups,
+                                         .blockDim = shape.group_size,
+                                         .sharedMemBytes = smaller(shape.shared_bytes, UINT32_MAX),
+                                         .kernelParams = values,
+                                         .extra = extra}};
+}
+
+static hipError_t launch_function(hipFunction_t function, struct launch_shape shape, void **values,
+                                  void **extra, bool cooperative) {
+  volatile uint64_t *times = take_launch_times();
+  REQUIRE(function, hipErrorInvalidHandle);
+  hipGraphNodeParams request = describe(function, shape, values, extra);
+  struct action action;
+  TRY(prepare(&action, *(struct function *)function, &request.kernel, cooperative));
+  action.times = times;
+  return submit(shape.stream, &action, &request);
 }
 
 static hipError_t launch_handle(const void *handle, struct launch_shape shape, void **values,
                                 bool cooperative) {
+  volatile uint64_t *times = take_launch_times();
   struct function function;
-  hipError_t status = require_stream(shape.stream);
-  if (status == hipSuccess)
-    status = find_function(&function, handle, hipGetStreamDeviceId(shape.stream));
-  if (status != hipSuccess) {
-    take_launch_times();
-    return status;
-  }
-  return launch_function(function, shape, values, NULL, cooperative);
+  TRY(require_stream(shape.stream));
+  TRY(find_function(&function, handle, hipGetStreamDeviceId(shape.stream)));
+  hipGraphNodeParams request = describe(handle, shape, values, NULL);
+  struct action action;
+  TRY(prepare(&action, function, &request.kernel, cooperative));
+  action.times = times;
+  return submit(shape.stream, &action, &request);
+}
+
+// For a launch call that fails before it has looked at its kernel.
+static hipError_t refuse_launch(hipError_t error) {
+  take_launch_times();
+  return noted(error);
 }
 
 HIP_API __hipPushCallConfiguration(dim3 groups, dim3 group_size, size_t shared_bytes,
@@ -143,7 +164,8 @@ HIP_API hipLaunchCooperativeKernel(const void *handle, dim3 groups, dim3 group_s
 
 // The other attributes are hints.
 HIP_API hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *handle, void **values) {
-  REQUIRE(config && (config->attrs || !config->numAttrs), hipErrorInvalidValue);
+  if (!config || (!config->attrs && config->numAttrs))
+    return refuse_launch(hipErrorInvalidValue);
   bool cooperative = false;
   for (unsigned i = 0; i < config->numAttrs; ++i)
     if (config->attrs[i].id == hipLaunchAttributeCooperative)
@@ -156,8 +178,9 @@ HIP_API hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *handle, 
 HIP_API hipExtLaunchKernel(const void *handle, dim3 groups, dim3 group_size, void **values,
                            size_t shared_bytes, hipStream_t stream, hipEvent_t start,
                            hipEvent_t stop, UNUSED int flags) {
-  if (start)
-    TRY(hipEventRecord(start, stream));
+  hipError_t status = start ? hipEventRecord(start, stream) : hipSuccess;
+  if (status != hipSuccess)
+    return refuse_launch(status);
   TRY(hipLaunchKernel(handle, groups, group_size, values, shared_bytes, stream));
   return stop ? hipEventRecord(stop, stream) : hipSuccess;
 }
@@ -166,20 +189,18 @@ HIP_API hipModuleLaunchKernel(hipFunction_t function, unsigned groups_x, unsigne
                               unsigned groups_z, unsigned size_x, unsigned size_y, unsigned size_z,
                               unsigned shared_bytes, hipStream_t stream, void **values,
                               void **extra) {
-  REQUIRE(function, hipErrorInvalidHandle);
   struct launch_shape shape = {
       {groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
-  return launch_function(*(struct function *)function, shape, values, extra, false);
+  return launch_function(function, shape, values, extra, false);
 }
 
 HIP_API hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned groups_x,
                                          unsigned groups_y, unsigned groups_z, unsigned size_x,
                                          unsigned size_y, unsigned size_z, unsigned shared_bytes,
                                          hipStream_t stream, void **values) {
-  REQUIRE(function, hipErrorInvalidHandle);
   struct launch_shape shape = {
       {groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes, stream};
-  return launch_function(*(struct function *)function, shape, values, NULL, true);
+  return launch_function(function, shape, values, NULL, true);
 }
 
 static hipFuncAttributes attributes_of(struct function function) {

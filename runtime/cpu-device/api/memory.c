@@ -1,6 +1,7 @@
 // The HIP calls that allocate, free and describe memory.
 #include "api/memory.h"
 #include "api/stream.h"
+#include "graph/capture.h"
 #include "settings.h"
 
 enum { PITCH_ALIGNMENT = 256 };
@@ -10,18 +11,21 @@ HIP_API hipExtMallocWithFlags(void **address, size_t bytes, unsigned flags) {
 }
 
 HIP_API hipMalloc(void **address, size_t bytes) {
+  TRY(require_no_strict_capture());
   return hipExtMallocWithFlags(address, bytes, 0);
 }
 
 HIP_API hipMallocManaged(void **address, size_t bytes, unsigned flags) {
   REQUIRE(bytes && (flags == hipMemAttachGlobal || flags == hipMemAttachHost),
           hipErrorInvalidValue);
+  TRY(require_no_strict_capture());
   return noted(allocate_block(address, bytes, MANAGED, flags));
 }
 
 HIP_API hipHostMalloc(void **address, size_t bytes, unsigned flags) {
   unsigned contrary = hipHostMallocCoherent | hipHostMallocNonCoherent;
   REQUIRE((flags & contrary) != contrary, hipErrorInvalidValue);
+  TRY(require_no_strict_capture());
   return noted(allocate_block(address, bytes, PINNED, flags));
 }
 
@@ -63,26 +67,54 @@ HIP_API hipMalloc3D(hipPitchedPtr *block, hipExtent extent) {
   return hipMallocPitch(&block->ptr, &block->pitch, extent.width, rows);
 }
 
+// Waits for all work on the block's device, since any of it may use the block.
+static hipError_t free_when_idle(void *address, unsigned kinds) {
+  struct block block = block_at(address);
+  if (block.kind & kinds && block.range.start == (uintptr_t)address)
+    synchronize_device(block.device);
+  return free_block(address, kinds);
+}
+
 HIP_API hipFree(void *address) {
-  return noted(free_block(address, DEVICE | MANAGED | PINNED));
+  TRY(require_no_strict_capture());
+  return noted(free_when_idle(address, DEVICE | MANAGED | PINNED));
 }
 
 HIP_API hipHostFree(void *address) {
-  return noted(free_block(address, MANAGED | PINNED));
+  TRY(require_no_strict_capture());
+  return noted(free_when_idle(address, MANAGED | PINNED));
 }
 
 HIP_API hipFreeHost(void *address) {
   return hipHostFree(address);
 }
 
-HIP_API hipMallocAsync(void **address, size_t bytes, hipStream_t stream) {
-  TRY(require_live_stream(stream));
-  return hipMalloc(address, bytes);
+HIP_API hipMallocAsync(void **address, size_t bytes, hipStream_t handle) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream(&stream, handle));
+  if (stream->capture && address && bytes)
+    return capture_allocation(stream, address, bytes);
+  struct block wanted = {.kind = DEVICE, .device = stream->queue.device};
+  return noted(allocate_like(address, bytes, wanted, stream));
 }
 
-HIP_API hipFreeAsync(void *address, hipStream_t stream) {
-  TRY(require_live_stream(stream));
-  return hipFree(address);
+HIP_API hipFreeAsync(void *address, hipStream_t handle) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream(&stream, handle));
+  if (!address)
+    return hipSuccess;
+  if (stream->capture)
+    return capture_free(stream, address);
+  struct block *block = hold_block_at(address);
+  REQUIRE(block, hipErrorInvalidValue);
+  if (!free_held_block(block, stream)) {
+    drop_block(block);
+    return noted(hipErrorInvalidValue);
+  }
+  enqueue(&stream->queue, new_command(&(struct action){ACTION_DROP_BLOCK, .block = block}));
+  return hipSuccess;
 }
 
 // A pool keeps no freed memory, so its settings are its only state.
@@ -138,12 +170,16 @@ HIP_API hipMallocFromPoolAsync(void **address, size_t bytes, hipMemPool_t pool,
 
 HIP_API hipHostRegister(void *address, size_t bytes, unsigned flags) {
   REQUIRE(address && bytes, hipErrorInvalidValue);
-  return noted(register_block(address, bytes, flags));
+  TRY(require_no_strict_capture());
+  struct block wanted = {.kind = REGISTERED, .device = current_device(), .flags = flags};
+  REQUIRE(register_block(address, bytes, wanted), hipErrorHostMemoryAlreadyRegistered);
+  return hipSuccess;
 }
 
 HIP_API hipHostUnregister(void *address) {
   REQUIRE(address, hipErrorInvalidValue);
-  REQUIRE(free_block(address, REGISTERED) == hipSuccess, hipErrorHostMemoryNotRegistered);
+  TRY(require_no_strict_capture());
+  REQUIRE(free_when_idle(address, REGISTERED) == hipSuccess, hipErrorHostMemoryNotRegistered);
   return hipSuccess;
 }
 
@@ -183,7 +219,7 @@ HIP_API hipMemPtrGetInfo(void *address, size_t *bytes) {
 }
 
 static int memory_type(enum block_kind kind) {
-  bool is_on_device = kind & (DEVICE | KERNEL_HEAP);
+  bool is_on_device = kind & (DEVICE | KERNEL_HEAP | MAPPED);
   if (program_hip_version() < HIP_6_0)
     return is_on_device ? HIP5_MEMORY_DEVICE : HIP5_MEMORY_HOST;
   if (kind == MANAGED)

@@ -2,6 +2,7 @@
 #include "api/module.h"
 #include "api/image.h"
 #include "api/ranges.h"
+#include "queue/queue.h"
 #include "settings.h"
 
 #include <fcntl.h>
@@ -97,6 +98,24 @@ hipError_t find_function(struct function *function, const void *handle, int devi
   return hipSuccess;
 }
 
+static const struct function *loaded_function(const void *handle) {
+  HOLD(LOCK_MODULES);
+  for (const struct binary *binary = binaries; binary; binary = binary->next) {
+    uint64_t index = ((uintptr_t)handle - (uintptr_t)binary->functions) / sizeof(struct function);
+    if (binary->functions && index < binary->instances[0].module->kernel_count)
+      return &binary->functions[index];
+  }
+  return NULL;
+}
+
+hipError_t find_any_function(struct function *function, const void *handle, int device) {
+  const struct function *loaded = symbol_at(handle) ? NULL : loaded_function(handle);
+  if (!loaded)
+    return find_function(function, handle, device);
+  *function = *loaded;
+  return hipSuccess;
+}
+
 static hipError_t find_variable(struct cpu_variable *variable, const void *handle) {
   const struct symbol *symbol = symbol_at(handle);
   REQUIRE(symbol && !symbol->is_kernel, hipErrorInvalidSymbol);
@@ -173,8 +192,10 @@ static bool remove_binary(struct binary *binary) {
   if (binary->functions)
     own_free(binary->functions,
              binary->instances[0].module->kernel_count * sizeof(struct function));
-  for (int device = 0; device < MAX_DEVICES; ++device)
-    unload_image(&binary->instances[device]);
+  // A kernel that does not end may be this binary's, whose code must then stay.
+  if (finish_pending_work())
+    for (int device = 0; device < MAX_DEVICES; ++device)
+      unload_image(&binary->instances[device]);
   own_free(binary, sizeof *binary);
   return true;
 }

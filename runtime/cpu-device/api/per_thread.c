@@ -1,8 +1,8 @@
 // The calls behind -fgpu-default-stream=per-thread, for which the null stream is the thread's own.
-#include "api/hip.h"
+#include "api/copy.h"
 
 static hipStream_t own(hipStream_t stream) {
-  return stream ? stream : hipStreamPerThread;
+  return stream && stream != hipStreamLegacy ? stream : hipStreamPerThread;
 }
 
 // Defines `name`_spt, which calls `name` with the given arguments.
@@ -15,8 +15,10 @@ static hipStream_t own(hipStream_t stream) {
 // The same for a call that waits, and for its variant that takes a stream.
 #define UNWRAP(...) __VA_ARGS__
 #define WITH_ASYNC(name, parameters, ...)                                                          \
-  PER_THREAD(name, parameters, __VA_ARGS__)                                                        \
-  PER_THREAD(name##Async, (UNWRAP parameters, hipStream_t stream), __VA_ARGS__, own(stream))
+  PER_THREAD(name##Async, (UNWRAP parameters, hipStream_t stream), __VA_ARGS__, own(stream))       \
+  HIP_API name##_spt parameters {                                                                  \
+    return name##Async(__VA_ARGS__, SYNCHRONOUS_PER_THREAD);                                       \
+  }
 
 // clang-format off
 WITH_ASYNC(hipMemcpy, (void *to, const void *from, size_t bytes, hipMemcpyKind kind),
@@ -59,4 +61,10 @@ PER_THREAD(hipStreamAddCallback,
 PER_THREAD(hipStreamBeginCapture, (hipStream_t stream, int mode), own(stream), mode)
 PER_THREAD(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *graph), own(stream), graph)
 PER_THREAD(hipStreamIsCapturing, (hipStream_t stream, int *status), own(stream), status)
+PER_THREAD(hipStreamGetCaptureInfo, (hipStream_t stream, int *status, unsigned long long *id),
+           own(stream), status, id)
+PER_THREAD(hipStreamGetCaptureInfo_v2,
+           (hipStream_t stream, int *status, unsigned long long *id, hipGraph_t *graph,
+            const hipGraphNode_t **tips, size_t *tip_count),
+           own(stream), status, id, graph, tips, tip_count)
 // clang-format on

@@ -35,7 +35,8 @@ static struct gfx_version version_of(const struct cpu_module *module) {
   .memoryBusWidth = 64, .l2CacheSize = 1 << 20, .major = version_of(module).major,                 \
   .minor = version_of(module).minor, .arch = FEATURES, .pciBusID = (device),                       \
   .memPitch = INT32_MAX, .textureAlignment = ALIGNMENT, .texturePitchAlignment = ALIGNMENT,        \
-  .canMapHostMemory = 1, .cooperativeLaunch = 1, .managedMemory = 1, .concurrentManagedAccess = 1
+  .canMapHostMemory = 1, .cooperativeLaunch = 1, .managedMemory = 1, .concurrentManagedAccess = 1, \
+  .concurrentKernels = 1
 
 HIP_API hipDeviceGetUuid(char uuid[16], int device) {
   REQUIRE(uuid, hipErrorInvalidValue);
@@ -71,6 +72,8 @@ HIP_API hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device
   const struct cpu_module *module = first_module();
   hipDeviceProp_tR0600 all = {
       COMMON_PROPERTIES(module, device),
+      .deviceOverlap = 1,
+      .asyncEngineCount = 2,
       .unifiedAddressing = 1,
       .streamPrioritiesSupported = 1,
       .sharedMemPerMultiprocessor = MAX_SHARED_BYTES,
@@ -96,7 +99,7 @@ HIP_API hipDeviceGetAttribute(int *value, int attribute, int device) {
   const struct { int attribute; int value; } rows[] = {
       ROW(CanMapHostMemory, 1), ROW(ClockInstructionRate, CLOCK_KHZ), ROW(ClockRate, CLOCK_KHZ),
       ROW(ComputeCapabilityMajor, all.major), ROW(ComputeCapabilityMinor, all.minor),
-      ROW(ComputeMode, 0), ROW(ConcurrentKernels, 0), ROW(ConcurrentManagedAccess, 1),
+      ROW(ComputeMode, 0), ROW(ConcurrentKernels, 1), ROW(ConcurrentManagedAccess, 1),
       ROW(CooperativeLaunch, 1), ROW(CooperativeMultiDeviceLaunch, 0),
       ROW(DirectManagedMemAccessFromHost, 0), ROW(EccEnabled, 0), ROW(ImageSupport, 0),
       ROW(Integrated, 0), ROW(IsMultiGpuBoard, 0), ROW(KernelExecTimeout, 0),
@@ -116,11 +119,11 @@ HIP_API hipDeviceGetAttribute(int *value, int attribute, int device) {
       ROW(StreamPrioritiesSupported, 1), ROW(TextureAlignment, ALIGNMENT),
       ROW(TexturePitchAlignment, ALIGNMENT), ROW(TotalConstantMemory, all.totalConstMem),
       ROW(TotalGlobalMem, all.totalGlobalMem), ROW(UnifiedAddressing, 1), ROW(WarpSize, all.warpSize),
-      ROW(AsicRevision, 0), ROW(AsyncEngineCount, 0), ROW(CanUseHostPointerForRegisteredMem, 1),
-      ROW(CanUseStreamWaitValue, 0), ROW(DeviceOverlap, 0), ROW(FineGrainSupport, 1),
+      ROW(AsicRevision, 0), ROW(AsyncEngineCount, 2), ROW(CanUseHostPointerForRegisteredMem, 1),
+      ROW(CanUseStreamWaitValue, 0), ROW(DeviceOverlap, 1), ROW(FineGrainSupport, 1),
       ROW(HostNativeAtomicSupported, 1), ROW(HostRegisterSupported, 1), ROW(IsLargeBar, 0),
       ROW(NumberOfXccs, 1), ROW(ReservedSharedMemPerBlock, 0),
-      ROW(VirtualMemoryManagementSupported, 0), ROW(WallClockRate, CLOCK_KHZ),
+      ROW(VirtualMemoryManagementSupported, 1), ROW(WallClockRate, CLOCK_KHZ),
   };
   // clang-format on
   for (size_t i = 0; i < COUNT_OF(rows); ++i)

@@ -1,91 +1,138 @@
-// Streams, events, and graphs that were captured from streams.
+// The HIP calls that make streams, give them work and wait for them.
 #include "api/stream.h"
+#include "graph/capture.h"
+#include "settings.h"
 
-#include <stdalign.h>
+#include <pthread.h>
+#include <sched.h>
 
-// Streams, events and graphs start with a handle, whose tag tells a valid one from a destroyed one.
-// The tag comes second because own_free overwrites the first word.
-enum handle_tag { DESTROYED, STREAM = 0x5712ea3, EVENT = 0xe7e27, GRAPH = 0x62a94 };
-struct handle {
-  void *unused;
-  enum handle_tag tag;
-};
+static struct stream *null_streams[MAX_DEVICES];
+static _Thread_local struct stream *thread_streams[MAX_DEVICES];
+static pthread_key_t thread_end;
 
-struct command {
-  struct command *next;
-  void (*run)(const void *data);
-  size_t bytes;
-  alignas(256) char data[];
-};
-
-// Commands in the order of their capture, which respects every dependency.
-struct graph {
-  struct handle handle;
-  struct command *first, **end;
-  size_t references;
-  struct stream *origin; // While it is being captured.
-  struct stream *members;
-};
-
-struct stream {
-  struct handle handle;
-  unsigned flags;
-  int priority, device;
-  struct graph *capture;
-  struct stream *next_member;
-};
-
-struct event {
-  struct handle handle;
-  unsigned flags;
-  _Atomic uint64_t time_ns; // 0 until recorded.
-  struct stream *captured_in;
-};
-
-static _Thread_local struct stream default_stream = {.handle.tag = STREAM};
-
-static bool is_a(enum handle_tag tag, const void *handle) {
-  return (uintptr_t)handle >= PAGE_BYTES && ((const struct handle *)handle)->tag == tag;
+static struct stream *new_stream(int device, bool is_blocking) {
+  static uint64_t ids;
+  struct stream *stream = own_alloc(sizeof *stream);
+  stream->handle.tag = STREAM;
+  stream->id = ++ids;
+  stream->queue = (struct queue){.device = device, .is_blocking = is_blocking};
+  return stream;
 }
 
-// The null stream and the named ones are small numbers.
-static struct stream *stream_of(hipStream_t stream) {
-  return (uintptr_t)stream <= (uintptr_t)hipStreamPerThread ? &default_stream
-                                                            : (struct stream *)stream;
+static void free_stream(struct queue *queue) {
+  own_free((char *)queue - offsetof(struct stream, queue), sizeof(struct stream));
 }
 
-hipError_t require_stream(hipStream_t stream) {
-  return noted(is_a(STREAM, stream_of(stream)) ? hipSuccess : hipErrorContextIsDestroyed);
+// Its pending work goes on.
+static void destroy_stream(struct stream *stream) {
+  abandon_capture(stream);
+  stream->handle.tag = 0;
+  if (stream->queue.pending)
+    stream->queue.when_idle = free_stream;
+  else
+    free_stream(&stream->queue);
 }
 
-static struct graph *capture_of(hipStream_t stream) {
-  return stream ? stream_of(stream)->capture : NULL;
-}
-
-bool is_capturing(hipStream_t stream) {
-  return capture_of(stream);
-}
-
-hipError_t require_live_stream(hipStream_t stream) {
-  TRY(require_stream(stream));
-  return noted(capture_of(stream) ? hipErrorStreamCaptureUnsupported : hipSuccess);
-}
-
-hipError_t submit(hipStream_t stream, void (*run)(const void *), const void *data, size_t bytes) {
-  TRY(require_stream(stream));
-  struct graph *graph = capture_of(stream);
-  if (!graph) {
-    run(data);
-    return hipSuccess;
-  }
+static void destroy_thread_streams(UNUSED void *value) {
   HOLD(LOCK_STREAMS);
-  struct command *command = own_alloc(sizeof *command + bytes);
-  *graph->end = command;
-  command->run = run;
-  command->bytes = bytes;
-  copy_bytes(command->data, data, bytes);
-  graph->end = &command->next;
+  for (int device = 0; device < MAX_DEVICES; ++device) {
+    if (thread_streams[device])
+      destroy_stream(thread_streams[device]);
+    thread_streams[device] = NULL;
+  }
+}
+
+__attribute__((constructor)) static void watch_for_thread_ends(void) {
+  pthread_key_create(&thread_end, destroy_thread_streams);
+}
+
+static struct stream *null_stream(int device) {
+  struct stream **stream = &null_streams[device];
+  if (!*stream) {
+    *stream = new_stream(device, true);
+    (*stream)->queue.is_null = true;
+  }
+  return *stream;
+}
+
+static struct stream *thread_stream(void) {
+  struct stream **stream = &thread_streams[current_device()];
+  if (!*stream) {
+    *stream = new_stream(current_device(), true);
+    pthread_setspecific(thread_end, thread_streams);
+  }
+  return *stream;
+}
+
+// The null stream, hipStreamLegacy and hipStreamPerThread.
+static bool is_default(hipStream_t handle) {
+  return (uintptr_t)handle <= (uintptr_t)hipStreamPerThread;
+}
+
+hipError_t require_stream(hipStream_t handle) {
+  REQUIRE(is_default(handle) || is_a(STREAM, handle), hipErrorContextIsDestroyed);
   return hipSuccess;
+}
+
+hipError_t find_stream(struct stream **stream, hipStream_t handle) {
+  TRY(require_stream(handle));
+  if (handle == hipStreamPerThread)
+    *stream = thread_stream();
+  else
+    *stream = is_default(handle) ? null_stream(current_device()) : (struct stream *)handle;
+  return hipSuccess;
+}
+
+static hipError_t find_stream_for(struct stream **stream, hipStream_t handle,
+                                  const struct action *action) {
+  hipError_t status = find_stream(stream, handle);
+  if (status != hipSuccess)
+    free_action(action);
+  return status;
+}
+
+hipError_t submit(hipStream_t handle, const struct action *action,
+                  const hipGraphNodeParams *request) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream_for(&stream, handle, action));
+  if (stream->capture)
+    return capture_action(stream, action, request);
+  struct command *command = new_command(action);
+  if (action->reads_early)
+    stage_source(&command->action);
+  enqueue(&stream->queue, command);
+  if (action->kind == ACTION_KERNEL)
+    limit_backlog(&stream->queue);
+  return hipSuccess;
+}
+
+static void enqueue_and_wait(struct stream *stream, const struct action *action) {
+  struct command *command = hold_command(new_command(action));
+  enqueue(&stream->queue, command);
+  wait_for_command(command);
+  drop_command(command);
+}
+
+hipError_t submit_and_wait(hipStream_t handle, const struct action *action,
+                           const hipGraphNodeParams *request) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream_for(&stream, handle, action));
+  if (stream->capture)
+    return capture_action(stream, action, request);
+  enqueue_and_wait(stream, action);
+  return hipSuccess;
+}
+
+void synchronize_device(int device) {
+  HOLD(LOCK_STREAMS);
+  wait_for_device(device);
+}
+
+void synchronize_null_stream(int device) {
+  HOLD(LOCK_STREAMS);
+  enqueue_and_wait(null_stream(device), &(struct action){.kind = ACTION_NONE});
 }
 
 HIP_API hipDeviceGetStreamPriorityRange(int *least, int *greatest) {
@@ -98,11 +145,9 @@ HIP_API hipDeviceGetStreamPriorityRange(int *least, int *greatest) {
 
 HIP_API hipStreamCreateWithPriority(hipStream_t *created, unsigned flags, int priority) {
   REQUIRE(created && flags <= hipStreamNonBlocking, hipErrorInvalidValue);
-  struct stream *stream = own_alloc(sizeof *stream);
-  *stream = (struct stream){.handle.tag = STREAM,
-                            .flags = flags,
-                            .priority = (priority > 0) - (priority < 0),
-                            .device = current_device()};
+  HOLD(LOCK_STREAMS);
+  struct stream *stream = new_stream(current_device(), flags != hipStreamNonBlocking);
+  stream->priority = (priority > 0) - (priority < 0);
   *created = (hipStream_t)stream;
   return hipSuccess;
 }
@@ -115,36 +160,59 @@ HIP_API hipStreamCreate(hipStream_t *created) {
   return hipStreamCreateWithPriority(created, 0, 0);
 }
 
-HIP_API hipStreamDestroy(hipStream_t stream) {
-  REQUIRE(stream_of(stream) != &default_stream, hipErrorInvalidHandle);
-  TRY(require_live_stream(stream));
-  stream_of(stream)->handle.tag = DESTROYED;
-  own_free(stream, sizeof(struct stream));
+HIP_API hipStreamDestroy(hipStream_t handle) {
+  HOLD(LOCK_STREAMS);
+  REQUIRE(!is_default(handle), hipErrorInvalidHandle);
+  TRY(require_stream(handle));
+  destroy_stream((struct stream *)handle);
   return hipSuccess;
 }
 
-HIP_API hipStreamSynchronize(hipStream_t stream) {
-  return require_live_stream(stream);
+// The null stream's work includes that of the blocking streams, but not the other way round.
+HIP_API hipStreamSynchronize(hipStream_t handle) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream(&stream, handle));
+  TRY(require_waitable(stream));
+  if (stream->queue.is_null)
+    enqueue_and_wait(stream, &(struct action){.kind = ACTION_NONE});
+  else if (stream->queue.last)
+    wait_for_command(stream->queue.last);
+  return hipSuccess;
 }
 
-HIP_API hipStreamQuery(hipStream_t stream) {
-  return require_live_stream(stream);
+static hipError_t query_stream(hipStream_t handle) {
+  HOLD(LOCK_STREAMS);
+  struct stream *stream;
+  TRY(find_stream(&stream, handle));
+  TRY(require_waitable(stream));
+  bool is_busy = stream->queue.is_null ? has_work_ahead(&stream->queue) : stream->queue.pending;
+  return is_busy ? hipErrorNotReady : hipSuccess;
 }
 
-HIP_API hipStreamGetFlags(hipStream_t stream, unsigned *flags) {
-  TRY(require_stream(stream));
-  return ANSWER(flags, stream_of(stream)->flags);
+// A thread that asks in a loop should leave its core to the device.
+HIP_API hipStreamQuery(hipStream_t handle) {
+  hipError_t status = query_stream(handle);
+  if (status == hipErrorNotReady)
+    sched_yield();
+  return status;
 }
 
-HIP_API hipStreamGetPriority(hipStream_t stream, int *priority) {
-  TRY(require_stream(stream));
-  return ANSWER(priority, stream_of(stream)->priority);
+HIP_API hipStreamGetFlags(hipStream_t handle, unsigned *flags) {
+  TRY(require_stream(handle));
+  bool is_blocking = is_default(handle) || ((struct stream *)handle)->queue.is_blocking;
+  return ANSWER(flags, is_blocking ? 0 : hipStreamNonBlocking);
 }
 
-EXPORT int hipGetStreamDeviceId(hipStream_t stream) {
-  if (stream_of(stream) == &default_stream)
+HIP_API hipStreamGetPriority(hipStream_t handle, int *priority) {
+  TRY(require_stream(handle));
+  return ANSWER(priority, is_default(handle) ? 0 : ((struct stream *)handle)->priority);
+}
+
+EXPORT int hipGetStreamDeviceId(hipStream_t handle) {
+  if (is_default(handle))
     return current_device();
-  return is_a(STREAM, stream) ? stream_of(stream)->device : -1;
+  return is_a(STREAM, handle) ? ((struct stream *)handle)->queue.device : -1;
 }
 
 HIP_API hipStreamGetDevice(hipStream_t stream, int *device) {
@@ -152,180 +220,18 @@ HIP_API hipStreamGetDevice(hipStream_t stream, int *device) {
   return ANSWER(device, hipGetStreamDeviceId(stream));
 }
 
-struct host_call {
-  hipHostFn_t function;
-  hipStreamCallback_t callback;
-  hipStream_t stream;
-  void *argument;
-};
-
-static void call_host(const void *data) {
-  const struct host_call *call = data;
-  if (call->function)
-    call->function(call->argument);
-  else
-    call->callback(call->stream, hipSuccess, call->argument);
+static hipError_t submit_host_call(hipStream_t stream, struct host_call call) {
+  hipGraphNodeParams request = {hipGraphNodeTypeHost, .host = {call.function, call.argument}};
+  return submit(stream, &(struct action){ACTION_HOST_CALL, .call = call}, &request);
 }
 
 HIP_API hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *argument) {
   REQUIRE(function, hipErrorInvalidValue);
-  struct host_call call = {.function = function, .argument = argument};
-  return submit(stream, call_host, &call, sizeof call);
+  return submit_host_call(stream, (struct host_call){.function = function, .argument = argument});
 }
 
 HIP_API hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *argument,
                              unsigned flags) {
   REQUIRE(callback && !flags, hipErrorInvalidValue);
-  struct host_call call = {NULL, callback, stream, argument};
-  return submit(stream, call_host, &call, sizeof call);
-}
-
-HIP_API hipEventCreateWithFlags(hipEvent_t *created, unsigned flags) {
-  REQUIRE(created, hipErrorInvalidValue);
-  struct event *event = own_alloc(sizeof *event);
-  event->handle.tag = EVENT;
-  event->flags = flags;
-  *created = (hipEvent_t)event;
-  return hipSuccess;
-}
-
-HIP_API hipEventCreate(hipEvent_t *created) {
-  return hipEventCreateWithFlags(created, 0);
-}
-
-HIP_API hipEventQuery(hipEvent_t event) {
-  return noted(is_a(EVENT, event) ? hipSuccess : hipErrorInvalidHandle);
-}
-
-HIP_API hipEventSynchronize(hipEvent_t event) {
-  return hipEventQuery(event);
-}
-
-HIP_API hipEventDestroy(hipEvent_t event) {
-  TRY(hipEventQuery(event));
-  ((struct event *)event)->handle.tag = DESTROYED;
-  own_free(event, sizeof(struct event));
-  return hipSuccess;
-}
-
-HIP_API hipEventRecord(hipEvent_t handle, hipStream_t stream) {
-  TRY(hipEventQuery(handle));
-  TRY(require_stream(stream));
-  struct event *event = (struct event *)handle;
-  event->captured_in = capture_of(stream) ? stream_of(stream) : NULL;
-  event->time_ns = now_ns();
-  return hipSuccess;
-}
-
-HIP_API hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, UNUSED unsigned flags) {
-  return hipEventRecord(event, stream);
-}
-
-HIP_API hipEventElapsedTime(float *milliseconds, hipEvent_t first, hipEvent_t last) {
-  TRY(hipEventQuery(first));
-  TRY(hipEventQuery(last));
-  const struct event *start = (struct event *)first, *stop = (struct event *)last;
-  bool is_timed = !((start->flags | stop->flags) & hipEventDisableTiming);
-  REQUIRE(is_timed && start->time_ns && stop->time_ns, hipErrorInvalidHandle);
-  return ANSWER(milliseconds, (int64_t)(stop->time_ns - start->time_ns) / 1e6);
-}
-
-static void join_capture(struct stream *stream, struct graph *graph) {
-  stream->capture = graph;
-  stream->next_member = graph->members;
-  graph->members = stream;
-}
-
-HIP_API hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, UNUSED unsigned flags) {
-  TRY(hipEventQuery(event));
-  TRY(require_stream(stream));
-  HOLD(LOCK_STREAMS);
-  const struct stream *source = ((struct event *)event)->captured_in;
-  if (stream && is_a(STREAM, source) && source->capture && !capture_of(stream))
-    join_capture(stream_of(stream), source->capture);
-  return hipSuccess;
-}
-
-HIP_API hipStreamBeginCapture(hipStream_t stream, UNUSED int mode) {
-  TRY(require_stream(stream));
-  REQUIRE(stream, hipErrorStreamCaptureUnsupported);
-  REQUIRE(!capture_of(stream), hipErrorIllegalState);
-  struct graph *graph = own_alloc(sizeof *graph);
-  *graph = (struct graph){
-      .handle.tag = GRAPH, .end = &graph->first, .references = 1, .origin = stream_of(stream)};
-  join_capture(graph->origin, graph);
-  return hipSuccess;
-}
-
-HIP_API hipStreamEndCapture(hipStream_t stream, hipGraph_t *captured) {
-  TRY(require_stream(stream));
-  HOLD(LOCK_STREAMS);
-  struct graph *graph = capture_of(stream);
-  REQUIRE(captured, hipErrorInvalidValue);
-  REQUIRE(graph, hipErrorIllegalState);
-  REQUIRE(graph->origin == stream_of(stream), hipErrorStreamCaptureUnmatched);
-  for (struct stream *member = graph->members; member; member = member->next_member)
-    member->capture = NULL;
-  *captured = (hipGraph_t)graph;
-  return hipSuccess;
-}
-
-HIP_API hipStreamIsCapturing(hipStream_t stream, int *status) {
-  TRY(require_stream(stream));
-  return ANSWER(status,
-                capture_of(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone);
-}
-
-// No call is refused because of another stream's capture, so the mode is only kept.
-HIP_API hipThreadExchangeStreamCaptureMode(int *mode) {
-  static _Thread_local int thread_mode;
-  REQUIRE(mode && (unsigned)*mode <= hipStreamCaptureModeRelaxed, hipErrorInvalidValue);
-  int previous = thread_mode;
-  thread_mode = *mode;
-  *mode = previous;
-  return hipSuccess;
-}
-
-// A captured graph cannot be edited, so its instances share it.
-HIP_API hipGraphInstantiateWithFlags(hipGraphExec_t *instance, hipGraph_t graph,
-                                     UNUSED unsigned long long flags) {
-  HOLD(LOCK_STREAMS);
-  REQUIRE(instance && is_a(GRAPH, graph), hipErrorInvalidValue);
-  ++((struct graph *)graph)->references;
-  *instance = (hipGraphExec_t)graph;
-  return hipSuccess;
-}
-
-HIP_API hipGraphInstantiate(hipGraphExec_t *instance, hipGraph_t graph, UNUSED void **culprit,
-                            UNUSED char *log, UNUSED size_t log_bytes) {
-  return hipGraphInstantiateWithFlags(instance, graph, 0);
-}
-
-HIP_API hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
-  REQUIRE(is_a(GRAPH, instance), hipErrorInvalidValue);
-  for (const struct command *command = ((struct graph *)instance)->first; command;
-       command = command->next)
-    TRY(submit(stream, command->run, command->data, command->bytes));
-  return hipSuccess;
-}
-
-HIP_API hipGraphDestroy(hipGraph_t handle) {
-  HOLD(LOCK_STREAMS);
-  REQUIRE(is_a(GRAPH, handle), hipErrorInvalidValue);
-  struct graph *graph = (struct graph *)handle;
-  --graph->references;
-  if (graph->references)
-    return hipSuccess;
-  while (graph->first) {
-    struct command *command = graph->first;
-    graph->first = command->next;
-    own_free(command, sizeof *command + command->bytes);
-  }
-  graph->handle.tag = DESTROYED;
-  own_free(graph, sizeof *graph);
-  return hipSuccess;
-}
-
-HIP_API hipGraphExecDestroy(hipGraphExec_t instance) {
-  return hipGraphDestroy((hipGraph_t)instance);
+  return submit_host_call(stream, (struct host_call){NULL, callback, stream, argument});
 }

@@ -1,14 +1,40 @@
-// Streams. A command runs to its end before the call that gave it returns, which is one of the
-// orders that HIP allows; in a capture it is kept instead.
+// Streams and events.
 #pragma once
 
-#include "api/hip.h"
+#include "graph/graph.h"
+#include "queue/queue.h"
 
-// `data` holds all that the command needs, and no pointer into itself: a capture copies it.
-hipError_t submit(hipStream_t stream, void (*run)(const void *data), const void *data,
-                  size_t bytes);
+struct stream {
+  struct handle handle;
+  struct queue queue;
+  uint64_t id; // Tells it from a later stream at the same address.
+  int priority;
+  struct capture *capture;
+  struct stream *next_in_capture;
+  struct node_list tips; // What the next captured node will depend on.
+};
 
-bool is_capturing(hipStream_t stream);
+struct event {
+  struct handle handle;
+  unsigned flags;
+  int device;
+  struct command *record; // The last one that was not captured.
+  struct stream *stream;  // Of the last record. It may have been destroyed.
+  uint64_t stream_id;
+  uint64_t capture_id; // 0 unless the last record was captured.
+  struct node_list tips;
+};
+
+// The caller of these two holds LOCK_STREAMS.
+hipError_t find_stream(struct stream **stream, hipStream_t handle);
+void set_record(struct event *event, struct stream *stream, struct command *record);
+
 hipError_t require_stream(hipStream_t stream);
-// Also fails if the stream is being captured: for the calls that a graph cannot hold.
-hipError_t require_live_stream(hipStream_t stream);
+void synchronize_device(int device);
+void synchronize_null_stream(int device);
+
+// These take over the action's data. In a capture they add a node, which `request` describes.
+hipError_t submit(hipStream_t stream, const struct action *action,
+                  const hipGraphNodeParams *request);
+hipError_t submit_and_wait(hipStream_t stream, const struct action *action,
+                           const hipGraphNodeParams *request);

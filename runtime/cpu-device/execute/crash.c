@@ -2,6 +2,7 @@
 #include "execute/crash.h"
 #include "execute/group.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,11 +73,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
   pass_on(number, info, context);
 }
 
-void watch_for_crashes(void) {
-  static bool is_watching;
-  if (is_watching)
-    return;
-  is_watching = true;
+static void install_handlers(void) {
   for (size_t i = 0; i < COUNT_OF(fault_signals); ++i) {
     struct sigaction *earlier = &earlier_actions[fault_signals[i]];
     sigaction(fault_signals[i], NULL, earlier);
@@ -86,4 +83,9 @@ void watch_for_crashes(void) {
     ours.sa_flags = (ours.sa_flags | SA_SIGINFO | SA_ONSTACK) & ~SA_RESETHAND;
     sigaction(fault_signals[i], &ours, NULL);
   }
+}
+
+void watch_for_crashes(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, install_handlers);
 }

@@ -38,7 +38,10 @@ struct reduction {
 struct grid {
   launch_t launch;
   uint64_t group_count;
-  _Atomic uint64_t next_group, grid_arrivals;
+  _Atomic uint64_t *next_group, grid_arrivals;
+  struct grid *next; // Among those that want more units.
+  uint32_t units_wanted, helpers_at_work;
+  _Atomic uint32_t units_joined;
 };
 
 // The groups that a unit has taken from the grid and not yet started.

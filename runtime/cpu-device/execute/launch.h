@@ -14,8 +14,9 @@ typedef struct {
   bool cooperative;
 } launch_t;
 
-// Returns when the kernel has ended. One launch runs at a time, on all compute units.
-void run_launch(const launch_t *launch);
+// Returns when the kernel has ended. Launches from several threads run side by side. `next_group`
+// starts at 0, and rises as groups start.
+void run_launch(const launch_t *launch, _Atomic uint64_t *next_group);
 
 // Of a launch whose extents were checked, so that the product fits.
 static inline uint64_t volume(const uint32_t extent[3]) {

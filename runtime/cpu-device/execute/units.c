@@ -1,42 +1,49 @@
-// The compute units: the launching thread and a pool of others, which share out a grid's groups.
-#include "execute/crash.h"
+// The compute units that share out a grid's groups: the thread that runs the launch, and those of
+// a pool that are free. That thread can end the grid alone, so no launch waits for another.
 #include "execute/group.h"
+#include "own_threads.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <xmmintrin.h>
 
 enum {
-  MAX_RESIDENT_GROUPS = 128,
-  PATIENCE_NS = 2000000, // Before a unit whose groups all poll takes on one more.
+  MAX_RESIDENT_GROUPS = 128, // For each unit of the device.
+  PATIENCE_NS = 2000000,     // Before a unit whose groups all poll takes on one more.
   ROUND_TO_NEAREST_AND_NEVER_TRAP = 0x1f80,
 };
 
-// For each unit, a list of the groups that run nothing now.
-static struct group *spare_groups[MAX_UNITS];
+static struct group *spare_groups;
 
 static struct {
-  pthread_mutex_t lock;
-  pthread_cond_t has_work, all_left;
-  struct grid *grid; // NULL once it has no group left to give.
-  uint64_t generation;
-  int threads, at_work;
+  struct condition has_work, helper_left;
+  struct grid *grids; // Those that want more units, oldest first.
+  uint32_t threads;
 } pool;
 
+static struct group *pop_spare(void) {
+  HOLD(LOCK_UNITS);
+  struct group *group = spare_groups;
+  if (group)
+    spare_groups = group->next;
+  return group;
+}
+
 static struct group *take_spare(struct claim *claim, uint32_t unit) {
-  struct group *group = spare_groups[unit] ? spare_groups[unit] : map_pages(sizeof *group);
+  struct group *group = pop_spare();
+  if (!group)
+    group = map_pages(sizeof *group);
   if (!group)
     fatal("out of memory");
-  spare_groups[unit] = group->next;
   fit_group(group, claim, unit);
   return group;
 }
 
 static void give_back(struct group *group) {
-  group->next = spare_groups[group->visible.unit];
-  spare_groups[group->visible.unit] = group;
+  HOLD(LOCK_UNITS);
+  group->next = spare_groups;
+  spare_groups = group;
 }
 
 // Groups start in order, as on a GPU: some kernels wait for earlier groups.
@@ -46,7 +53,7 @@ static bool has_next(struct claim *claim) {
   if (claim->next >= claim->end && claim->end < grid->group_count) {
     uint64_t share = grid->group_count / settings()->units / CLAIMS_PER_UNIT;
     uint64_t count = grid->launch.cooperative ? 1 : smaller(share + 1, MOST_AT_ONCE);
-    claim->next = atomic_fetch_add(&grid->next_group, count);
+    claim->next = atomic_fetch_add(grid->next_group, count);
     claim->end = smaller(claim->next + count, grid->group_count);
   }
   return claim->next < claim->end;
@@ -59,7 +66,8 @@ static void run_side_by_side(struct group *first, struct claim *claim) {
   first->next = NULL;
   uint64_t count = 1, last_change_ns = now_ns();
   while (resident) {
-    bool is_due = count < MAX_RESIDENT_GROUPS && now_ns() - last_change_ns > PATIENCE_NS;
+    uint64_t most = MAX_RESIDENT_GROUPS * settings()->units / claim->grid->units_joined;
+    bool is_due = count < most && now_ns() - last_change_ns > PATIENCE_NS;
     if ((is_due || claim->grid->launch.cooperative) && has_next(claim)) {
       struct group *group = take_spare(claim, first->visible.unit);
       start_next_group(group);
@@ -99,66 +107,66 @@ static void run_groups(struct grid *grid, uint32_t unit) {
   _mm_setcsr(host_mode);
 }
 
-static void *serve(void *unit) {
-  pthread_mutex_lock(&pool.lock);
-  for (uint64_t served = 0;;) {
-    while (!pool.grid || pool.generation == served)
-      pthread_cond_wait(&pool.has_work, &pool.lock);
-    struct grid *grid = pool.grid;
-    served = pool.generation;
-    ++pool.at_work;
-    pthread_mutex_unlock(&pool.lock);
-    run_groups(grid, (uintptr_t)unit);
-    pthread_mutex_lock(&pool.lock);
-    if (--pool.at_work == 0)
-      pthread_cond_signal(&pool.all_left);
+static struct grid **link_to(const struct grid *grid) {
+  struct grid **link = &pool.grids;
+  while (*link && *link != grid)
+    link = &(*link)->next;
+  return link;
+}
+
+static void withdraw(const struct grid *grid) {
+  struct grid **link = link_to(grid);
+  if (*link)
+    *link = grid->next;
+}
+
+static void serve(void) {
+  enum lock lock = take_lock(LOCK_UNITS);
+  for (;;) {
+    while (!pool.grids)
+      wait_for_wake(&pool.has_work, lock, NO_TIMEOUT);
+    struct grid *grid = pool.grids;
+    uint32_t unit = grid->units_joined++;
+    if (grid->units_joined == grid->units_wanted)
+      withdraw(grid);
+    ++grid->helpers_at_work;
+    drop_lock(&lock);
+    run_groups(grid, unit);
+    take_lock(lock);
+    withdraw(grid);
+    --grid->helpers_at_work;
+    if (!grid->helpers_at_work)
+      wake_all(&pool.helper_left);
   }
-  return NULL;
 }
 
-// If a thread cannot be made, the others do its share.
-static void grow_pool(int threads) {
-  static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
-  sigset_t blocked, before;
-  sigfillset(&blocked);
-  for (size_t i = 0; i < COUNT_OF(faults); ++i)
-    sigdelset(&blocked, faults[i]);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  for (pthread_t thread; pool.threads < threads; ++pool.threads) {
-    if (pthread_create(&thread, NULL, serve, (void *)(uintptr_t)(pool.threads + 1)) != 0)
-      break;
-    pthread_setname_np(thread, "cpu-device");
-    pthread_detach(thread);
-  }
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+static void ask_for_helpers(struct grid *grid) {
+  HOLD(LOCK_UNITS);
+  for (; pool.threads < grid->units_wanted - 1; ++pool.threads)
+    start_thread(serve);
+  *link_to(NULL) = grid;
+  wake_all(&pool.has_work);
 }
 
-static void run_on_all_units(struct grid *grid, int units) {
-  if (pool.threads < units - 1)
-    grow_pool(units - 1);
-  pthread_mutex_lock(&pool.lock);
-  pool.grid = grid;
-  ++pool.generation;
-  pthread_mutex_unlock(&pool.lock);
-  pthread_cond_broadcast(&pool.has_work);
-  run_groups(grid, 0);
-  pthread_mutex_lock(&pool.lock);
-  pool.grid = NULL;
-  while (pool.at_work)
-    pthread_cond_wait(&pool.all_left, &pool.lock);
-  pthread_mutex_unlock(&pool.lock);
+static void wait_for_helpers(const struct grid *grid) {
+  HOLD(LOCK_UNITS);
+  withdraw(grid);
+  while (grid->helpers_at_work)
+    wait_for_wake(&pool.helper_left, LOCK_UNITS, NO_TIMEOUT);
 }
 
-void run_launch(const launch_t *launch) {
-  HOLD(LOCK_LAUNCH);
+void run_launch(const launch_t *launch, _Atomic uint64_t *next_group) {
   int host_errno = errno;
-  watch_for_crashes();
-  struct grid grid = {.launch = *launch, .group_count = volume(launch->groups)};
-  int units = smaller(settings()->units, grid.group_count);
-  if (units > 1)
-    run_on_all_units(&grid, units);
-  else
-    run_groups(&grid, 0);
+  struct grid grid = {.launch = *launch,
+                      .group_count = volume(launch->groups),
+                      .next_group = next_group,
+                      .units_joined = 1};
+  grid.units_wanted = smaller(settings()->units, grid.group_count);
+  if (grid.units_wanted > 1)
+    ask_for_helpers(&grid);
+  run_groups(&grid, 0);
+  if (grid.units_wanted > 1)
+    wait_for_helpers(&grid);
   errno = host_errno;
 }
 

@@ -30,6 +30,19 @@ THEIR_HEADERS = """
 #define HIP5_MEMORY_HOST hipMemoryTypeHost
 #define HIP5_MEMORY_DEVICE hipMemoryTypeDevice
 #endif
+#if HIP_VERSION >= 50700000
+#define hipMemAllocationPropR0507 hipMemAllocationProp
+#elif HIP_VERSION < 50300000
+#define hipMemAllocationPropR0502 hipMemAllocationProp
+#define hipGraphNodeTypeKernel (hipGraphNodeTypeKernel - 1)
+#define hipGraphNodeTypeMemcpy (hipGraphNodeTypeMemcpy - 1)
+#define hipGraphNodeTypeMemset (hipGraphNodeTypeMemset - 1)
+#define hipGraphNodeTypeHost (hipGraphNodeTypeHost - 1)
+#define hipGraphNodeTypeGraph (hipGraphNodeTypeGraph - 1)
+#define hipGraphNodeTypeEmpty (hipGraphNodeTypeEmpty - 1)
+#define hipGraphNodeTypeWaitEvent (hipGraphNodeTypeWaitEvent - 1)
+#define hipGraphNodeTypeEventRecord (hipGraphNodeTypeEventRecord - 1)
+#endif
 """
 
 
@@ -80,9 +93,10 @@ def main() -> None:
     their_flags = ["-D__HIP_PLATFORM_AMD__", f"-I{root}/include"]
     their_text = clang(THEIR_HEADERS, "-E", "-P", "-dD", *their_flags)
 
-    header = (device / "api" / "hip_abi.h").read_text()
+    graph_header = device / "graph" / "graph_abi.h"
+    header = (device / "api" / "hip_abi.h").read_text() + graph_header.read_text()
     wanted = expressions(header, set(re.findall(r"\w+", their_text)))
-    compare("values", dict(zip(wanted, evaluate(header, wanted, our_flags))),
+    compare("values", dict(zip(wanted, evaluate(f'#include "{graph_header}"', wanted, our_flags))),
             dict(zip(wanted, evaluate(THEIR_HEADERS, wanted, their_flags))))
 
     declared = set(re.findall(r"\b(?:hipError_t|int|char ?\*)\s*(hip\w+)\s*\(", their_text))
@@ -91,7 +105,7 @@ def main() -> None:
         print("undefined:", name)
 
     ours: dict[str, object] = {}
-    for source in sorted((device / "api").glob("*.c")):
+    for source in sorted([*device.glob("api/*.c"), *device.glob("graph/*.c")]):
         if source.name != "unsupported.c":
             ours.update(signatures(f'#include "{source}"', our_flags))
     names = sorted(declared & set(ours))
