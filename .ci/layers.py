@@ -19,7 +19,8 @@ from typing import Iterator
 # A folder may use itself and those before it.
 LAYERS = ["include", "abi", "arch", "format", "base", "options", "profile", "stacks", "stats",
           "heap", "blocks", "leaks", "checkpoint", "host", "gpu/common", "gpu/formula",
-          "gpu/buffers", "gpu/counters", "gpu/launch", "gpu/adapters", "interpose", "startup"]
+          "gpu/buffers", "gpu/counters", "gpu/launch", "gpu/graph", "gpu/adapters", "interpose",
+          "startup"]
 # Libraries of their own. The profiler does not use them, and they use only these of its folders.
 SEPARATE = ["cpu-device", "hot-cold"]
 SHARED_WITH_SEPARATE = ["abi", "arch", "base"]

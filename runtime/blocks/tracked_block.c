@@ -10,10 +10,14 @@ struct block *block_open(const struct call_site *site, enum prof_space space, ui
                          uint64_t bytes, unsigned traits) {
   struct stack stack;
   unwind(site, &stack);
+  return block_open_at(&stack, space, address, bytes, traits);
+}
+
+struct block *block_open_at(const struct stack *stack, enum prof_space space, uintptr_t address, uint64_t bytes, unsigned traits) {
   if (!address || !registry_lock())
     return NULL;
   struct block block = {.address = address, .bytes = bytes, .space = space, .traits = traits};
-  struct tracked_block *tracked = registry_open(block, &stack, NULL);
+  struct tracked_block *tracked = registry_open(block, stack, NULL);
   registry_unlock(tracked);
   return (struct block *)tracked;
 }

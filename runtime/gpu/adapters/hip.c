@@ -16,8 +16,8 @@ ALLOCATE(hipHostAlloc, MEMORY_PINNED, (unsigned, flags))
 ALLOCATE(hipExtHostAlloc, MEMORY_PINNED, (unsigned, flags))
 ALLOCATE(hipMallocHost, MEMORY_PINNED)
 ALLOCATE(hipMemAllocHost, MEMORY_PINNED)
-ALLOCATE_ASYNC(hipMallocAsync)
-ALLOCATE_ASYNC(hipMallocFromPoolAsync, (void *, pool))
+ALLOCATE_ASYNC(hipMallocAsync, SHARED)
+ALLOCATE_ASYNC(hipMallocFromPoolAsync, SHARED, (void *, pool))
 ALLOCATE_PITCHED(hipMallocPitch)
 ALLOCATE_PITCHED(hipMemAllocPitch, (unsigned, element_bytes))
 ALLOCATE_3D(hipMalloc3D)
@@ -29,7 +29,7 @@ AFTER(hipMemMap, ALLOCATED(MEMORY_MAPPED, address, bytes, NULL), (void *, addres
       (size_t, offset), (void *, handle), (unsigned long long, flags))
 
 FREE(hipFree)
-FREE(hipFreeAsync, (void *, stream))
+FREE_ASYNC(hipFreeAsync, SHARED)
 FREE(hipHostFree)
 FREE(hipFreeHost)
 FREE(hipHostUnregister)
@@ -136,8 +136,8 @@ static struct copy_endpoint endpoint_2d(const struct copy_2d_end *end) {
 
 static void copied_2d(struct api *api, const struct copy_2d *copy, void *queue) {
   if (is_plain(&copy->from.memory) && is_plain(&copy->to.memory))
-    memory_copied(api, endpoint_2d(&copy->to), endpoint_2d(&copy->from),
-                  PLANE(copy->width, copy->height), queue);
+    queue_transfer(api, COPY_OF(endpoint_2d(&copy->to), endpoint_2d(&copy->from),
+                  PLANE(copy->width, copy->height)), queue);
   else
     memory_changed_unseen();
 }

@@ -2,48 +2,30 @@
 #pragma once
 
 #include "gpu/adapters/wrappers.h"
-#include "gpu/buffers/memory.h"
+#include "gpu/graph/origins.h"
 
-struct pitched {
-  char *address;
-  size_t pitch, width, height;
-};
-struct position {
-  size_t x, y, z;
-};
 struct channel_format {
   int bits[4], kind;
 };
-struct copy_3d_end {
-  const void *array;
-  struct position at;
-  struct pitched memory;
-};
-struct copy_3d {
-  struct copy_3d_end from, to;
-  struct extent extent;
-};
-struct copy_3d_peer {
-  struct copy_3d_end from;
-  int from_device;
-  struct copy_3d_end to;
-  int to_device;
-  struct extent extent;
-};
 
-static inline struct copy_endpoint endpoint_3d(const struct copy_3d_end *end) {
-  const struct pitched *memory = &end->memory;
-  uint64_t slice_pitch = memory->pitch * memory->height;
-  uintptr_t offset = end->at.z * slice_pitch + end->at.y * memory->pitch + end->at.x;
-  return (struct copy_endpoint){(void *)((uintptr_t)memory->address + offset), memory->pitch,
-                                end->array, slice_pitch};
+// What a capturing stream is given happens when its graph is launched.
+
+static inline void queue_transfer(struct api *api, struct transfer transfer, void *stream) {
+  if (!stream || !api_is_capturing(api, stream)) {
+    memory_transferred(&transfer);
+    return;
+  }
+  origin_capture_transfer(api, stream, transfer);
+  // The launch may not be followed.
+  block_note_host_copy((uintptr_t)transfer.from.address);
+  block_note_host_copy((uintptr_t)transfer.to.address);
 }
 
-// With an array at either end, the width is in its elements.
-static inline void copied_3d(struct api *api, const struct copy_3d_end *to,
-                             const struct copy_3d_end *from, struct extent extent, void *stream) {
-  extent.width *= array_element_bytes(to->array ? to->array : from->array);
-  memory_copied(api, endpoint_3d(to), endpoint_3d(from), extent, stream);
+static inline void queue_allocation(struct api *api, const struct call_site *site, const void *address, uint64_t bytes, void *stream) {
+  if (api_is_capturing(api, stream))
+    origin_capture_allocation(api, stream, site);
+  else
+    memory_allocated(api, site, MEMORY_DEVICE, address, bytes, stream);
 }
 
 static inline void array_allocated(struct api *api, const struct call_site *site, const void *array,
@@ -66,9 +48,8 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   memory_allocated(API, call.site, kind, address, bytes, stream)
 #define ALLOCATE(name, kind, ...)                                                                  \
   AFTER(name, ALLOCATED(kind, *out, bytes, NULL), (void **, out), (size_t, bytes), ##__VA_ARGS__)
-#define ALLOCATE_ASYNC(name, ...)                                                                  \
-  AFTER(name, ALLOCATED(MEMORY_DEVICE, *out, bytes, stream), (void **, out), (size_t, bytes),      \
-        ##__VA_ARGS__, (void *, stream))
+#define ALLOCATE_ASYNC(name, stream_mapping, ...) \
+  AFTER(name, queue_allocation(API, call.site, *out, bytes, stream_mapping(stream)), (void **, out), (size_t, bytes), ##__VA_ARGS__, (void *, stream))
 #define ALLOCATE_PITCHED(name, ...)                                                                \
   AFTER(name, ALLOCATED(MEMORY_DEVICE, *out, height **pitch, NULL), (void **, out),                \
         (size_t *, pitch), (size_t, width), (size_t, height), ##__VA_ARGS__)
@@ -92,9 +73,9 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   INTERPOSE(int, API_NOT_FOUND, name, struct block *, state = before,                              \
             block_close_end(call.site, state, !result || result == API_SHUTTING_DOWN),             \
             __VA_ARGS__)
-#define FREE(name, ...)                                                                            \
-  FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)address), (void *, address),          \
-               ##__VA_ARGS__)
+#define FREE(name) FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)address), (void *, address))
+#define FREE_ASYNC(name, stream_mapping) \
+  FREE_WRAPPER(name, api_is_capturing(API, stream_mapping(stream)) ? NULL : block_close_begin(call.site, (uintptr_t)address), (void *, address), (void *, stream))
 #define FREE_ARRAY(name)                                                                           \
   FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)array), (void *, array))
 #define SHARE(name) AFTER(name, memory_shared(address), (void *, handle), (void *, address))
@@ -121,7 +102,9 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
 #define IN_ARRAY(handle) ((struct copy_endpoint){.array = (handle)})
 #define LINE(bytes) ((struct extent){bytes, 1, 1})
 #define PLANE(width, height) ((struct extent){width, height, 1})
-#define COPIED(to, from, extent) memory_copied(API, to, from, extent, queue)
+#define COPY_OF(target, source, size) ((struct transfer){target, source, .extent = (size)})
+#define COPIED(to, from, extent) queue_transfer(API, COPY_OF(to, from, extent), queue)
+#define WAS_SET(target, size) queue_transfer(API, (struct transfer){target, .extent = (size), .is_set = true}, queue)
 #define KIND (int, kind)
 
 #define COPY(name, timing, ...)                                                                    \
@@ -141,7 +124,7 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
          (void *, to), (size_t, to_pitch), (const void *, from), (size_t, from_pitch),             \
          (size_t, width), (size_t, height), KIND)
 #define COPY_3D(name, timing, Parameters)                                                          \
-  timing(name, copied_3d(API, &copy->to, &copy->from, copy->extent, queue),                        \
+  timing(name, queue_transfer(API, transfer_of_3d(&(struct copy_3d){copy->from, copy->to, copy->extent}), queue),                        \
          (const struct Parameters *, copy))
 #define COPY_TO_ARRAY(name, timing)                                                                \
   timing(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, x),             \
@@ -176,11 +159,11 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
         (uintptr_t, next_word), (void *, last_word))
 
 #define SET(name, timing, Value, unit_bytes)                                                       \
-  timing(name, memory_set(API, AT(to), LINE(count *(unit_bytes)), queue), (void *, to),            \
+  timing(name, WAS_SET(AT(to), LINE(count *(unit_bytes))), (void *, to),            \
          (Value, value), (size_t, count))
 #define SET_2D(name, timing, Value, unit_bytes)                                                    \
-  timing(name, memory_set(API, ROWS(to, pitch), PLANE(width *(unit_bytes), height), queue),        \
+  timing(name, WAS_SET(ROWS(to, pitch), PLANE(width *(unit_bytes), height)),        \
          (void *, to), (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
 #define SET_3D(name, timing)                                                                       \
-  timing(name, memory_set(API, endpoint_3d(&(struct copy_3d_end){.memory = to}), size, queue),     \
+  timing(name, WAS_SET(endpoint_3d(&(struct copy_3d_end){.memory = to}), size),     \
          (struct pitched, to), (int, value), (struct extent, size))

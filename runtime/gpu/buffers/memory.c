@@ -4,6 +4,7 @@
 #include "base/hash_table.h"
 #include "gpu/buffers/use_log.h"
 #include "gpu/common/gpu_lock.h"
+#include "stacks/unwind.h"
 
 // Reading a buffer's host counters takes time in proportion to its size, so only its first
 // launches are watched for trips between host and device.
@@ -34,8 +35,14 @@ static bool kernels_use_address(struct api *api, const void *address) {
 
 void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream) {
+  struct stack stack;
+  unwind(site, &stack);
+  memory_allocated_at(api, &stack, kind, address, bytes, stream);
+}
+
+void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind, const void *address, uint64_t bytes, void *stream) {
   struct block *block =
-      address ? block_open(site, kinds[kind].space, (uintptr_t)address, bytes, kinds[kind].traits)
+      address ? block_open_at(stack, kinds[kind].space, (uintptr_t)address, bytes, kinds[kind].traits)
               : NULL;
   if (!block)
     return;
@@ -138,20 +145,9 @@ static void add_transfer(struct copy_endpoint endpoint, struct extent extent, en
     block_note_host_copy((uintptr_t)endpoint.address);
 }
 
-void memory_copied(struct api *api, struct copy_endpoint to, struct copy_endpoint from,
-                   struct extent extent, void *stream) {
-  if (stream && api_is_capturing(api, stream)) {
-    block_note_host_copy((uintptr_t)from.address);
-    block_note_host_copy((uintptr_t)to.address);
-    return;
-  }
-  add_transfer(from, extent, USE_COPY, false);
-  add_transfer(to, extent, USE_COPY, true);
-}
-
-void memory_set(struct api *api, struct copy_endpoint to, struct extent extent, void *stream) {
-  if (!stream || !api_is_capturing(api, stream))
-    add_transfer(to, extent, USE_SET, true);
+void memory_transferred(const struct transfer *transfer) {
+  add_transfer(transfer->from, transfer->extent, USE_COPY, false);
+  add_transfer(transfer->to, transfer->extent, transfer->is_set ? USE_SET : USE_COPY, true);
 }
 
 // An entry outlives its array, until another gets that handle.

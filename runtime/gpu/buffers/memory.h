@@ -16,6 +16,7 @@ enum memory_kind {
 
 void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream);
+void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind, const void *address, uint64_t bytes, void *stream);
 void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes);
 void memory_reset(struct api *api, const struct call_site *site, int device);
 
@@ -30,9 +31,14 @@ struct extent {
   size_t width, height, depth; // The width is in bytes. A height or depth of 0 copies nothing.
 };
 
-void memory_copied(struct api *api, struct copy_endpoint to, struct copy_endpoint from,
-                   struct extent extent, void *stream);
-void memory_set(struct api *api, struct copy_endpoint to, struct extent extent, void *stream);
+// A copy or a set.
+struct transfer {
+  struct copy_endpoint to, from;
+  struct extent extent;
+  bool is_set;
+};
+
+void memory_transferred(const struct transfer *transfer);
 
 // The bytes in each of an array's elements, or 1 if that is not known.
 void array_set_element_bytes(const void *array, uint64_t bytes);

@@ -74,6 +74,7 @@ struct api {
   atomic_bool has_captured;     // Until the first capture begins, no stream needs asking.
   atomic_bool is_resolved;
   struct api_calls calls;
+  const struct graph_calls *_Atomic graph_calls;
 };
 
 const struct api_calls *api_calls(struct api *api);

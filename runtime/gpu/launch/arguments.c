@@ -14,12 +14,18 @@ void arguments_name_buffer(void *extra[5], const void *packed, const size_t *byt
   memcpy(extra, list, sizeof list);
 }
 
+const void *arguments_named_buffer(void *const *extra, size_t *bytes) {
+  if (!extra || extra[0] != EXTRA_BUFFER || extra[2] != EXTRA_BUFFER_BYTES || !extra[3])
+    return NULL;
+  *bytes = *(const size_t *)extra[3];
+  return extra[1];
+}
+
 bool arguments_are_whole(struct arguments given, const struct plan *plan) {
   if (given.pointers || !plan->header.argument_count)
     return !given.pointers || !given.extra;
-  return given.extra && given.extra[0] == EXTRA_BUFFER && given.extra[1] &&
-         given.extra[2] == EXTRA_BUFFER_BYTES && given.extra[3] &&
-         *(const size_t *)given.extra[3] >= plan_argument_bytes(plan);
+  size_t bytes;
+  return arguments_named_buffer(given.extra, &bytes) && bytes >= plan_argument_bytes(plan);
 }
 
 const char *argument_at(struct arguments given, const struct plan *plan, uint32_t index) {

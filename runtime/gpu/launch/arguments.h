@@ -20,6 +20,8 @@ struct clone_arguments {
 
 // The list for `extra`.
 void arguments_name_buffer(void *extra[5], const void *packed, const size_t *bytes);
+// The buffer that such a list names, or NULL.
+const void *arguments_named_buffer(void *const *extra, size_t *bytes);
 
 // Where an argument is on the host. The arguments must be whole.
 bool arguments_are_whole(struct arguments given, const struct plan *plan);

@@ -11,6 +11,7 @@ naive) flags="-fgpu-memprof-naive -shared" ;;
 detail) flags="-fgpu-memprof-detail -shared" ;;
 plain) flags=-shared ;;
 object) flags="-fgpu-memprof -c" output=kernels.o ;;
+naive-object) flags="-fgpu-memprof-naive -c" output=kernels.o ;;
 module) flags="-fgpu-memprof -c --cuda-device-only" output=kernels.co ;;
 esac
 driver=$(command -v gpu-memprof-clang++)

@@ -14,8 +14,8 @@
 #endif
 #undef dim3
 
+#include "gpu/adapters/graph_wrappers.h"
 #include "gpu/adapters/launch_wrappers.h"
-#include "gpu/adapters/memory_wrappers.h"
 
 SAME(API_NOT_FOUND, THEIR(ErrorSharedObjectSymbolNotFound));
 SAME(API_NOT_READY, THEIR(ErrorNotReady));
@@ -32,7 +32,24 @@ SAME_FIELD(copy_3d, to.at.z, struct THEIR(Memcpy3DParms), dstPos.z);
 SAME_FIELD(copy_3d, extent.depth, struct THEIR(Memcpy3DParms), extent.depth);
 SAME_FIELD(channel_format, bits[3], struct THEIR(ChannelFormatDesc), w);
 
+#if defined CUDA || HIP_VERSION >= 50500000
+SAME(NODE_KERNEL, THEIR(GraphNodeTypeKernel));
+SAME(NODE_CHILD, THEIR(GraphNodeTypeGraph));
+SAME(NODE_SEMAPHORE_WAIT, THEIR(GraphNodeTypeExtSemaphoreWait));
+SAME(NODE_FREE, THEIR(GraphNodeTypeMemFree));
+SAME(GRAPH_FREES_ON_LAUNCH, THEIR(GraphInstantiateFlagAutoFreeOnLaunch));
+SAME_FIELD(allocation_params, address, struct THEIR(MemAllocNodeParams), dptr);
+#endif
+#if defined CUDA || HIP_VERSION >= 60200000
+SAME_FIELD(node_params, copy.params, struct THEIR(GraphNodeParams), memcpy.copyParams);
+SAME(sizeof(struct node_params), sizeof(struct THEIR(GraphNodeParams)));
+#endif
+
 #ifdef CUDA
+SAME_FIELD(kernel_params, shared_bytes, struct cudaKernelNodeParams, sharedMemBytes);
+SAME_FIELD(kernel_params, extra, struct cudaKernelNodeParams, extra);
+SAME_FIELD(set_params, element_bytes, struct cudaMemsetParams, elementSize);
+SAME_FIELD(set_params, height, struct cudaMemsetParams, height);
 SAME(API_SHUTTING_DOWN, cudaErrorCudartUnloading);
 SAME(CUDA_REGISTERS_OFFSET, offsetof(struct cudaFuncAttributes, numRegs));
 SAME(CUDA_WAVE_SIZE, cudaDevAttrWarpSize);
@@ -41,6 +58,10 @@ SAME(CUDA_SHARED_BYTES_OFFSET, offsetof(struct cudaFuncAttributes, sharedSizeByt
 SAME_FIELD(copy_3d_peer, extent, struct cudaMemcpy3DPeerParms, extent);
 SAME_FIELD(launch_config, stream, cudaLaunchConfig_t, stream);
 #else
+SAME_FIELD(hip_kernel_params, kernel, hipKernelNodeParams, func);
+SAME_FIELD(hip_kernel_params, shared_bytes, hipKernelNodeParams, sharedMemBytes);
+SAME_FIELD(hip_set_params, pitch, hipMemsetParams, pitch);
+SAME_FIELD(hip_set_params, width, hipMemsetParams, width);
 SAME(API_SHUTTING_DOWN, hipErrorDeinitialized);
 SAME(HIP_REGISTERS_OFFSET, offsetof(hipFuncAttributes, numRegs));
 SAME(HIP_WAVE_SIZE, hipDeviceAttributeWarpSize);

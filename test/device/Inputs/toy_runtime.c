@@ -1,5 +1,6 @@
 // A HIP runtime with one address to give out, for tests of the calls around launches. Its kernels do
 // nothing, and the n-th takes n milliseconds. It checks that the events it is given are its own.
+#define _GNU_SOURCE
 #include "toy_runtime.h"
 
 #include "../../Inputs/check.h"
