@@ -13,7 +13,8 @@ struct block *block_open(const struct call_site *site, enum prof_space space, ui
   return block_open_at(&stack, space, address, bytes, traits);
 }
 
-struct block *block_open_at(const struct stack *stack, enum prof_space space, uintptr_t address, uint64_t bytes, unsigned traits) {
+struct block *block_open_at(const struct stack *stack, enum prof_space space, uintptr_t address,
+                            uint64_t bytes, unsigned traits) {
   if (!address || !registry_lock())
     return NULL;
   struct block block = {.address = address, .bytes = bytes, .space = space, .traits = traits};

@@ -32,7 +32,8 @@ struct block {
 struct block *block_open(const struct call_site *site, enum prof_space space, uintptr_t address,
                          uint64_t bytes, unsigned traits);
 // The same with a stack that was taken earlier.
-struct block *block_open_at(const struct stack *stack, enum prof_space space, uintptr_t address, uint64_t bytes, unsigned traits);
+struct block *block_open_at(const struct stack *stack, enum prof_space space, uintptr_t address,
+                            uint64_t bytes, unsigned traits);
 
 // Records the free of the block that starts at `address` and of its sub-blocks; call it before the
 // memory is given back. Returns false if there is none, and records a double free if there was.

@@ -10,8 +10,8 @@
 int main(void) {
   // EXPECT-NEXT: space=device device.reads=576 device.writes=384 copied_in=768 dispatch.4.writes=64
   void *a = device_bytes(256);
-  void *b = device_bytes(256);    // EXPECT: space=device device.writes=192 copied_out=768
-  void *c = device_bytes(256);    // EXPECT: space=device device.writes=0 copied_in=768
+  void *b = device_bytes(256);     // EXPECT: space=device device.writes=192 copied_out=768
+  void *c = device_bytes(256);     // EXPECT: space=device device.writes=0 copied_in=768
   void *idle = device_bytes(4096); // EXPECT: space=device finding=unused
   hipStream_t stream;
   hipGraph_t graph;

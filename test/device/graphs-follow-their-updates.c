@@ -5,12 +5,14 @@
 // EXPECT-PROFILE: dispatches=7 dispatches.1.kernel=bump dispatches.2.kernel=fill
 
 // A kernel, then a set of 8 bytes, then a copy of 16.
-static hipGraph_t build(hipGraphNode_t nodes[3], const hipKernelNodeParams *call, void *to, void *from) {
+static hipGraph_t build(hipGraphNode_t nodes[3], const hipKernelNodeParams *call, void *to,
+                        void *from) {
   hipGraph_t graph = new_graph();
   nodes[0] = add_kernel(graph, NULL, call);
   hipMemsetParams set = {.dst = from, .elementSize = 4, .width = 2, .height = 1};
   OK(hipGraphAddMemsetNode(&nodes[1], graph, &nodes[0], 1, &set));
-  OK(hipGraphAddMemcpyNode1D(&nodes[2], graph, &nodes[1], 1, to, from, 16, hipMemcpyDeviceToDevice));
+  OK(hipGraphAddMemcpyNode1D(&nodes[2], graph, &nodes[1], 1, to, from, 16,
+                             hipMemcpyDeviceToDevice));
   return graph;
 }
 

@@ -22,7 +22,8 @@ static void *arguments[] = {&target, &none, &n};
 
 static struct cudaKernelNodeParams bump(void *buffer) {
   target = buffer;
-  return (struct cudaKernelNodeParams){kernel_handle(BUMP), {1, 1, 1}, {GROUP_ITEMS, 1, 1}, .kernelParams = arguments};
+  return (struct cudaKernelNodeParams){
+      kernel_handle(BUMP), {1, 1, 1}, {GROUP_ITEMS, 1, 1}, .kernelParams = arguments};
 }
 
 static int first_int(void *buffer) {
@@ -35,7 +36,8 @@ int main(void) {
   void *a, *b;
   OK(cudaStreamCreate(&stream));
   OK(cudaMalloc(&a, 256)); // EXPECT: space=device device.writes=20 copied_in=120
-  OK(cudaMalloc(&b, 256)); // EXPECT: space=device device=absent dispatch.2.writes=10 dispatch.5.writes=10
+  OK(cudaMalloc(
+      &b, 256)); // EXPECT: space=device device=absent dispatch.2.writes=10 dispatch.5.writes=10
 
   // The set of 40 bytes is listed second, and runs first.
   struct graph *graph = new_graph(), *instance;
@@ -66,7 +68,8 @@ int main(void) {
 
   // A change through libcuda is not followed, and must not be undone.
   call = bump((int *)b + 1);
-  OK(cuGraphExecKernelNodeSetParams_v2(instance, kernel, &call) || cudaGraphLaunch(instance, stream));
+  OK(cuGraphExecKernelNodeSetParams_v2(instance, kernel, &call) ||
+     cudaGraphLaunch(instance, stream));
   REQUIRE(first_int(b) == 4);
   OK(cudaGraphExecDestroy(instance));
 

@@ -5,14 +5,15 @@
 #include "gpu/graph/replay.h"
 
 #define LAUNCH_GRAPH(name, stream_mapping)                                                         \
-  INTERPOSE(int, API_NOT_FOUND, name, struct replay,                                               \
-            replay_begin(&state, API, call.site, instance, stream_mapping(stream)),                \
-            {                                                                                      \
-              if (result && replay_falls_back(&state))                                             \
-                result = real(instance, stream);                                                   \
-              replay_end(&state, result);                                                          \
-            },                                                                                     \
-            (void *, instance), (void *, stream))
+  INTERPOSE(                                                                                       \
+      int, API_NOT_FOUND, name, struct replay,                                                     \
+      replay_begin(&state, API, call.site, instance, stream_mapping(stream)),                      \
+      {                                                                                            \
+        if (result && replay_falls_back(&state))                                                   \
+          result = real(instance, stream);                                                         \
+        replay_end(&state, result);                                                                \
+      },                                                                                           \
+      (void *, instance), (void *, stream))
 
 #define BEGIN_CAPTURE(name, ...)                                                                   \
   BEFORE(name, (API)->has_captured = true, (void *, stream), ##__VA_ARGS__, (int, mode))
@@ -27,7 +28,8 @@ static inline int destroy_later(void *graph) {
   return 0;
 }
 
-#define DESTROY_GRAPH(name) BEFORE(name, if (graph_destroying(API, graph)) real = destroy_later, (void *, graph))
+#define DESTROY_GRAPH(name)                                                                        \
+  BEFORE(name, if (graph_destroying(API, graph)) real = destroy_later, (void *, graph))
 
 #define NEW_NODE (void **, out), (void *, graph), (const void *, after), (size_t, after_count)
 
@@ -37,31 +39,35 @@ static inline int destroy_later(void *graph) {
   AFTER(name, instance_add(API, *out, graph, flags), (void **, out), (void *, graph), __VA_ARGS__)
 
 #define UPDATE_INSTANCE(name)                                                                      \
-  INTERPOSE(int, API_NOT_FOUND, name, bool, state = instance_updating(instance, graph),            \
-            {                                                                                      \
-              if (!result)                                                                         \
-                instance_updated(instance, graph);                                                 \
-              else if (state && result == API_GRAPH_NOT_UPDATED)                                   \
-                instance_remove(instance);                                                         \
-            },                                                                                     \
-            (void *, instance), (void *, graph), (void *, outcome), (void *, last_word))
+  INTERPOSE(                                                                                       \
+      int, API_NOT_FOUND, name, bool, state = instance_updating(instance, graph),                  \
+      {                                                                                            \
+        if (!result)                                                                               \
+          instance_updated(instance, graph);                                                       \
+        else if (state && result == API_GRAPH_NOT_UPDATED)                                         \
+          instance_remove(instance);                                                               \
+      },                                                                                           \
+      (void *, instance), (void *, graph), (void *, outcome), (void *, last_word))
 
 #define CHANGE_NODE(name, action, ...)                                                             \
-  INTERPOSE(int, API_NOT_FOUND, name, int, instance_changing(instance, node),                      \
-            if (!result) { action; }, (void *, instance), (void *, node), __VA_ARGS__)
+  INTERPOSE(                                                                                       \
+      int, API_NOT_FOUND, name, int, instance_changing(instance, node), if (!result) { action; },  \
+      (void *, instance), (void *, node), __VA_ARGS__)
 #define CHANGE_PARAMS(name, type)                                                                  \
   CHANGE_NODE(name, instance_set_params(instance, node, type, params), (const void *, params))
 #define CHANGE_COPY(name, copy, ...)                                                               \
-  CHANGE_NODE(name, instance_set_step(instance, node, (struct step){STEP_TRANSFER, .transfer = (copy)}), __VA_ARGS__)
+  CHANGE_NODE(name,                                                                                \
+              instance_set_step(instance, node, (struct step){STEP_TRANSFER, .transfer = (copy)}), \
+              __VA_ARGS__)
 
 // The three short forms of a copy node. `wrapper` takes a name, a struct transfer and parameters.
 #define SHORT_COPIES(wrapper, name)                                                                \
   wrapper(name##1D, COPY_OF(AT(to), AT(from), LINE(bytes)), (void *, to), (const void *, from),    \
           (size_t, bytes), KIND)                                                                   \
-  wrapper(name##ToSymbol, COPY_OF(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),        \
-          (const void *, from), (size_t, bytes), (size_t, offset), KIND)                           \
-  wrapper(name##FromSymbol, COPY_OF(AT(to), AT(NULL), LINE(bytes)), (void *, to),                  \
-          (const void *, symbol), (size_t, bytes), (size_t, offset), KIND)
+      wrapper(name##ToSymbol, COPY_OF(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),    \
+              (const void *, from), (size_t, bytes), (size_t, offset), KIND)                       \
+          wrapper(name##FromSymbol, COPY_OF(AT(to), AT(NULL), LINE(bytes)), (void *, to),          \
+                  (const void *, symbol), (size_t, bytes), (size_t, offset), KIND)
 
 // clang-format off
 #define COMMON_GRAPH_CALLS(prefix) \

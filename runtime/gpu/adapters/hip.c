@@ -136,8 +136,10 @@ static struct copy_endpoint endpoint_2d(const struct copy_2d_end *end) {
 
 static void copied_2d(struct api *api, const struct copy_2d *copy, void *queue) {
   if (is_plain(&copy->from.memory) && is_plain(&copy->to.memory))
-    queue_transfer(api, COPY_OF(endpoint_2d(&copy->to), endpoint_2d(&copy->from),
-                  PLANE(copy->width, copy->height)), queue);
+    queue_transfer(
+        api,
+        COPY_OF(endpoint_2d(&copy->to), endpoint_2d(&copy->from), PLANE(copy->width, copy->height)),
+        queue);
   else
     memory_changed_unseen();
 }

@@ -21,7 +21,8 @@ static inline void queue_transfer(struct api *api, struct transfer transfer, voi
   block_note_host_copy((uintptr_t)transfer.to.address);
 }
 
-static inline void queue_allocation(struct api *api, const struct call_site *site, const void *address, uint64_t bytes, void *stream) {
+static inline void queue_allocation(struct api *api, const struct call_site *site,
+                                    const void *address, uint64_t bytes, void *stream) {
   if (api_is_capturing(api, stream))
     origin_capture_allocation(api, stream, site);
   else
@@ -48,8 +49,9 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   memory_allocated(API, call.site, kind, address, bytes, stream)
 #define ALLOCATE(name, kind, ...)                                                                  \
   AFTER(name, ALLOCATED(kind, *out, bytes, NULL), (void **, out), (size_t, bytes), ##__VA_ARGS__)
-#define ALLOCATE_ASYNC(name, stream_mapping, ...) \
-  AFTER(name, queue_allocation(API, call.site, *out, bytes, stream_mapping(stream)), (void **, out), (size_t, bytes), ##__VA_ARGS__, (void *, stream))
+#define ALLOCATE_ASYNC(name, stream_mapping, ...)                                                  \
+  AFTER(name, queue_allocation(API, call.site, *out, bytes, stream_mapping(stream)),               \
+        (void **, out), (size_t, bytes), ##__VA_ARGS__, (void *, stream))
 #define ALLOCATE_PITCHED(name, ...)                                                                \
   AFTER(name, ALLOCATED(MEMORY_DEVICE, *out, height **pitch, NULL), (void **, out),                \
         (size_t *, pitch), (size_t, width), (size_t, height), ##__VA_ARGS__)
@@ -73,9 +75,14 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   INTERPOSE(int, API_NOT_FOUND, name, struct block *, state = before,                              \
             block_close_end(call.site, state, !result || result == API_SHUTTING_DOWN),             \
             __VA_ARGS__)
-#define FREE(name) FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)address), (void *, address))
-#define FREE_ASYNC(name, stream_mapping) \
-  FREE_WRAPPER(name, api_is_capturing(API, stream_mapping(stream)) ? NULL : block_close_begin(call.site, (uintptr_t)address), (void *, address), (void *, stream))
+#define FREE(name)                                                                                 \
+  FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)address), (void *, address))
+#define FREE_ASYNC(name, stream_mapping)                                                           \
+  FREE_WRAPPER(name,                                                                               \
+               api_is_capturing(API, stream_mapping(stream))                                       \
+                   ? NULL                                                                          \
+                   : block_close_begin(call.site, (uintptr_t)address),                             \
+               (void *, address), (void *, stream))
 #define FREE_ARRAY(name)                                                                           \
   FREE_WRAPPER(name, block_close_begin(call.site, (uintptr_t)array), (void *, array))
 #define SHARE(name) AFTER(name, memory_shared(address), (void *, handle), (void *, address))
@@ -104,7 +111,8 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
 #define PLANE(width, height) ((struct extent){width, height, 1})
 #define COPY_OF(target, source, size) ((struct transfer){target, source, .extent = (size)})
 #define COPIED(to, from, extent) queue_transfer(API, COPY_OF(to, from, extent), queue)
-#define WAS_SET(target, size) queue_transfer(API, (struct transfer){target, .extent = (size), .is_set = true}, queue)
+#define WAS_SET(target, size)                                                                      \
+  queue_transfer(API, (struct transfer){target, .extent = (size), .is_set = true}, queue)
 #define KIND (int, kind)
 
 #define COPY(name, timing, ...)                                                                    \
@@ -124,7 +132,9 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
          (void *, to), (size_t, to_pitch), (const void *, from), (size_t, from_pitch),             \
          (size_t, width), (size_t, height), KIND)
 #define COPY_3D(name, timing, Parameters)                                                          \
-  timing(name, queue_transfer(API, transfer_of_3d(&(struct copy_3d){copy->from, copy->to, copy->extent}), queue),                        \
+  timing(name,                                                                                     \
+         queue_transfer(                                                                           \
+             API, transfer_of_3d(&(struct copy_3d){copy->from, copy->to, copy->extent}), queue),   \
          (const struct Parameters *, copy))
 #define COPY_TO_ARRAY(name, timing)                                                                \
   timing(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, x),             \
@@ -159,11 +169,11 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
         (uintptr_t, next_word), (void *, last_word))
 
 #define SET(name, timing, Value, unit_bytes)                                                       \
-  timing(name, WAS_SET(AT(to), LINE(count *(unit_bytes))), (void *, to),            \
-         (Value, value), (size_t, count))
+  timing(name, WAS_SET(AT(to), LINE(count *(unit_bytes))), (void *, to), (Value, value),           \
+         (size_t, count))
 #define SET_2D(name, timing, Value, unit_bytes)                                                    \
-  timing(name, WAS_SET(ROWS(to, pitch), PLANE(width *(unit_bytes), height)),        \
-         (void *, to), (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
+  timing(name, WAS_SET(ROWS(to, pitch), PLANE(width *(unit_bytes), height)), (void *, to),         \
+         (size_t, pitch), (Value, value), (size_t, width), (size_t, height))
 #define SET_3D(name, timing)                                                                       \
-  timing(name, WAS_SET(endpoint_3d(&(struct copy_3d_end){.memory = to}), size),     \
+  timing(name, WAS_SET(endpoint_3d(&(struct copy_3d_end){.memory = to}), size),                    \
          (struct pitched, to), (int, value), (struct extent, size))

@@ -40,10 +40,11 @@ void memory_allocated(struct api *api, const struct call_site *site, enum memory
   memory_allocated_at(api, &stack, kind, address, bytes, stream);
 }
 
-void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind, const void *address, uint64_t bytes, void *stream) {
-  struct block *block =
-      address ? block_open_at(stack, kinds[kind].space, (uintptr_t)address, bytes, kinds[kind].traits)
-              : NULL;
+void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind,
+                         const void *address, uint64_t bytes, void *stream) {
+  struct block *block = address ? block_open_at(stack, kinds[kind].space, (uintptr_t)address, bytes,
+                                                kinds[kind].traits)
+                                : NULL;
   if (!block)
     return;
   block_flag(block, kinds[kind].unmeasured);

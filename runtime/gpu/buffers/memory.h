@@ -16,7 +16,8 @@ enum memory_kind {
 
 void memory_allocated(struct api *api, const struct call_site *site, enum memory_kind kind,
                       const void *address, uint64_t bytes, void *stream);
-void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind, const void *address, uint64_t bytes, void *stream);
+void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind,
+                         const void *address, uint64_t bytes, void *stream);
 void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes);
 void memory_reset(struct api *api, const struct call_site *site, int device);
 

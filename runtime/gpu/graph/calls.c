@@ -73,25 +73,32 @@ void *last_captured_node(const struct graph_calls *calls, void *stream) {
 void *node_child(const struct graph_calls *calls, void *node) {
   int type;
   void *child;
-  return !calls->type(node, &type) && type == NODE_CHILD && !calls->child(node, &child) ? child : NULL;
+  return !calls->type(node, &type) && type == NODE_CHILD && !calls->child(node, &child) ? child
+                                                                                        : NULL;
 }
 
 struct kernel_params kernel_params_from(const struct graph_calls *calls, const void *theirs) {
   if (!calls->is_hip)
     return *(const struct kernel_params *)theirs;
   const struct hip_kernel_params *hip = theirs;
-  return (struct kernel_params){hip->kernel, hip->grid, hip->group, hip->shared_bytes, hip->arguments, hip->extra};
+  return (struct kernel_params){hip->kernel,       hip->grid,      hip->group,
+                                hip->shared_bytes, hip->arguments, hip->extra};
 }
 
 struct node_params kernel_params_for(const struct graph_calls *calls, struct kernel_params ours) {
   if (!calls->is_hip)
     return (struct node_params){.kernel = ours};
-  return (struct node_params){.hip_kernel = {ours.group, ours.extra, ours.kernel, ours.grid, ours.arguments, ours.shared_bytes}};
+  return (struct node_params){.hip_kernel = {ours.group, ours.extra, ours.kernel, ours.grid,
+                                             ours.arguments, ours.shared_bytes}};
 }
 
 struct transfer set_params_transfer(const struct graph_calls *calls, const void *theirs) {
   const struct hip_set_params *hip = theirs;
-  struct set_params set = calls->is_hip ? (struct set_params){hip->to, hip->pitch, hip->value, hip->element_bytes, hip->width, hip->height}
-                                        : *(const struct set_params *)theirs;
-  return (struct transfer){.to = {.address = set.to, .pitch = set.pitch}, .extent = {set.width * set.element_bytes, set.height, 1}, .is_set = true};
+  struct set_params set =
+      calls->is_hip ? (struct set_params){hip->to,    hip->pitch, hip->value, hip->element_bytes,
+                                          hip->width, hip->height}
+                    : *(const struct set_params *)theirs;
+  return (struct transfer){.to = {.address = set.to, .pitch = set.pitch},
+                           .extent = {set.width * set.element_bytes, set.height, 1},
+                           .is_set = true};
 }

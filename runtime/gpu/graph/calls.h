@@ -96,7 +96,8 @@ struct graph_calls {
 #define DECLARE_CALL(member, name, ...) int (*member)(__VA_ARGS__);
   GRAPH_CALLS(DECLARE_CALL)
 #undef DECLARE_CALL
-  int (*capture_info)(void *stream, int *status, void *id, void *graph, void ***nodes, void *, void *);
+  int (*capture_info)(void *stream, int *status, void *id, void *graph, void ***nodes, void *,
+                      void *);
   bool is_hip;
   bool has_edge_data; // From CUDA 13, lists of nodes come with a word for each edge.
 };

@@ -20,7 +20,8 @@ static int set_node(const struct graph_calls *calls, void *instance, const struc
   struct node_params theirs = kernel_params_for(calls, params);
   if (!node)
     return API_NOT_FOUND;
-  return instance ? calls->update_kernel(instance, node, theirs.room) : calls->change_kernel(node, theirs.room);
+  return instance ? calls->update_kernel(instance, node, theirs.room)
+                  : calls->change_kernel(node, theirs.room);
 }
 
 static void warn_of_stuck_clone(void) {

@@ -30,7 +30,8 @@ static void end_work(struct instance *instance, struct own_calls *own) {
 
 static bool enlist(struct instance *instance) {
   for (size_t i = 0; i < instance->steps->count; i++)
-    hash_table_put(&instance->steps_by_node, (uintptr_t)instance->steps->items[i].node, (void *)(i + 1));
+    hash_table_put(&instance->steps_by_node, (uintptr_t)instance->steps->items[i].node,
+                   (void *)(i + 1));
   guarded_lock(&gpu_lock);
   bool is_listed = hash_table_put(&by_handle, (uintptr_t)instance->handle, instance);
   if (is_listed)
@@ -49,7 +50,8 @@ void instance_add(struct api *api, void *handle, void *graph, uint64_t flags) {
   struct steps *steps = steps_read(api, graph);
   struct instance *instance = steps ? internal_alloc(sizeof *instance) : NULL;
   if (instance)
-    *instance = (struct instance){api, handle, api_device(api, NULL), flags, .steps = steps, .graph = graph};
+    *instance = (struct instance){api,   handle,         api_device(api, NULL),
+                                  flags, .steps = steps, .graph = graph};
   if (!instance || !enlist(instance)) {
     steps_free(api, steps);
     internal_free(instance, sizeof *instance);
@@ -156,7 +158,8 @@ bool instance_updating(void *handle, void *graph) {
   restore(instance);
   const struct graph_calls *calls = graph_calls(instance->api);
   size_t count = 0;
-  bool may_stop_half_way = calls->is_hip && !calls->nodes(graph, NULL, &count) && count == instance->steps->count;
+  bool may_stop_half_way =
+      calls->is_hip && !calls->nodes(graph, NULL, &count) && count == instance->steps->count;
   end_work(instance, &own);
   return may_stop_half_way;
 }
@@ -196,7 +199,8 @@ void instance_changing(void *handle, const void *node) {
 }
 
 // Takes over `newer`, and ends the work.
-static void replace_step(struct instance *instance, struct own_calls *own, const void *node, struct step newer) {
+static void replace_step(struct instance *instance, struct own_calls *own, const void *node,
+                         struct step newer) {
   struct step *step = step_of(instance, node);
   bool is_followed = step && step_take_place(&newer, step);
   if (step) {

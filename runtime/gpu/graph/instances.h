@@ -18,7 +18,7 @@ struct instance {
 
   // An instance's nodes are named by those of its graph, so that has to outlive it.
   void *graph;
-  bool owns_graph; // The program has destroyed it.
+  bool owns_graph;                 // The program has destroyed it.
   struct hash_table steps_by_node; // Their indexes, plus 1.
   LIST_ENTRY(instance) link;
 };

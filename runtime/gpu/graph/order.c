@@ -27,7 +27,8 @@ static bool add_edges(struct sorter *sorter, const struct graph_calls *calls, vo
     is_whole = edge;
     if (edge) {
       *edge = dependency;
-      sorter->hash = hash_step(sorter->hash, dependency - (struct vertex *)sorter->vertices.items + 2);
+      sorter->hash =
+          hash_step(sorter->hash, dependency - (struct vertex *)sorter->vertices.items + 2);
     }
   }
   vertex->end_edge = sorter->edges.count;

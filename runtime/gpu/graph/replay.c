@@ -32,7 +32,8 @@ static void survey(struct replay *replay, struct step *step) {
 // An allocation of the last launch is still live, and so the driver will refuse this one.
 static bool has_live_allocation(const struct steps *steps) {
   for (const struct step *step = steps->items; step < steps->items + steps->count; step++) {
-    struct block *block = step->kind == STEP_ALLOCATE ? block_find((uintptr_t)step->memory.address) : NULL;
+    struct block *block =
+        step->kind == STEP_ALLOCATE ? block_find((uintptr_t)step->memory.address) : NULL;
     block_release(block);
     if (block)
       return true;
@@ -50,8 +51,8 @@ static void allocate(struct replay *replay, const struct step *step) {
   struct stack launched_at;
   if (!step->memory.stack)
     unwind(replay->site, &launched_at);
-  memory_allocated_at(replay->api, step->memory.stack ? step->memory.stack : &launched_at, MEMORY_DEVICE,
-                      step->memory.address, step->memory.bytes, replay->stream);
+  memory_allocated_at(replay->api, step->memory.stack ? step->memory.stack : &launched_at,
+                      MEMORY_DEVICE, step->memory.address, step->memory.bytes, replay->stream);
 }
 
 static void record_step(struct replay *replay, struct step *step) {
@@ -70,8 +71,10 @@ static void begin_unknown(struct replay *replay, struct launch *launch) {
   launch_begin_graph(launch, "(graph)");
 }
 
-static void begin_kernel(struct replay *replay, struct launch *launch, const struct kernel_params *params) {
-  *launch = launch_of(replay->api, params->grid, params->group, params->shared_bytes, replay->stream);
+static void begin_kernel(struct replay *replay, struct launch *launch,
+                         const struct kernel_params *params) {
+  *launch =
+      launch_of(replay->api, params->grid, params->group, params->shared_bytes, replay->stream);
   launch->kernel = params->kernel;
   launch->arguments = params->arguments;
   launch->extra = params->extra;
@@ -107,7 +110,8 @@ static void set_nodes(struct replay *replay) {
 // Counters are on the stream's device, which kernels on another cannot reach.
 static bool can_follow(struct replay *replay) {
   const struct instance *instance = replay->instance;
-  if (api_is_capturing(replay->api, replay->stream) || api_device(replay->api, replay->stream) != instance->device)
+  if (api_is_capturing(replay->api, replay->stream) ||
+      api_device(replay->api, replay->stream) != instance->device)
     return false;
   visit_all(replay, survey);
   if (!(instance->flags & GRAPH_FREES_ON_LAUNCH) && has_live_allocation(instance->steps))

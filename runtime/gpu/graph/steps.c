@@ -175,7 +175,9 @@ static bool fill_steps(struct api *api, struct steps *steps, const struct array 
 
 static struct steps *read_steps(struct api *api, void *graph) {
   struct array nodes = {0};
-  struct steps *steps = graph_nodes(graph_calls(api), graph, &nodes) ? internal_alloc(steps_bytes(nodes.count)) : NULL;
+  struct steps *steps = graph_nodes(graph_calls(api), graph, &nodes)
+                            ? internal_alloc(steps_bytes(nodes.count))
+                            : NULL;
   if (steps && !fill_steps(api, steps, &nodes)) {
     steps_free(api, steps);
     steps = NULL;

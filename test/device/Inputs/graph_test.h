@@ -3,7 +3,8 @@
 
 #include "hip_test.h"
 
-hipError_t hipGraphNodeSetEnabled(hipGraphExec_t instance, hipGraphNode_t node, unsigned is_enabled);
+hipError_t hipGraphNodeSetEnabled(hipGraphExec_t instance, hipGraphNode_t node,
+                                  unsigned is_enabled);
 
 struct call {
   void *a, *b;
@@ -12,8 +13,12 @@ struct call {
   hipKernelNodeParams params;
 };
 
-static inline hipKernelNodeParams *node_call(struct call *call, enum kernel kernel, void *a, void *b, int n) {
-  *call = (struct call){a, b, n, {&call->a, &call->b, &call->n},
+static inline hipKernelNodeParams *node_call(struct call *call, enum kernel kernel, void *a,
+                                             void *b, int n) {
+  *call = (struct call){a,
+                        b,
+                        n,
+                        {&call->a, &call->b, &call->n},
                         {.blockDim = {GROUP_ITEMS, 1, 1},
                          .func = (void *)kernel_handle(kernel),
                          .gridDim = {(n + GROUP_ITEMS - 1) / GROUP_ITEMS, 1, 1},
@@ -28,7 +33,8 @@ static inline hipGraph_t new_graph(void) {
   return graph;
 }
 
-static inline hipGraphNode_t add_kernel(hipGraph_t graph, hipGraphNode_t after, const hipKernelNodeParams *params) {
+static inline hipGraphNode_t add_kernel(hipGraph_t graph, hipGraphNode_t after,
+                                        const hipKernelNodeParams *params) {
   hipGraphNode_t node;
   OK(hipGraphAddKernelNode(&node, graph, after ? &after : NULL, after != NULL, params));
   return node;
