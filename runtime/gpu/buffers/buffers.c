@@ -2,7 +2,7 @@
 #include "gpu/buffers/buffers.h"
 
 #include "base/fork.h"
-#include "base/internal_alloc.h"
+#include "base/hash_table.h"
 #include "gpu/buffers/host_use.h"
 #include "gpu/buffers/opaque_libraries.h"
 #include "gpu/buffers/segments.h"
@@ -14,6 +14,7 @@ enum { KEPT_FREED = 64 };
 static struct {
   bool has_lists;
   struct range_node *outermost;
+  struct hash_table by_start; // A short cut: most addresses that are asked for are starts.
   uint64_t version;
   size_t count, sharing_count;
   TAILQ_HEAD(, buffer) still_known[BUFFER_FIGURES]; // Oldest first.
@@ -55,6 +56,8 @@ static void remove_buffer(struct buffer *buffer) {
   if (buffer->removed_at != UINT64_MAX)
     return;
   range_set_remove(siblings_of(buffer), &buffer->range);
+  if (hash_table_get(&buffers.by_start, buffer->range.start) == buffer)
+    hash_table_remove(&buffers.by_start, buffer->range.start);
   buffer->removed_at = ++buffers.version;
   if (buffer->parent)
     buffer->parent->child_removed_at = buffers.version;
@@ -85,6 +88,7 @@ static void insert(struct buffer *buffer) {
        stale = range_set_find(*siblings, range->start, range->end))
     remove_buffer((struct buffer *)stale);
   range_set_insert(siblings, range);
+  hash_table_put(&buffers.by_start, range->start, buffer);
   buffer->added_at = ++buffers.version;
   buffers.count++;
   buffers.sharing_count += buffer->parent != NULL;
@@ -187,10 +191,16 @@ void buffer_release(struct buffer *buffer) {
   }
 }
 
+// Where the search for an address may start.
+static struct range_node *set_that_holds(uintptr_t address) {
+  struct buffer *starting = hash_table_get(&buffers.by_start, address);
+  return starting ? &starting->range : buffers.outermost;
+}
+
 struct buffer *buffer_or_freed_at(uintptr_t address, uintptr_t *end) {
   struct buffer *innermost = NULL;
   *end = UINTPTR_MAX;
-  for (struct range_node *node = buffers.outermost; node;) {
+  for (struct range_node *node = set_that_holds(address); node;) {
     if (address >= node->end) {
       node = node->right;
     } else if (address < node->start) {
@@ -266,7 +276,9 @@ static bool lies_within(const struct buffer *inner, const struct buffer *outer) 
 }
 
 struct buffer *buffer_in_view(const struct buffer_view *view, uintptr_t address) {
-  struct buffer *found = descend(view, buffers.outermost, address, NULL);
+  struct buffer *found = descend(view, set_that_holds(address), address, NULL);
+  if (!found)
+    found = descend(view, buffers.outermost, address, NULL);
   // Results mostly come in order, so what they lack is at the front of this list.
   for (struct buffer *removed = STAILQ_FIRST(&buffers.removed);
        removed && !is_innermost_in(view, found); removed = STAILQ_NEXT(removed, by_removal))
