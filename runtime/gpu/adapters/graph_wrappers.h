@@ -71,7 +71,7 @@ static inline int destroy_later(void *graph) {
 
 // clang-format off
 #define COMMON_GRAPH_CALLS(prefix) \
-  DRIVER_CALL_ONLY(prefix##StreamEndCapture, (void *, stream), (void **, graph)) \
+  AFTER(prefix##StreamEndCapture, , (void *, stream), (void **, graph)) \
   DESTROY_GRAPH(prefix##GraphDestroy) \
   BEFORE(prefix##GraphDestroyNode, node_destroying(API, node), (void *, node)) \
   AFTER(prefix##GraphAddMemAllocNode, origin_note_allocation(*out, call.site), NEW_NODE, \
