@@ -81,7 +81,9 @@ public:
     for (cpu_argument Argument : K.Arguments)
       Arguments.push_back(record({number(Argument.offset), number(Argument.bytes)}));
     Function *Code = M.getFunction(K.Name);
-    return record({text(K.Name), text(demangle(K.Name)), Code, table(Arguments),
+    // A clone that counts goes by the name of the program's kernel.
+    std::string Shown = demangle(StringRef(K.Name).split("__gpu_memprof_").first);
+    return record({text(K.Name), text(Shown), Code, table(Arguments),
                    number(Arguments.size()), number(K.ArgumentBytes), number(K.SharedBytes),
                    number(K.PrivateBytes), number(K.MaxGroupSize),
                    number(Wide.StackBytes.lookup(Code))});

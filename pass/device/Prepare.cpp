@@ -34,9 +34,9 @@ public:
     if (!Register || Register->use_empty())
       return;
     SmallVector<CallInst *> Calls;
-    for (User *Call : Register->users())
-      if (isa<CallInst>(Call))
-        Calls.push_back(cast<CallInst>(Call));
+    for (User *Each : Register->users())
+      if (auto *Call = dyn_cast<CallInst>(Each); Call && Call->getCalledFunction() == Register)
+        Calls.push_back(Call);
 
     enum { ModuleArg, HandleArg, DeviceNameArg, NameArg };
     Type *Pointer = B.getPtrTy(), *Int = B.getInt32Ty();

@@ -21,8 +21,8 @@ int main(void) {
   launch_on(stream, FILL, scratch, NULL, 64);
   launch_on(stream, COPY, scratch, out, 64);
   OK(hipFreeAsync(scratch, stream));
-  OK(hipMallocAsync(&result, 1024,
-                    stream)); // EXPECT: space=device allocs=3 frees=3 device.writes=96
+  // EXPECT-NEXT: space=device allocs=3 frees=3 device.writes=96
+  OK(hipMallocAsync(&result, 1024, stream));
   launch_on(stream, COPY, out, result, 32);
   OK(hipStreamEndCapture(stream, &graph));
   OK(hipGraphInstantiateWithFlags(&instance, graph, FREE_ON_LAUNCH));

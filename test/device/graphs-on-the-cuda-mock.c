@@ -36,8 +36,8 @@ int main(void) {
   void *a, *b;
   OK(cudaStreamCreate(&stream));
   OK(cudaMalloc(&a, 256)); // EXPECT: space=device device.writes=20 copied_in=120
-  OK(cudaMalloc(
-      &b, 256)); // EXPECT: space=device device=absent dispatch.2.writes=10 dispatch.5.writes=10
+  // EXPECT-NEXT: space=device device=absent dispatch.2.writes=10 dispatch.5.writes=10
+  OK(cudaMalloc(&b, 256));
 
   // The set of 40 bytes is listed second, and runs first.
   struct graph *graph = new_graph(), *instance;

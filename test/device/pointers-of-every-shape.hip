@@ -116,7 +116,7 @@ template <typename T> static T *holding(const T *values, size_t count) {
 }
 
 int main() {
-  int *a = zeros<int>(N); // EXPECT: device.bytes_read=800 device.bytes_written=0
+  int *a = zeros<int>(N); // EXPECT: space=device device.bytes_read=800 device.bytes_written=0
   int *b = zeros<int>(N); // EXPECT: device.bytes_read=0 device.bytes_written=800
   in_struct<<<2, 128>>>({a, b});
 

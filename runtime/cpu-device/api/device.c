@@ -7,9 +7,8 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-// Defined by the program, through the driver's hip/hip_version.h. Absent if no source of it that
-// uses HIP was compiled by the driver.
-EXPORT extern const int __cpu_device_hip_version __attribute__((weak));
+enum { OLDEST_HIP_VERSION = 50200000 };
+static _Atomic int hip_version = OLDEST_HIP_VERSION;
 
 static _Thread_local int chosen_device;
 static _Atomic unsigned device_flags[MAX_DEVICES];
@@ -24,9 +23,13 @@ bool is_device(int device) {
   return device >= 0 && device < settings()->devices;
 }
 
+// Each source that includes the driver's hip/hip_version.h calls it.
+EXPORT void __cpu_device_set_hip_version(int version) {
+  hip_version = version;
+}
+
 int program_hip_version(void) {
-  enum { OLDEST_SUPPORTED = 50200000 };
-  return &__cpu_device_hip_version ? __cpu_device_hip_version : OLDEST_SUPPORTED;
+  return hip_version;
 }
 
 HIP_API hipInit(unsigned flags) {

@@ -1,7 +1,7 @@
 // Defines functions that stand in front of a GPU library's own.
 //
 // The runtime links no GPU library and includes no GPU header, so each function is declared here
-// with plain types of the same ABI. test/device/signatures.test compares them with the headers.
+// with plain types of the same ABI. test/device/signatures-* compare them with the headers.
 #pragma once
 
 #include "gpu/common/versions.h"

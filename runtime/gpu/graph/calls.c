@@ -8,10 +8,12 @@ static const struct graph_calls unusable;
 static const struct graph_calls *resolve(const struct api *api) {
   struct graph_calls calls = {.is_hip = strcmp(api->prefix, "hip") == 0};
   int (*get_version)(int *) = api_find(api, "RuntimeGetVersion");
+  enum { CUDA_12 = 12000, CUDA_13 = 13000, HIP_5_3 = 50300000 };
   int version = 0;
-  if (!calls.is_hip && (!get_version || get_version(&version) || version < 12000))
+  if (!get_version || get_version(&version) || (!calls.is_hip && version < CUDA_12))
     return &unusable;
-  calls.has_edge_data = version >= 13000;
+  calls.has_edge_data = !calls.is_hip && version >= CUDA_13;
+  calls.first_type = calls.is_hip && version < HIP_5_3 ? 1 : 0;
   calls.capture_info =
       api_find(api, calls.has_edge_data ? "StreamGetCaptureInfo" : "StreamGetCaptureInfo_v2");
   bool is_whole = calls.capture_info;
@@ -70,11 +72,14 @@ void *last_captured_node(const struct graph_calls *calls, void *stream) {
   return !error && count == 1 ? nodes[0] : NULL;
 }
 
-void *node_child(const struct graph_calls *calls, void *node) {
+int node_type(const struct graph_calls *calls, void *node) {
   int type;
+  return calls->type(node, &type) ? NODE_UNKNOWN : type - calls->first_type;
+}
+
+void *node_child(const struct graph_calls *calls, void *node) {
   void *child;
-  return !calls->type(node, &type) && type == NODE_CHILD && !calls->child(node, &child) ? child
-                                                                                        : NULL;
+  return node_type(calls, node) == NODE_CHILD && !calls->child(node, &child) ? child : NULL;
 }
 
 struct kernel_params kernel_params_from(const struct graph_calls *calls, const void *theirs) {

@@ -6,6 +6,7 @@
 #include "gpu/launch/launch.h"
 
 enum node_type {
+  NODE_UNKNOWN = -1,
   NODE_KERNEL = 0,
   NODE_COPY = 1,
   NODE_SET = 2,
@@ -100,6 +101,7 @@ struct graph_calls {
                       void *);
   bool is_hip;
   bool has_edge_data; // From CUDA 13, lists of nodes come with a word for each edge.
+  int first_type;     // HIP 5.2 counts the types of nodes from 1.
 };
 
 // NULL for a runtime that lacks one of them, as HIP did before 5.5, and for CUDA before 12. This and
@@ -112,6 +114,8 @@ bool node_dependencies(const struct graph_calls *calls, void *node, struct array
 
 // The node that the stream's capture has just made, or NULL.
 void *last_captured_node(const struct graph_calls *calls, void *stream);
+
+int node_type(const struct graph_calls *calls, void *node);
 
 // NULL unless the node holds a graph.
 void *node_child(const struct graph_calls *calls, void *node);

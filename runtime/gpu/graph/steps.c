@@ -163,8 +163,8 @@ static bool fill_steps(struct api *api, struct steps *steps, const struct array 
     return false;
   for (size_t i = 0; i < steps->count; i++) {
     void *node = ((void **)nodes->items)[i];
-    int type;
-    if (calls->type(node, &type))
+    int type = node_type(calls, node);
+    if (type == NODE_UNKNOWN)
       return false;
     steps->items[i] = read_step(api, node, type);
     steps->items[i].node = node;

@@ -34,7 +34,7 @@ struct graph {
   struct graph *source; // Of an instance.
 };
 
-int live_graphs, refuses_clones, refuses_to_launch_clones;
+int live_graphs, refuses_to_launch_clones;
 
 static int is_clone(const void *kernel) {
   return kernel != kernel_handle(FILL) && kernel != kernel_handle(BUMP);

@@ -34,4 +34,4 @@ int cuGraphExecKernelNodeSetParams_v2(struct graph *instance, struct node *node,
 
 extern int live_graphs;
 // Any kernel but FILL and BUMP is taken for a counting clone.
-extern int refuses_clones, refuses_to_launch_clones;
+extern int refuses_to_launch_clones;

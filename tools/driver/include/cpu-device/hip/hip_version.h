@@ -7,5 +7,11 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-    __attribute__((weak, visibility("default"))) const int __cpu_device_hip_version = HIP_VERSION;
+    __attribute__((weak, visibility("default"))) void __cpu_device_set_hip_version(int version);
+
+// It runs before the program's own constructors, which may call HIP.
+__attribute__((constructor(101))) static void __cpu_device_tell_hip_version(void) {
+  if (__cpu_device_set_hip_version)
+    __cpu_device_set_hip_version(HIP_VERSION);
+}
 #endif
