@@ -14,11 +14,18 @@ for flag in -fno-gpu-memprof -fgpu-memprof; do
     "$here/launches.hip" -o "bench$flag"
 done
 
+# On one core, since the time of the device's locks varies with where its threads run.
+taskset -cp "$(awk -F'[-,\t]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)" $$ >/dev/null
+
 # usage: row LABEL PROGRAM TIER BLOCKS CHURN
 row() {
   export GPU_MEMPROF_OPTIONS=output=bench.prof:first_tier=$3
-  echo "$1 $4 $5 $("./$2" "$4" 100 "$5") $("./$2" "$4" 10000 "$5")" |
-    awk '{ printf "%-8s %-8s %-6s %10.2f %10.2f %7.2fx\n", $1, $2, $3, $4, $5, $5 / $4 }'
+  for _ in {1..7}; do
+    echo "$("./$2" "$4" 100 "$5") $("./$2" "$4" 10000 "$5")"
+  done | awk -v label="$1" -v blocks="$4" -v churn="$5" '
+    NR == 1 || $1 < few { few = $1 }
+    NR == 1 || $2 < many { many = $2 }
+    END { printf "%-8s %-8s %-6s %10.2f %10.2f %7.2fx\n", label, blocks, churn, few, many, many / few }'
 }
 
 printf '%-24s %11s %11s %8s\n' '' '100: µs' '10,000: µs' ratio

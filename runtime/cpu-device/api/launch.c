@@ -26,7 +26,7 @@ static int groups_per_unit(struct function function, uint64_t group_size, uint64
                  shared_bytes ? MAX_SHARED_BYTES / shared_bytes : most);
 }
 
-static hipError_t check_launch(const launch_t *launch, size_t shared_bytes) {
+static hipError_t check_launch(const struct launch *launch, size_t shared_bytes) {
   for (int axis = 0; axis < 3; ++axis) {
     uint64_t items = (uint64_t)launch->groups[axis] * launch->group_size[axis];
     REQUIRE(items && items <= UINT32_MAX && launch->group_size[axis] <= MAX_GROUP_SIZE,
@@ -65,11 +65,11 @@ static hipError_t pack_arguments(char *packed, const struct cpu_kernel *kernel, 
 static hipError_t prepare(struct action *action, struct function function,
                           const hipKernelNodeParams *request, bool cooperative) {
   dim3 groups = request->gridDim, size = request->blockDim;
-  launch_t launch = {.module = function.module,
-                     .kernel = function.kernel,
-                     .groups = {groups.x, groups.y, groups.z},
-                     .group_size = {size.x, size.y, size.z},
-                     .cooperative = cooperative};
+  struct launch launch = {.module = function.module,
+                          .kernel = function.kernel,
+                          .groups = {groups.x, groups.y, groups.z},
+                          .group_size = {size.x, size.y, size.z},
+                          .cooperative = cooperative};
   TRY(check_launch(&launch, request->sharedMemBytes));
   size_t bytes = function.kernel->argument_bytes;
   char *packed = own_alloc(bytes);

@@ -4,41 +4,41 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
+struct buffer {
   char *data;
   size_t used, room;
-} buffer_t;
+};
 
 // `pieces` holds the format and then each argument, as a length and that many bytes.
-typedef struct {
+struct message {
   FILE *stream;
-  buffer_t pieces, text;
+  struct buffer pieces, text;
   size_t read;
-} message_t;
+};
 
-static char *make_room(buffer_t *buffer, size_t bytes) {
+static char *make_room(struct buffer *buffer, size_t bytes) {
   if (!buffer->data || buffer->used + bytes > buffer->room) {
     size_t room = 2 * (buffer->used + bytes) + 128;
     char *data = copy_bytes(own_alloc(room), buffer->data, buffer->used);
     own_free(buffer->data, buffer->room);
-    *buffer = (buffer_t){data, buffer->used, room};
+    *buffer = (struct buffer){data, buffer->used, room};
   }
   return buffer->data + buffer->used;
 }
 
-static void append(buffer_t *buffer, const void *data, size_t bytes) {
+static void append(struct buffer *buffer, const void *data, size_t bytes) {
   copy_bytes(make_room(buffer, bytes), data, bytes);
   buffer->used += bytes;
 }
 
 // Each piece ends in a zero, so that any can be read as text.
-static void add_piece(message_t *message, const void *data, uint64_t bytes) {
+static void add_piece(struct message *message, const void *data, uint64_t bytes) {
   append(&message->pieces, &bytes, sizeof bytes);
   append(&message->pieces, data, bytes);
   append(&message->pieces, "", 1);
 }
 
-static const char *next_piece(message_t *message, uint64_t *bytes) {
+static const char *next_piece(struct message *message, uint64_t *bytes) {
   *bytes = 0;
   if (message->read == message->pieces.used)
     return "";
@@ -48,7 +48,7 @@ static const char *next_piece(message_t *message, uint64_t *bytes) {
   return piece + sizeof *bytes;
 }
 
-static uint64_t next_number(message_t *message) {
+static uint64_t next_number(struct message *message) {
   uint64_t bytes, number = 0;
   const char *piece = next_piece(message, &bytes);
   copy_bytes(&number, piece, smaller(bytes, sizeof number));
@@ -62,7 +62,7 @@ static uint64_t next_number(message_t *message) {
       (buffer)->used += snprintf(make_room(buffer, length + 1), length + 1, spec, value);          \
   } while (0)
 
-static void convert(message_t *message, const char *spec, char conversion) {
+static void convert(struct message *message, const char *spec, char conversion) {
   uint64_t bytes;
   if (conversion == 's') {
     const char *text = next_piece(message, &bytes);
@@ -80,8 +80,8 @@ static void convert(message_t *message, const char *spec, char conversion) {
 }
 
 // `format` is just past a percent sign. Returns where the conversion ends.
-static const char *format_one(message_t *message, const char *format) {
-  buffer_t spec = {0};
+static const char *format_one(struct message *message, const char *format) {
+  struct buffer spec = {0};
   append(&spec, "%", 1);
   for (; *format && strchr("-+ #.*0123456789hljztL", *format); ++format) {
     if (*format == '*') {
@@ -106,7 +106,7 @@ static const char *format_one(message_t *message, const char *format) {
 }
 
 // Returns what printf does.
-static uint64_t finish(message_t *message) {
+static uint64_t finish(struct message *message) {
   uint64_t bytes;
   for (const char *format = next_piece(message, &bytes); *format;) {
     if (*format == '%')
@@ -123,27 +123,27 @@ static uint64_t finish(message_t *message) {
   return length;
 }
 
-static message_t *begin(FILE *stream) {
-  message_t *message = own_alloc(sizeof *message);
+static struct message *begin(FILE *stream) {
+  struct message *message = own_alloc(sizeof *message);
   message->stream = stream;
   return message;
 }
 
-EXPORT message_t *__cpu_device_printf_begin(void) {
+EXPORT struct message *__cpu_device_printf_begin(void) {
   return begin(stdout);
 }
 
-EXPORT message_t *__cpu_device_fprintf_stderr_begin(void) {
+EXPORT struct message *__cpu_device_fprintf_stderr_begin(void) {
   return begin(stderr);
 }
 
-EXPORT uint64_t __cpu_device_printf_append_string_n(message_t *message, const char *text,
+EXPORT uint64_t __cpu_device_printf_append_string_n(struct message *message, const char *text,
                                                     uint64_t bytes, uint32_t is_last) {
   add_piece(message, text, text ? bytes : 0);
   return is_last ? finish(message) : (uintptr_t)message;
 }
 
-EXPORT uint64_t __cpu_device_printf_append_args(message_t *message, uint32_t count, uint64_t a,
+EXPORT uint64_t __cpu_device_printf_append_args(struct message *message, uint32_t count, uint64_t a,
                                                 uint64_t b, uint64_t c, uint64_t d, uint64_t e,
                                                 uint64_t f, uint64_t g, uint32_t is_last) {
   const uint64_t values[] = {a, b, c, d, e, f, g};

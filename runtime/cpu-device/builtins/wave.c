@@ -56,7 +56,7 @@ WAVE(int, grid_is_valid)(void) {
 }
 
 WAVE(void, grid_sync)(void) {
-  const launch_t *launch = &this_group()->grid->launch;
+  const struct launch *launch = &this_group()->grid->launch;
   if (!launch->cooperative)
     fatal("%s synchronises its grid; start it with hipLaunchCooperativeKernel",
           launch->kernel->demangled_name);

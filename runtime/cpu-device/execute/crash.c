@@ -32,7 +32,7 @@ static void report(const char *what) {
   flockfile(stderr);
   if (!atomic_flag_test_and_set(&is_reported)) {
     const struct cpu_wave *wave = &this_wave->visible;
-    const launch_t *launch = &this_group()->grid->launch;
+    const struct launch *launch = &this_group()->grid->launch;
     const uint32_t *group = wave->group->id;
     fprintf(
         stderr,

@@ -38,7 +38,7 @@ bool has_stack_for_call(void) {
 }
 
 static void run_new_waves(struct group *group, struct fiber *fiber) {
-  const launch_t *launch = &group->grid->launch;
+  const struct launch *launch = &group->grid->launch;
   while (group->waves_started < group->wave_count) {
     struct wave *wave = &group->waves[group->waves_started++];
     this_wave = wave;
@@ -181,7 +181,7 @@ static void number_work_items(struct group *group) {
 }
 
 void fit_group(struct group *group, struct claim *claim, uint32_t unit) {
-  const launch_t *launch = &claim->grid->launch;
+  const struct launch *launch = &claim->grid->launch;
   bool is_numbered = group->wave_size == launch->module->wave_size;
   group->grid = claim->grid;
   group->claim = claim;

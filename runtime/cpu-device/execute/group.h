@@ -36,7 +36,7 @@ struct reduction {
 
 // What all compute units share while a launch runs.
 struct grid {
-  launch_t launch;
+  struct launch launch;
   uint64_t group_count;
   _Atomic uint64_t *next_group, grid_arrivals;
   struct grid *next; // Among those that want more units.

@@ -155,7 +155,7 @@ static void wait_for_helpers(const struct grid *grid) {
     wait_for_wake(&pool.helper_left, LOCK_UNITS, NO_TIMEOUT);
 }
 
-void run_launch(const launch_t *launch, _Atomic uint64_t *next_group) {
+void run_launch(const struct launch *launch, _Atomic uint64_t *next_group) {
   int host_errno = errno;
   struct grid grid = {.launch = *launch,
                       .group_count = volume(launch->groups),

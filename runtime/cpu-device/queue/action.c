@@ -38,7 +38,7 @@ void run_action(const struct action *action, _Atomic uint64_t *progress) {
   case ACTION_NONE:
     break;
   case ACTION_KERNEL: {
-    launch_t launch = action->launch;
+    struct launch launch = action->launch;
     launch.arguments = action->data;
     run_launch(&launch, progress);
     break;

@@ -38,7 +38,7 @@ struct action {
   enum action_kind kind;
   bool reads_early; // A copy that, unless it is captured, reads its source when it is submitted.
   union {
-    launch_t launch;
+    struct launch launch;
     struct transfer transfer;
     struct host_call call;
     struct block *block;

@@ -134,7 +134,7 @@ static void lay_out_lookups(struct slot *slot, uint64_t features, uint64_t sites
                           segments * KEYS_FOR_EACH_SEGMENT + OTHER_KEYS);
   header->stripe_mask = stripes - 1;
   header->entry_mask = entries - 1;
-  header->overflow_mask = power_of_two_from(2 * keys) - 1;
+  header->overflow_mask = power_of_two_from(keys + keys / 4) - 1;
   header->line_mask = power_of_two_from(clamp(sites, 2, MOST_LINES)) - 1;
   slot->line_count = has_lines ? slot->device->unit_count * (header->line_mask + (size_t)1) : 0;
 

@@ -107,6 +107,14 @@ int cudaLaunchKernel(const void *kernel, dim3 grid, dim3 group, void **arguments
                                        .group = group});
 }
 
+int cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 group, void **arguments,
+                                size_t shared, cudaStream_t stream) {
+  enum { COOPERATIVE_LAUNCH_TOO_LARGE = 720 };
+  if (is_clone(kernel) && refuses_clones)
+    return COOPERATIVE_LAUNCH_TOO_LARGE;
+  return cudaLaunchKernel(kernel, grid, group, arguments, shared, stream);
+}
+
 int cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
   *stream = calloc(1, sizeof **stream);
   return 0;

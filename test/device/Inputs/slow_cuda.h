@@ -14,6 +14,8 @@ int cudaMemcpyAsync(void *to, const void *from, size_t bytes, int kind, cudaStre
 int cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream);
 int cudaLaunchKernel(const void *kernel, dim3 grid, dim3 group, void **arguments, size_t shared,
                      cudaStream_t stream);
+int cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 group, void **arguments,
+                                size_t shared, cudaStream_t stream);
 int cudaStreamCreate(cudaStream_t *stream);
 int cudaStreamSynchronize(cudaStream_t stream);
 

@@ -97,6 +97,20 @@ int hipEventRecord(struct event *event, void *stream) {
   return 0;
 }
 
+// In HIP these look at the event's stream, which may be gone or capturing, so the profiler must not
+// call them.
+int hipEventQuery(struct event *event) {
+  abort();
+}
+
+int hipEventSynchronize(struct event *event) {
+  abort();
+}
+
+int hipStreamWaitEvent(void *stream, struct event *event, unsigned flags) {
+  abort();
+}
+
 int hipEventElapsedTime(float *ms, struct event *start, struct event *stop) {
   if (stop->ms > finished_ms)
     return last_error = NOT_READY;
