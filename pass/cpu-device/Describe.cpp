@@ -83,10 +83,9 @@ public:
     Function *Code = M.getFunction(K.Name);
     // A clone that counts goes by the name of the program's kernel.
     std::string Shown = demangle(StringRef(K.Name).split("__gpu_memprof_").first);
-    return record({text(K.Name), text(Shown), Code, table(Arguments),
-                   number(Arguments.size()), number(K.ArgumentBytes), number(K.SharedBytes),
-                   number(K.PrivateBytes), number(K.MaxGroupSize),
-                   number(Wide.StackBytes.lookup(Code))});
+    return record({text(K.Name), text(Shown), Code, table(Arguments), number(Arguments.size()),
+                   number(K.ArgumentBytes), number(K.SharedBytes), number(K.PrivateBytes),
+                   number(K.MaxGroupSize), number(Wide.StackBytes.lookup(Code))});
   }
 
   Constant *variable(GlobalVariable &Variable) {
