@@ -4,6 +4,7 @@
 #include "Compat.h"
 #include "abi/host_counters.h"
 #include "host/Emit.h"
+#include "host/Escapes.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -116,6 +117,7 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!F.hasFnAttribute(ModeAttribute) || F.isDeclarationForLinker())
       continue;
     StringRef ModeName = F.getFnAttribute(ModeAttribute).getValueAsString();
+    emitEscapes(F);
     instrument(F, ModeName, PerFunction);
     Modes |= ModeName == "detail" ? ABI_DETAIL : ABI_COUNTS;
     // If the bitcode is compiled again, the function must not be instrumented twice. Nor may it

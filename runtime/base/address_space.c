@@ -21,7 +21,7 @@ enum map_result zone_map(uintptr_t address, size_t bytes, int extra_flags) {
 
 void zone_unmap(uintptr_t address, size_t bytes) {
   int saved_errno = errno;
-  munmap((void *)address, bytes);
+  syscall(SYS_munmap, address, bytes);
   errno = saved_errno;
 }
 

@@ -10,3 +10,5 @@ struct call_site {
 
 // Use it in the interposed function itself, not in a helper.
 #define CALL_SITE(name) (&(const struct call_site){(name), __builtin_frame_address(0)})
+
+enum { MAX_FRAMES = 256 }; // Of a stack.

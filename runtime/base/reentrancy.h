@@ -26,7 +26,8 @@ struct reentrancy_state {
   // Above 0, calls to libc count as no accesses: the runtime is copying the program's strings.
   // Unlike own_work, it still lets a signal handler's allocations be recorded.
   uint8_t quiet_depth;
-  bool own_work; // The runtime is calling libc for itself: record nothing.
+  uint8_t new_leak_state; // What this thread's new blocks start with; see leaks/ignore.h.
+  bool own_work;          // The runtime is calling libc for itself: record nothing.
 };
 extern THREAD_LOCAL struct reentrancy_state reentrancy;
 

@@ -7,8 +7,10 @@
 #include "blocks/registry.h"
 #include "heap/access_counters.h"
 #include "heap/instrumented_modules.h"
+#include "profile/record_queue.h"
 #include "stacks/driver_memory.h"
 #include "stats/faults.h"
+#include "stats/program_clock.h"
 
 #include <errno.h>
 
@@ -42,6 +44,7 @@ void block_observe(const struct block_observer *new_observer) {
 bool registry_lock(void) {
   if (guard_is_held()) {
     WARN_ONCE("a signal handler used a pool or a GPU during an allocation; that call is missing");
+    profile_note_loss();
     return false;
   }
   fork_check();
@@ -163,7 +166,9 @@ static bool insert(struct tracked_block *tracked) {
   return true;
 }
 
-static void start_registry(void) {
+void registry_start(void) {
+  if (registry.is_started)
+    return;
   shard_register(&registry.shard);
   TAILQ_INIT(&registry.by_age);
   registry.is_started = true;
@@ -177,21 +182,24 @@ struct tracked_block *registry_find(uintptr_t address) {
 struct tracked_block *registry_open(struct block block, const struct stack *stack,
                                     const char *pool) {
   int saved_errno = errno;
-  if (!registry.is_started)
-    start_registry();
+  registry_start();
   struct tracked_block *tracked = internal_alloc(sizeof *tracked);
-  if (!tracked)
+  if (!tracked) {
+    profile_note_out_of_memory();
     return NULL;
+  }
   *tracked = (struct tracked_block){
       .block = block,
       .range = {.start = block.address, .end = block.address + max_u64(block.bytes, 1)},
       .pool_hash = pool_hash_of(pool),
       .born = time_and_cpu_now(),
       .references = 1,
+      .leak_state = reentrancy.new_leak_state,
       .is_open = true};
   if (stack)
     tracked->stats = stats_for(&block, stack, pool, tracked->pool_hash);
   if ((stack && !tracked->stats) || !insert(tracked)) {
+    profile_note_out_of_memory();
     internal_free(tracked, sizeof *tracked);
     return NULL;
   }
@@ -207,6 +215,7 @@ struct tracked_block *registry_open(struct block block, const struct stack *stac
     tracked->block.context_id = tracked->context->id;
     stats_add_alloc(&registry.shard, tracked->stats, block.space, block.bytes,
                     space_bytes(tracked));
+    program_clock_note_allocation(&registry.shard);
   }
   errno = saved_errno;
   return tracked;
@@ -283,6 +292,8 @@ static struct live_block describe(struct tracked_block *tracked) {
                              .address = tracked->block.address,
                              .bytes = tracked->block.bytes,
                              .is_handle = tracked->block.traits & BLOCK_HANDLE,
+                             .held_handle = &tracked->block.held_handle,
+                             .owner_data = tracked->block.owner_data,
                              .leak_state = &tracked->leak_state,
                              .born = tracked->born,
                              .device_accesses = tracked->device_accesses};

@@ -71,6 +71,9 @@ void registry_unlock(struct tracked_block *opened);
 
 // The rest needs the lock.
 
+// Call it before the first change to the shard.
+void registry_start(void);
+
 // The open block that has `address` as its handle, or else the outermost one that holds it.
 struct tracked_block *registry_find(uintptr_t address);
 

@@ -23,8 +23,9 @@ struct block {
   unsigned traits;
   uint64_t context_id;
   uint64_t opened_ns;
-  struct block *parent; // For a sub-block, the block that holds it, if that is known.
-  void *owner_data;     // For the GPU layer.
+  struct block *parent;  // For a sub-block, the block that holds it, if that is known.
+  uintptr_t held_handle; // For a handle, another that it keeps alive, or 0.
+  void *owner_data;      // For the GPU layer.
 };
 
 // Records an allocation. The block is borrowed: it lasts until it is closed.

@@ -14,6 +14,7 @@
 #include "profile/record_source.h"
 #include "stats/context_stats.h"
 #include "stats/faults.h"
+#include "stats/resident.h"
 #include "stats/timeline.h"
 
 #include <errno.h>
@@ -62,9 +63,12 @@ static void write_checkpoint(bool walk_live, int signal) {
   faults_write();
   write_notes();
   struct prof_status status = {.time_ns = clock_ns(),
-                               .measured = host_measured() | (leaks_scanned() ? PROF_HAS_LEAKS : 0),
+                               .measured = PROF_HAS_PROGRAM_CLOCK | host_measured() |
+                                           (leaks_scanned() ? PROF_HAS_LEAKS : 0) |
+                                           (profile_has_losses() ? PROF_LOST_RECORDS : 0),
                                .ending = state.ending,
-                               .signal = signal};
+                               .signal = signal,
+                               .peak_rss_bytes = peak_resident_bytes()};
   profile_add(&(struct prof_record){PROF_STATUS, PROF_FIELDS(status)});
   if (!queue_flush() && !writer_flush())
     WARN_ONCE(

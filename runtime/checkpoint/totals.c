@@ -1,6 +1,7 @@
 // Turns the running figures into prof_totals.
 #include "checkpoint/totals.h"
 
+#include "blocks/mappings.h"
 #include "blocks/registry.h"
 #include "checkpoint/idle_time.h"
 #include "format/mib.h"
@@ -112,6 +113,7 @@ void totals_collect(bool walk_live, totals_visitor visit, void *data) {
   struct time_and_cpu now = time_and_cpu_now();
   heap_visit_with_counts(add_live_block, &now);
   blocks_visit_with_counts(add_live_block, &now);
+  mappings_visit(add_live_block, &now);
   for (struct context *context = first_context(); context; context = context->next) {
     if (!context->sum)
       continue;

@@ -14,6 +14,7 @@ enum prof_type {
   PROF_TIMELINE = 5,
   PROF_SNAPSHOT = 6,
   PROF_MARK_BUFFERS = 7,
+  PROF_LEAK_LINKS = 8,
   // 16 to 31 are kept records of schema_gpu.h; 32 to 63 are written by `merge` only.
 
   // Replaced records: the last one with the same type and first field holds.
@@ -35,10 +36,12 @@ enum prof_space {
   PROF_PINNED,
   PROF_POOL, // Carved out of blocks of the other spaces: never add it to them.
   PROF_OPENCL,
+  PROF_MAPPED, // The program's anonymous mappings.
   PROF_SPACES,
 };
 
-// The first record. Strings: host name, command line, executable, suppression file or "".
+// The first record. Strings: host name, command line, executable, suppression file or "", the text
+// of the program's default suppressions or "".
 struct prof_process {
   uint64_t pid, parent_pid;
   uint64_t start_unix_ns;
@@ -74,7 +77,8 @@ struct prof_note {
   uint64_t time_ns;
 };
 
-// No fields. Rows: samples in time order, further apart as the run gets longer.
+// No fields. Rows: samples in time order, further apart as the run gets longer. In the file each is
+// a prof_sample_row; see sample.h.
 struct prof_sample {
   uint64_t time_ns;
   uint64_t rss_bytes; // 0 where it was not read.
@@ -82,11 +86,14 @@ struct prof_sample {
   uint64_t highest_bytes[PROF_SPACES]; // The most seen since the previous sample.
 };
 
-// What is live at a gpu_memprof_mark (string: its label) or at a tick of the clock.
+// What is live at a gpu_memprof_mark (string: its label) or at a tick. A tick comes from the
+// time of day or from the program's own clock, which counts its allocations and launches.
 // Rows: only the contexts that changed since the previous snapshot of either kind.
 struct prof_snapshot {
   uint64_t time_ns;
   uint64_t mark; // Counts from 1; 0 for a tick.
+  uint64_t events,
+      launches; // The program's clock, and the launches in that; 0 for other snapshots.
 };
 struct prof_live {
   uint64_t context, blocks, bytes;
@@ -111,6 +118,8 @@ enum prof_measured {
   PROF_HAS_HOST_DETAIL = 4,   // All instrumented code was built with -fgpu-memprof-detail.
   PROF_HAS_LEAKS = 8,
   PROF_HAS_ALL_HOST_CODE = 16, // All that the program links is instrumented, or a runtime library.
+  PROF_LOST_RECORDS = 32, // Some allocations or records are missing, so any figure may be too low.
+  PROF_HAS_PROGRAM_CLOCK = 64,
 };
 enum prof_ending { PROF_RUNNING, PROF_EXITED, PROF_EXITED_AT_ONCE, PROF_EXECED, PROF_SIGNALLED };
 
@@ -119,6 +128,7 @@ struct prof_status {
   uint64_t zero;
   uint64_t time_ns, measured, ending;
   uint64_t signal;
+  uint64_t peak_rss_bytes; // As the kernel keeps it; 0 if it was not read.
 };
 
 struct prof_range {
@@ -142,6 +152,8 @@ enum prof_totals_flags {
   PROF_NO_DEVICE_COUNTS = 2, // Device code that was not measured may have touched some block.
   PROF_DEVICE_VISIBLE = 4,   // Kernels can reach its blocks, so `device` means something.
   PROF_HOST_COPIED = 8,      // A GPU API copied to or from some block, and the bytes are unknown.
+  PROF_ESCAPED =
+      16, // Some block was given to realloc, or to code that does not count its accesses.
 };
 
 // A sub-block's accesses and copies count for it and for the block that holds it.
@@ -174,10 +186,18 @@ enum prof_leak_kind {
   PROF_LEAK_KINDS
 };
 
-// The scan at exit, for a context with live blocks. Pool contexts have none.
+// The leak scan's result, for a context with live blocks. Pools and mappings have none.
 struct prof_leaks {
   uint64_t context;
   uint64_t blocks[PROF_LEAK_KINDS], bytes[PROF_LEAK_KINDS];
+  uint64_t suppressed_blocks, suppressed_bytes; // The tools move them here from the kinds above.
+};
+
+// No fields. Rows: indirectly lost blocks of `context`, which a block of `parent` points to, on a
+// chain that starts at a lost block of `leader`.
+struct prof_leak_link {
+  uint64_t context, parent, leader;
+  uint64_t blocks, bytes;
 };
 
 enum prof_fault_kind {

@@ -88,6 +88,7 @@ enum prof_usage_flags {
   PROF_USE_BESIDE_MPI = 2,   // A library was loaded that can give device memory to a network card.
   PROF_USE_ADVISED = 4,      // The program prefetched it, or gave advice on its placement.
   PROF_USE_HOST_VISIBLE = 8, // The host can use it by plain loads and stores, which are not steps.
+  PROF_USE_SEVERAL_STREAMS = 16, // Some buffer was used in more than one stream, or by a graph.
 };
 
 #define PROF_NEVER UINT64_MAX
@@ -120,7 +121,9 @@ struct prof_usage {
   // The most.
   uint64_t idle_from; // and starts at this one.
   uint64_t last_use_at, last_use_launches;
-  uint64_t closed_at; // PROF_NEVER if one was not freed.
+  uint64_t closed_at;   // PROF_NEVER if one was not freed.
+  uint64_t stream;      // A key of the stream of the last use; 0 in a profile that lacks it.
+  uint64_t finished_at; // The wait by which all uses were known to be over, or PROF_NEVER.
 };
 
 static inline void prof_usage_merge(struct prof_usage *sum, const struct prof_usage *more) {

@@ -25,7 +25,7 @@ struct prof_member {
 // Strings: linkage name, source file, module; "" where unknown. Ids count from 1.
 struct prof_source_frame {
   uint64_t id, offset;
-  uint64_t line, column, function_line, inlined, in_system_header;
+  uint64_t line, column, function_line, inlined, in_system_header, has_allocator_type;
 };
 
 // How a figure varies over the processes that have the context.
@@ -55,4 +55,6 @@ struct prof_summary {
   struct prof_growth growth[PROF_GROWTH_UNITS];
   struct prof_spread spread[PROF_SPREADS];
   uint64_t variable_frame; // Which frame of the stack has the variable.
+  // Without marks, the same growth by the program's clock. At most one of the two is set.
+  struct prof_growth per_launch, per_allocation;
 };

@@ -20,7 +20,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static atomic_bool all_code_is_instrumented;
+static atomic_bool all_code_is_instrumented, calls_uncounted_code;
 
 static struct lock lock;
 CLEAR_IN_CHILD(lock);
@@ -78,6 +78,12 @@ static size_t units_of(const struct link_map *module) {
   return units;
 }
 
+bool is_in_instrumented_module(uintptr_t address) {
+  fork_check();
+  uintptr_t module = module_key(address);
+  return module && units_of((const struct link_map *)module);
+}
+
 static bool is_covered_library(const char *name) {
   for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
     if (strcmp(basename(module->l_name), basename(name)) == 0 && units_of(module))
@@ -133,14 +139,18 @@ void instrumented_modules_forget_unloaded(void) {
   guarded_unlock(&lock);
 }
 
+void instrumented_modules_note_uncounted_code(void) {
+  calls_uncounted_code = true;
+}
+
 uint64_t host_measured(void) {
-  uint64_t measured = owns_malloc() || first_heap() ? PROF_HAS_HOST_HEAP : 0;
+  uint64_t measured = owns_malloc() ? PROF_HAS_HOST_HEAP : 0;
   if (!has_instrumented_code() || access_counters_are_lossy())
     return measured;
   measured |= PROF_HAS_HOST_ACCESSES;
   if (!(counting_modes & ABI_COUNTS))
     measured |= PROF_HAS_HOST_DETAIL;
-  if (all_code_is_instrumented)
+  if (all_code_is_instrumented && !calls_uncounted_code)
     measured |= PROF_HAS_ALL_HOST_CODE;
   return measured;
 }

@@ -10,8 +10,10 @@ struct live_block {
   struct context *context; // NULL for one that is in no profile.
   uintptr_t address;
   uint64_t bytes;
-  bool is_handle;      // There are no bytes at its address.
-  uint8_t *leak_state; // For the leak scan's use; 0 at first.
+  bool is_handle;               // There are no bytes at its address.
+  const uintptr_t *held_handle; // For a handle: where it keeps another, or 0.
+  void *owner_data;             // That of a tracked block.
+  uint8_t *leak_state;          // For the leak scan's use.
 
   // The counts are filled in only by the visits "with counts".
   struct time_and_cpu born;

@@ -9,10 +9,12 @@
 #include "heap/heap.h"
 #include "heap/huge.h"
 #include "host/alloc_errors.h"
+#include "host/escapes.h"
 #include "host/hooks.h"
 #include "options/options.h"
 #include "stacks/driver_memory.h"
 #include "stacks/driver_scope.h"
+#include "stats/program_clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -52,8 +54,10 @@ ALWAYS_INLINE void find_origin(const struct call_site *site, struct origin *orig
 }
 
 ALWAYS_INLINE void mark_live(struct heap_block block, uint64_t bytes, unsigned flags) {
-  *block.header = (struct block_header){
-      .bytes = bytes, .flags = (block.header->flags & HEADER_FRESH) | HEADER_LIVE | flags};
+  *block.header =
+      (struct block_header){.bytes = bytes,
+                            .leak_state = reentrancy.new_leak_state,
+                            .flags = (block.header->flags & HEADER_FRESH) | HEADER_LIVE | flags};
   if (UNLIKELY(!block.chunk->reciprocal))
     block.chunk->huge_bytes = bytes;
 }
@@ -76,6 +80,8 @@ ALWAYS_INLINE void account_alloc(struct heap_block block, uint64_t bytes,
   block.header->cpu = now.cpu;
   block.header->stats_index = stats_index_of(stats);
   stats_add_alloc(shard, stats, PROF_HOST, bytes, bytes);
+  if (LIKELY(!origin->made_by_driver))
+    program_clock_note_allocation(shard);
 }
 
 // With `is_small`, the caller knows that the slot is in a class below LARGE_BYTES.
@@ -301,6 +307,7 @@ void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes) {
   if (UNLIKELY(!find_block(pointer, &old)))
     die_of_bad_free(site, (uintptr_t)pointer);
   uint64_t kept_bytes = min_u64(bytes, heap_block_bytes(old));
+  note_escape(old);
   if (UNLIKELY(guard_is_held() || hooks_are_set())) {
     void *moved = allocate(site, bytes, 0, false);
     if (moved) {

@@ -4,6 +4,7 @@
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/fatal_signals.h"
+#include "checkpoint/leak_check.h"
 #include "checkpoint/writer_thread.h"
 #include "heap/instrumented_modules.h"
 #include "stacks/driver_memory.h"
@@ -15,9 +16,14 @@
 #include <grp.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+EXPORT void exit(int status) {
+  leak_check_note_exit(LIVE_STACK_START());
+  REAL(exit)(status);
+  __builtin_unreachable();
+}
 
 EXPORT void _exit(int status) {
   signals_wait_if_dying();
@@ -119,13 +125,3 @@ EXPORT int dlclose(void *handle) {
   instrumented_modules_forget_unloaded();
   return result;
 }
-
-EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset) {
-  void *start = REAL(mmap)(address, bytes, protection, flags, fd, offset);
-  if (start != MAP_FAILED)
-    driver_memory_note_mapping((uintptr_t)start, round_up(bytes, PAGE_BYTES), in_driver());
-  return start;
-}
-
-EXPORT void *mmap64(void *address, size_t bytes, int protection, int flags, int fd, off_t offset)
-    __attribute__((alias("mmap")));

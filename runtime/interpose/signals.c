@@ -31,3 +31,13 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
 EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
   return set_handler(REAL(sysv_signal), number, handler);
 }
+
+// Only the kernel may point to a thread's signal stack. This copy is where the leak scan sees it.
+static THREAD_LOCAL void *volatile signal_stack;
+
+EXPORT int sigaltstack(const stack_t *stack, stack_t *old) {
+  int result = REAL(sigaltstack)(stack, old);
+  if (result == 0 && stack)
+    signal_stack = stack->ss_flags & SS_DISABLE ? NULL : stack->ss_sp;
+  return result;
+}

@@ -6,8 +6,12 @@
 #include "leaks/scan.h"
 
 #include "base/address_space.h"
+#include "base/fork.h"
 #include "base/log.h"
 #include "blocks/registry.h"
+#include "leaks/ignore.h"
+#include "leaks/kernel_roots.h"
+#include "leaks/links.h"
 #include "profile/record_queue.h"
 #include "stacks/driver_memory.h"
 #include "stacks/modules.h"
@@ -15,24 +19,31 @@
 
 #include <sys/stat.h>
 
-enum state { UNREACHED, INDIRECT, POSSIBLE, REACHABLE };
 enum { SPARSE_BYTES = 1 << 20 };
 
 struct pending {
   uintptr_t address;
-  uint64_t bytes;
+  uint64_t bytes, context_id;
   uint8_t state;
-  bool made_by_driver;
+  bool made_by_driver, is_handle;
 };
 
 static struct {
   bool is_done, has_failed;
   struct array pending, threads;
-  struct array first_lost;   // A live_block for each context id.
-  uintptr_t lowest, highest; // Of the blocks outside the host heap.
-  enum state giving;         // What a pointer to a block's start makes of it.
-  const uint8_t *leader;     // The state of the lost block whose dependants are being marked.
+  struct array first_lost;       // A live_block for each context id.
+  uintptr_t lowest, highest;     // Of the blocks outside the host heap.
+  enum leak_state giving;        // What a pointer to a block's start makes of it.
+  const uint8_t *leader;         // The state of the lost block whose dependants are being marked.
+  uint64_t leader_id, parent_id; // The contexts of that block, and of the one being read.
+  block_visitor use_result;
+  void *data;
 } scan;
+
+static struct {
+  bool has_run, has_failed;
+} final_scan;
+CLEAR_IN_CHILD(final_scan);
 
 static bool is_vtable_pointer(uintptr_t word) {
   return word % WORD_BYTES == 0 && module_key(word);
@@ -55,17 +66,21 @@ static bool stands_for_start(const struct live_block *block, uint64_t offset) {
 }
 
 static void push(const struct live_block *block) {
-  if (block->is_handle || block->bytes < WORD_BYTES)
+  if (block->is_handle ? !*block->held_handle : block->bytes < WORD_BYTES)
     return;
   struct pending *pending = array_grow(&scan.pending, sizeof *pending, 1);
   if (pending)
-    *pending = (struct pending){block->address, block->bytes, *block->leak_state,
-                                block->context && block->context->made_by_driver};
+    *pending = (struct pending){block->is_handle ? *block->held_handle : block->address,
+                                block->bytes,
+                                block->context ? block->context->id : 0,
+                                min_u64(*block->leak_state, REACHABLE),
+                                block->context && block->context->made_by_driver,
+                                block->is_handle};
   scan.has_failed |= !pending;
 }
 
 static void reach(const struct live_block *block, uintptr_t pointer) {
-  enum state state = scan.giving;
+  enum leak_state state = scan.giving;
   if (*block->leak_state >= state || block->leak_state == scan.leader)
     return;
   if (state == REACHABLE && pointer != block->address &&
@@ -74,6 +89,9 @@ static void reach(const struct live_block *block, uintptr_t pointer) {
   if (*block->leak_state >= state)
     return;
   *block->leak_state = state;
+  if (state == INDIRECT && block->context)
+    scan.has_failed |=
+        !leak_links_add(block, scan.parent_id ? scan.parent_id : scan.leader_id, scan.leader_id);
   push(block);
 }
 
@@ -94,11 +112,14 @@ static void drain(void) {
     scan.pending.count--;
     struct pending next = ((struct pending *)scan.pending.items)[scan.pending.count];
     scan.giving = next.state == UNREACHED ? INDIRECT : next.state;
+    scan.parent_id = next.context_id;
     // The program may have protected whole pages of a block.
     bool is_plain =
         next.bytes < PAGE_BYTES || (next.address % PAGE_BYTES && next.bytes < SPARSE_BYTES &&
                                     roots_in_one_mapping(next.address, next.address + next.bytes));
-    if (in_heap_zones(next.address) && is_plain)
+    if (next.is_handle)
+      visit_words(&next.address, 1, false);
+    else if (in_heap_zones(next.address) && is_plain)
       visit_words((const uintptr_t *)next.address, next.bytes / WORD_BYTES, next.made_by_driver);
     else
       roots_scan_range(next.address, next.address + next.bytes, next.made_by_driver, visit_words);
@@ -111,9 +132,11 @@ static void widen_bounds(const struct live_block *block, void *unused) {
   scan.highest = max_u64(scan.highest, block->address + block->bytes);
 }
 
-static void reach_if_made_by_loader(const struct live_block *block, void *unused) {
+static void reach_if_root(const struct live_block *block, void *unused) {
   (void)unused;
-  if (block->context && block->context->made_by_loader)
+  if (*block->leak_state == IGNORED)
+    push(block);
+  else if (block->context && block->context->made_by_loader)
     reach(block, block->address);
 }
 
@@ -122,6 +145,7 @@ static void mark_dependants(const struct live_block *block, void *unused) {
   if (*block->leak_state != UNREACHED || !block->context)
     return;
   scan.leader = block->leak_state;
+  scan.leader_id = block->context->id;
   push(block);
   drain();
 }
@@ -130,7 +154,8 @@ static void add_to_context(const struct live_block *block, void *unused) {
   static const enum prof_leak_kind kinds[] = {[UNREACHED] = PROF_DEFINITELY,
                                               [INDIRECT] = PROF_INDIRECTLY,
                                               [POSSIBLE] = PROF_POSSIBLY,
-                                              [REACHABLE] = PROF_REACHABLE};
+                                              [REACHABLE] = PROF_REACHABLE,
+                                              [IGNORED] = PROF_REACHABLE};
   (void)unused;
   struct context *context = block->context;
   if (!context)
@@ -173,6 +198,13 @@ static void mark_lost(void) {
   walk_all(mark_dependants);
 }
 
+static void use_and_reset(const struct live_block *block, void *unused) {
+  (void)unused;
+  scan.use_result(block, scan.data);
+  if (*block->leak_state != IGNORED)
+    *block->leak_state = UNREACHED;
+}
+
 // No other thread may be running.
 static void classify(void) {
   scan.has_failed = !roots_open();
@@ -180,10 +212,12 @@ static void classify(void) {
   blocks_visit_open_locked(widen_bounds, NULL);
   scan.giving = REACHABLE;
   roots_scan(scan.threads.items, scan.threads.count, visit_words);
-  heap_visit_locked(reach_if_made_by_loader, NULL);
+  kernel_roots_scan(visit_words);
+  leaks_scan_added_roots(visit_words);
+  walk_all(reach_if_root);
   drain();
   mark_lost();
-  walk_all(add_to_context);
+  walk_all(use_and_reset);
   roots_close();
   scan.is_done = true;
 }
@@ -194,11 +228,15 @@ static bool has_other_threads(void) {
   return !__libc_single_threaded && (stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink > 3);
 }
 
-void leaks_scan(const struct thread_roots *caller) {
+// Gives each live block to `use_result`, in the state that the scan left it. False if it failed.
+static bool run_scan(uintptr_t stack_pointer, block_visitor use_result, void *data) {
+  scan = (__typeof__(scan)){.use_result = use_result, .data = data};
+  leak_links_clear();
   struct thread_roots *own = array_grow(&scan.threads, sizeof *own, 1);
   if (!own)
-    return;
-  *own = *caller;
+    return false;
+  // A thread's roots start a red zone below its stack pointer, where this one has nothing.
+  own->stack_pointer = stack_pointer + RED_ZONE_BYTES;
   heaps_lock_all();
   blocks_lock();
   driver_memory_lock();
@@ -209,21 +247,62 @@ void leaks_scan(const struct thread_roots *caller) {
   driver_memory_unlock();
   blocks_unlock();
   heaps_unlock_all();
+  array_release(&scan.threads);
+  array_release(&scan.pending);
+  array_release(&scan.first_lost);
 
   if (!scan.is_done)
-    log_note("no leak scan: threads were running at exit and ptrace could not stop them; "
+    log_note("no leak scan: threads were running and ptrace could not stop them; "
              "run without a debugger, allow ptrace, or raise `ulimit -v`");
   else if (scan.has_failed)
     log_note("no leak scan: it needs /proc, a free descriptor and some memory");
-  for (struct context *context = first_context(); context && leaks_scanned();
-       context = context->next) {
+  return scan.is_done && !scan.has_failed;
+}
+
+void leaks_scan(uintptr_t stack_pointer) {
+  if (final_scan.has_run || final_scan.has_failed)
+    return;
+  final_scan.has_run = true;
+  final_scan.has_failed = !run_scan(stack_pointer, add_to_context, NULL);
+  if (final_scan.has_failed)
+    return;
+  for (struct context *context = first_context(); context; context = context->next) {
     if (!context->leaks)
       continue;
     context->leaks->context = context->id;
     profile_add(&(struct prof_record){PROF_LEAKS, PROF_FIELDS(*context->leaks)});
   }
+  leak_links_write();
 }
 
 bool leaks_scanned(void) {
-  return scan.is_done && !scan.has_failed;
+  return final_scan.has_run && !final_scan.has_failed;
+}
+
+static void note_if_lost(const struct live_block *block, void *has_leaks) {
+  if (*block->leak_state <= INDIRECT && block->context && !block->context->made_by_driver)
+    *(bool *)has_leaks = true;
+}
+
+bool leaks_exist(uintptr_t stack_pointer) {
+  bool has_leaks = false;
+  return run_scan(stack_pointer, note_if_lost, &has_leaks) && has_leaks;
+}
+
+struct doom {
+  block_filter is_doomed;
+  void *data;
+};
+
+static void add_if_doomed(const struct live_block *block, void *data) {
+  const struct doom *doom = data;
+  if (*block->leak_state <= INDIRECT && doom->is_doomed(block, doom->data))
+    add_to_context(block, NULL);
+}
+
+// Without this scan the last one would miss leaks, so it fails too.
+void leaks_scan_doomed(uintptr_t stack_pointer, block_filter is_doomed, void *data) {
+  if (!final_scan.has_run)
+    final_scan.has_failed |=
+        !run_scan(stack_pointer, add_if_doomed, &(struct doom){is_doomed, data});
 }

@@ -1,6 +1,7 @@
 // Fills in the options, and explains the ones that it cannot use.
 #include "options/options.h"
 
+#include "base/call_site.h"
 #include "base/file_io.h"
 #include "base/log.h"
 #include "options/option_syntax.h"
@@ -52,6 +53,7 @@ static const char accepted[] =
     "verify_interceptors";
 
 extern const char *__memprof_default_options(void) __attribute__((weak));
+extern const char *__lsan_default_options(void) __attribute__((weak));
 
 static bool is_accepted(struct span name) {
   const char *cursor = accepted;
@@ -144,7 +146,17 @@ static void apply(const char *source, enum option_token token, struct span name,
   }
 }
 
-static void parse(const char *source, const char *text) {
+static bool any_name(struct span name) {
+  (void)name;
+  return true;
+}
+
+// LeakSanitizer's other options, such as log_path, are meant for that tool alone.
+static bool is_about_leaks(struct span name) {
+  return span_is(name, "suppressions") || span_is(name, "detect_leaks");
+}
+
+static void parse(const char *source, const char *text, bool (*is_taken)(struct span name)) {
   if (!text)
     return;
   for (;;) {
@@ -152,8 +164,51 @@ static void parse(const char *source, const char *text) {
     enum option_token token = option_next(&text, &name, &value);
     if (token == OPTION_END)
       return;
-    apply(source, token, name, value);
+    if (is_taken(name))
+      apply(source, token, name, value);
   }
+}
+
+static void clamp(const char *name, uint64_t *value, uint64_t least, uint64_t most) {
+  uint64_t clamped = min_u64(max_u64(*value, least), most);
+  if (clamped != *value)
+    warn("using %s=%lu in place of %lu; give a number from %lu to %lu", name, clamped, *value,
+         least, most);
+  *value = clamped;
+}
+
+// The upper limits of sizes and times only keep them from overflowing in smaller units.
+static void clamp_numbers(void) {
+#define CLAMP(name, least, most) clamp(#name, &options.name, least, most)
+  if (options.malloc_context_size) // In MemProf's options, 0 asks for the fewest.
+    CLAMP(malloc_context_size, 2, MAX_FRAMES);
+  CLAMP(first_tier, 1, 3);
+  CLAMP(exitcode, 0, UINT8_MAX);
+  CLAMP(checkpoint_ms, 0, UINT32_MAX);
+  CLAMP(quarantine_size_mb, 0, UINT32_MAX);
+  CLAMP(max_allocation_size_mb, 0, UINT32_MAX);
+#undef CLAMP
+}
+
+static bool has_option_after_semicolon(const char *path) {
+  for (const char *at = strchr(path, ';'); at; at = strchr(at + 1, ';')) {
+    size_t length = strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    if (length && at[1 + length] == '=')
+      return true;
+  }
+  return false;
+}
+
+// What other tools and shells would expand.
+static void check_path(const char *name, const char *path) {
+  if (!path)
+    return;
+  if (strstr(path, "%p"))
+    warn("%s=%s is taken as it is written, %%p too; log_path=NAME adds the pid", name, path);
+  if (has_option_after_semicolon(path))
+    warn("%s=%s is taken as one file name; separate options with ':', not ';'", name, path);
+  if (path[0] == '~')
+    warn("%s=%s is taken as it is written, ~ too; write $HOME", name, path);
 }
 
 static void print_help(void) {
@@ -169,11 +224,17 @@ void options_load(void) {
   if (options_loaded || !environ)
     return;
   options_loaded = true;
-  if (__memprof_default_options)
-    parse("__memprof_default_options", __memprof_default_options());
   // secure_getenv keeps a setuid program from writing where its caller says.
-  parse("MEMPROF_OPTIONS", secure_getenv("MEMPROF_OPTIONS"));
-  parse("GPU_MEMPROF_OPTIONS", secure_getenv("GPU_MEMPROF_OPTIONS"));
+  if (__lsan_default_options)
+    parse("__lsan_default_options", __lsan_default_options(), is_about_leaks);
+  parse("LSAN_OPTIONS", secure_getenv("LSAN_OPTIONS"), is_about_leaks);
+  if (__memprof_default_options)
+    parse("__memprof_default_options", __memprof_default_options(), any_name);
+  parse("MEMPROF_OPTIONS", secure_getenv("MEMPROF_OPTIONS"), any_name);
+  parse("GPU_MEMPROF_OPTIONS", secure_getenv("GPU_MEMPROF_OPTIONS"), any_name);
+  clamp_numbers();
+  check_path("output", options.output);
+  check_path("log_path", options.log_path);
   if (options.help)
     print_help();
 }

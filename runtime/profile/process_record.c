@@ -22,6 +22,9 @@ enum { MAX_STATUS_BYTES = 80 };
 
 static struct array command_line;
 static char suppressions[PATH_MAX];
+static const char *default_suppressions;
+
+extern const char *__lsan_default_suppressions(void) __attribute__((weak));
 
 void process_record_start(int argc, char **argv) {
   for (int i = 0; i < argc; i++) {
@@ -33,6 +36,8 @@ void process_record_start(int argc, char **argv) {
       room[-1] = ' ';
     memcpy(room, argv[i], length + 1);
   }
+  if (__lsan_default_suppressions)
+    default_suppressions = __lsan_default_suppressions();
   if (options.suppressions && !realpath(options.suppressions, suppressions)) {
     suppressions[0] = '\0';
     warn("ignoring suppressions=%s: %s; check the path", options.suppressions,
@@ -48,7 +53,7 @@ bool process_record_write(int fd) {
   struct prof_record record = {PROF_PROCESS, PROF_FIELDS(process),
                                .strings = {system.nodename,
                                            command_line.count ? command_line.items : "",
-                                           executable_path(), suppressions}};
+                                           executable_path(), suppressions, default_suppressions}};
   size_t bound = PROF_HEADER_BYTES + prof_encoded_bound(&record);
   uint8_t *start = internal_alloc(bound);
   if (!start) {

@@ -18,7 +18,7 @@ static struct {
   struct array waiting;
   struct lock flush_lock; // Guards `leaving`, the spilled records and the file.
   struct array leaving;
-  atomic_bool is_discarding, cannot_spill;
+  atomic_bool is_discarding, cannot_spill, has_losses;
 } queue;
 CLEAR_IN_CHILD(queue);
 static atomic_bool is_open;
@@ -39,6 +39,19 @@ static size_t append(const struct prof_record *record) {
   return queue.waiting.count;
 }
 
+void profile_note_loss(void) {
+  queue.has_losses = true;
+}
+
+void profile_note_out_of_memory(void) {
+  profile_note_loss();
+  WARN_ONCE("out of memory for the profile: some records are missing; raise `ulimit -v`");
+}
+
+bool profile_has_losses(void) {
+  return queue.has_losses;
+}
+
 static void spill_waiting(void);
 
 void profile_add(const struct prof_record *record) {
@@ -53,7 +66,7 @@ void profile_add(const struct prof_record *record) {
   lock_drop(&queue.lock);
   is_adding = false;
   if (!waiting_bytes)
-    WARN_ONCE("out of memory for the profile: some records are missing; raise `ulimit -v`");
+    profile_note_out_of_memory();
   else if (is_open && waiting_bytes > FLUSH_BYTES)
     queue_flush();
   else if (waiting_bytes > SPILL_BYTES && !queue.cannot_spill)

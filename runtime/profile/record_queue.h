@@ -17,3 +17,8 @@ bool queue_is_open(void);
 
 // Drops all later records, for a child that writes no profile.
 void queue_discard_all(void);
+
+// Something that happened will not be in the profile. The second also tells the user why.
+void profile_note_loss(void);
+void profile_note_out_of_memory(void);
+bool profile_has_losses(void);

@@ -3,8 +3,6 @@
 
 #include "base/call_site.h"
 
-enum { MAX_FRAMES = 256 };
-
 struct stack {
   const char *api;
   uint64_t hash; // Of `api` and the addresses; never 0.

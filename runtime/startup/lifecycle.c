@@ -6,12 +6,12 @@
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/fatal_signals.h"
+#include "checkpoint/leak_check.h"
 #include "checkpoint/memprof_text.h"
 #include "checkpoint/writer_thread.h"
 #include "heap/access_counters.h"
 #include "interpose/deep_bind.h"
 #include "interpose/new.h"
-#include "leaks/scan.h"
 #include "options/options.h"
 #include "options/output_paths.h"
 #include "profile/process_record.h"
@@ -28,7 +28,7 @@
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int __cxa_at_quick_exit(void (*handler)(void *), void *module);
 
-static struct thread_roots exiting_thread;
+static uintptr_t live_stack_start; // Of the thread that exits.
 static bool can_scan;
 
 // What this thread is doing around fork(). _Fork and clone run no handlers, and set neither.
@@ -75,8 +75,8 @@ static void restart_in_child(void) {
 }
 
 static void last_steps(void) {
-  if (can_scan && options.detect_leaks && queue_is_open())
-    leaks_scan(&exiting_thread);
+  if (can_scan && queue_is_open())
+    leaks_scan(live_stack_start);
   if (options.dump_at_exit)
     text_print_mibs();
   if (options.atexit)
@@ -96,18 +96,15 @@ static bool main_has_returned(const struct call_site *site) {
 
 static void at_exit(void *unused) {
   (void)unused;
-  // Saves the registers that hold the callers' values in this frame.
-  __builtin_unwind_init();
   if (!checkpoint_is_ours())
     return;
   signals_wait_if_dying();
   checkpoint_prepare_to_end();
-  const struct call_site *site = CALL_SITE("exit");
-  // The scan starts a red zone below the stack pointer. Nothing is live there, so it is added back.
-  exiting_thread.stack_pointer = (uintptr_t)__libc_stack_end + RED_ZONE_BYTES;
-  if (!main_has_returned(site))
-    exiting_thread.stack_pointer = (uintptr_t)(site->frame - CALLEE_SAVED_WORDS) + RED_ZONE_BYTES;
-  can_scan = !guard_is_held();
+  live_stack_start = leak_check_exit_stack();
+  if (!live_stack_start) // libc called exit by itself.
+    live_stack_start =
+        main_has_returned(CALL_SITE("exit")) ? (uintptr_t)__libc_stack_end : LIVE_STACK_START();
+  can_scan = !guard_is_held() && leak_check_is_on();
   bool had_writer = writer_stop();
   if (had_writer && !has_spare_descriptor())
     writer_start();

@@ -3,7 +3,6 @@
 
 #include "base/fork.h"
 #include "base/hash_table.h"
-#include "base/log.h"
 #include "base/reentrancy.h"
 #include "options/options.h"
 #include "profile/record_queue.h"
@@ -80,7 +79,7 @@ struct context *context_for(const struct stack *stack, enum prof_space space, co
   }
   guarded_unlock(&contexts.lock);
   if (!context)
-    WARN_ONCE("out of memory for the profile: some allocations are missing; raise `ulimit -v`");
+    profile_note_out_of_memory();
   errno = saved_errno;
   return context;
 }

@@ -3,6 +3,7 @@
 
 #include "base/atomic_list.h"
 #include "base/fork.h"
+#include "profile/record_queue.h"
 #include "stats/timeline.h"
 
 enum { MIN_BAND_BYTES = 256, BANDS_PER_PEAK = 64 };
@@ -50,8 +51,10 @@ static struct context_stats *stats_of_context(struct stats_shard *shard, struct 
   if (stats)
     return stats;
   stats = internal_alloc(sizeof *stats);
-  if (!stats)
+  if (!stats) {
+    profile_note_out_of_memory();
     return NULL;
+  }
   stats->context = context;
   stats->context_id = context->id;
   stats->shard = shard;

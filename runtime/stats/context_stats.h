@@ -12,6 +12,8 @@ struct stats_shard {
   struct hash_table by_context;
   struct stats_shard *next;
   uint64_t unload_count;
+  int64_t allocs_left; // For program_clock.h: of the batch, and its size.
+  uint64_t batch_allocs;
   struct space_usage {
     struct peak_allowance allowance;
     uint64_t live_bytes;

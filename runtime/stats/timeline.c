@@ -1,16 +1,13 @@
 // Records samples and snapshots.
 #include "stats/timeline.h"
 
-#include "base/file_io.h"
+#include "base/array.h"
 #include "base/fork.h"
 #include "base/reentrancy.h"
+#include "format/sample.h"
 #include "profile/record_queue.h"
 #include "stats/context_stats.h"
-
-#include <fcntl.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "stats/resident.h"
 
 enum {
   SAMPLE_GAP_NS = 2 * NS_PER_MS,
@@ -25,7 +22,7 @@ enum {
 
 static struct {
   struct lock lock;
-  struct prof_sample batch[BATCH];
+  struct prof_sample_row batch[BATCH];
   size_t count, eager_count;
   uint64_t last_ns, due_ns;
   _Atomic uint64_t highest_bytes[PROF_SPACES];
@@ -39,19 +36,6 @@ static struct {
 } snapshots;
 CLEAR_IN_CHILD(snapshots);
 
-static uint64_t read_rss_bytes(void) {
-  char text[128] = "";
-  int fd = open_file("/proc/self/statm", O_RDONLY);
-  if (fd < 0)
-    return 0;
-  syscall(SYS_read, fd, text, sizeof text - 1);
-  close_file(fd);
-  uint64_t pages = 0;
-  for (const char *at = strchrnul(text, ' '); *at && at[1] >= '0' && at[1] <= '9'; at++)
-    pages = 10 * pages + (at[1] - '0');
-  return pages * PAGE_BYTES;
-}
-
 static void write_samples(void) {
   if (samples.count)
     profile_add(&(struct prof_record){PROF_TIMELINE, PROF_ROWS(samples.batch, samples.count)});
@@ -59,18 +43,17 @@ static void write_samples(void) {
 }
 
 static void take_sample(uint64_t rss_bytes) {
-  struct prof_sample *sample = &samples.batch[samples.count++];
-  sample->time_ns = clock_ns();
-  sample->rss_bytes = rss_bytes;
+  struct prof_sample sample = {.time_ns = clock_ns(), .rss_bytes = rss_bytes};
   for (enum prof_space space = 0; space < PROF_SPACES; space++) {
     const struct space_peak *peak = &space_peaks[space];
     uint64_t highest = atomic_exchange(&samples.highest_bytes[space], 0);
     if (peak->time_ns >= samples.last_ns)
       highest = peak->live.peak;
-    sample->live_bytes[space] = space_live_bytes(space);
-    sample->highest_bytes[space] = max_u64(highest, sample->live_bytes[space]);
+    sample.live_bytes[space] = space_live_bytes(space);
+    sample.highest_bytes[space] = max_u64(highest, sample.live_bytes[space]);
   }
-  samples.last_ns = sample->time_ns;
+  samples.last_ns = sample.time_ns;
+  samples.batch[samples.count++] = prof_row_of_sample(&sample);
   if (samples.count == BATCH)
     write_samples();
 }
@@ -87,7 +70,7 @@ void timeline_note_change(enum prof_space space) {
 }
 
 void timeline_flush(bool sample_now) {
-  uint64_t rss_bytes = sample_now ? read_rss_bytes() : 0;
+  uint64_t rss_bytes = sample_now ? resident_bytes() : 0;
   guarded_lock(&samples.lock);
   if (sample_now)
     take_sample(rss_bytes);
@@ -116,11 +99,11 @@ static void add_row_if_changed(struct context *context, struct stats_shard **hel
 }
 
 // `label` is NULL for a tick.
-static uint64_t take_snapshot(const char *label) {
+static uint64_t take_snapshot(const char *label, uint64_t events, uint64_t launches) {
   guarded_lock(&snapshots.lock);
   if (label)
     snapshots.marks++;
-  struct prof_snapshot snapshot = {clock_ns(), label ? snapshots.marks : 0};
+  struct prof_snapshot snapshot = {clock_ns(), label ? snapshots.marks : 0, events, launches};
   snapshots.rows.count = 0;
   struct stats_shard *held = NULL;
   size_t count = 0;
@@ -139,20 +122,24 @@ static uint64_t take_snapshot(const char *label) {
 }
 
 uint64_t timeline_mark(const char *label) {
-  return take_snapshot(label ? label : "");
+  return take_snapshot(label ? label : "", 0, 0);
+}
+
+void timeline_program_tick(uint64_t events, uint64_t launches) {
+  take_snapshot(NULL, events, launches);
 }
 
 uint64_t timeline_tick(void) {
   uint64_t now = clock_ns();
   if (now >= samples.due_ns) {
-    uint64_t rss_bytes = read_rss_bytes();
+    uint64_t rss_bytes = resident_bytes();
     guarded_lock(&samples.lock);
     take_sample(rss_bytes);
     guarded_unlock(&samples.lock);
     samples.due_ns = now + max_u64(SAMPLE_GAP_NS, now / SAMPLES_PER_AGE);
   }
   if (now >= max_u64(snapshots.due_ns, SNAPSHOT_GAP_NS)) {
-    take_snapshot(NULL);
+    take_snapshot(NULL, 0, 0);
     snapshots.due_ns = now + max_u64(SNAPSHOT_GAP_NS, now / SNAPSHOTS_PER_AGE);
   }
   return samples.due_ns;

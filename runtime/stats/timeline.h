@@ -18,3 +18,6 @@ void timeline_flush(bool sample_now);
 
 // Takes a snapshot for gpu_memprof_mark, and returns the mark's number.
 uint64_t timeline_mark(const char *label);
+
+// Takes a snapshot for a tick of the program's clock.
+void timeline_program_tick(uint64_t events, uint64_t launches);

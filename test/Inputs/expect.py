@@ -97,7 +97,8 @@ def check_line(profile: Json, source: Path, line: int, terms: list[Term]) -> Ite
         yield "no context passes through this line"
         return
     ids = [context["id"] for context in contexts]
-    kinds = [finding["kind"] for finding in profile["findings"] if finding["context"] in ids]
+    kinds = [finding["kind"] for finding in profile["findings"]
+             if set(finding.get("contexts", [finding["context"]])) & set(ids)]
     for term in terms:
         if term[0] == "finding":
             yield from compare(term[2] if term[2] in kinds else kinds, term)

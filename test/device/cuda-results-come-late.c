@@ -46,7 +46,7 @@ int main(int count, char **words) {
   OK(cudaMemsetAsync(reset, 0, 4096, streams[0]));
   enqueue(streams[0], FILL, other, NULL, 64);
   OK(cudaMemsetAsync(reset, 0, 4096, streams[0]));
-  // EXPECT-PROFILE: findings.0.traffic_saving=4096
+  // EXPECT-PROFILE: findings.1.traffic_saving=4096
   REQUIRE(host_waits == 0);
 
   // In the first tier the streams have just the program's 100 launches and 3 sets, and its own

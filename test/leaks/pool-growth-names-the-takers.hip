@@ -46,9 +46,9 @@ int main() {
 // LIVE-NEXT:   reserved 15,500,000 bytes (14.8 MiB) in 5 buffers
 // LIVE-NEXT:   in use 15,000,000 bytes (14.3 MiB) in 4 buffers
 // LIVE:      address bytes space state call site
-// LIVE-NEXT: 0x{{[0-9a-f]+}} 500,000 device cached take {{.*}} < main {{.*}}.hip:27
-// LIVE-COUNT-3: 2,000,000 device in use take {{.*}} < main {{.*}}.hip:29
-// LIVE-NEXT: 9,000,000 device in use take {{.*}} < main {{.*}}.hip:30
+// LIVE-NEXT: 0x{{[0-9a-f]+}} 500,000 device cached main {{.*}}.hip:27
+// LIVE-COUNT-3: 2,000,000 device in use main {{.*}}.hip:29
+// LIVE-NEXT: 9,000,000 device in use main {{.*}}.hip:30
 // LIVE-EMPTY:
 
 // PEAK: Live at the device peak

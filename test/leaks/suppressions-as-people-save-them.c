@@ -10,7 +10,7 @@
 // RUN: env GPU_MEMPROF_OPTIONS=output=%t.prof:suppressions=%t.windows %t && %expect %t.prof
 
 // RUN: printf 'leak:a\n{\n  name\n  Memcheck:Leak\n}\n' >%t.bad
-// RUN: not gpu-memprof leaks --suppressions %t.bad %t.prof 2>&1 | grep "bad:2: this is Valgrind's syntax"
+// RUN: not gpu-memprof leaks --suppressions %t.bad %t.prof 2>&1 | grep "bad:5: the rule has no frame"
 // RUN: echo known_font >%t.bad
 // RUN: not gpu-memprof leaks --suppressions %t.bad %t.prof 2>&1 | grep 'bad:1: expected leak:PATTERN'
 // RUN: seq -f leak:%%g 10001 >%t.bad

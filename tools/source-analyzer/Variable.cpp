@@ -93,7 +93,10 @@ private:
     setElement(Type->isPointerType() ? Type->getPointeeType() : elementOf(Type));
   }
 
+  // An object that a function fills and returns owns its memory there; a pointer only passes it on.
   bool isReturned(const ValueDecl *Variable) const {
+    if (!Variable->getType()->isPointerType())
+      return false;
     bool Returned = false;
     walk(Found.function() ? Found.function()->getBody() : nullptr, [&](const Path &Where) {
       auto *Return = dyn_cast<ReturnStmt>(Where.back());
@@ -107,6 +110,8 @@ private:
   }
 
   void describeDeclaration(const ValueDecl *Variable) {
+    if (Variable->isImplicit()) // Such as the range of a for loop.
+      return;
     Answer["name"] = Variable->getNameAsString();
     setType(Variable->getType());
     if (isa<FieldDecl>(Variable))

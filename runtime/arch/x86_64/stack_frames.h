@@ -13,7 +13,7 @@ enum { FRAME_SAVED_POINTER, FRAME_RETURN_ADDRESS, FRAME_RECORD_WORDS };
 
 enum {
   RED_ZONE_BYTES = 128,   // A function may keep data this far below the stack pointer.
-  CALLEE_SAVED_WORDS = 6, // What __builtin_unwind_init saves below the frame pointer.
+  CALLEE_SAVED_WORDS = 5, // What __builtin_unwind_init saves below the frame pointer.
 };
 
 // Where a signal frame has a register of the interrupted code, from the frame's stack pointer.

@@ -6,10 +6,11 @@
 #include "gpu/launch/describe.h"
 #include "gpu/launch/timing_events.h"
 
-static inline int before_reset(struct api *api) {
+static inline int before_reset(struct api *api, const struct call_site *site) {
   int device = api_device(api, NULL);
   timing_events_collect();
   device_resetting(api, device);
+  memory_resetting(api, site, device);
   return device;
 }
 
@@ -20,15 +21,20 @@ static inline void after_reset(struct api *api, const struct call_site *site, in
 }
 
 #define RESET(name)                                                                                \
-  INTERPOSE(int, API_NOT_FOUND, name, int, state = before_reset(API),                              \
+  INTERPOSE(int, API_NOT_FOUND, name, int,                                                         \
+            (__builtin_unwind_init(), state = before_reset(API, call.site)),                       \
             if (!result) after_reset(API, call.site, state), (void, ))
 
 // Its handle may be another stream's as soon as the call returns.
 #define DESTROY_STREAM(name) BEFORE(name, describe_forget_stream(stream), (void *, stream))
 
 // A kernel's failure comes to light in these.
-#define SYNCHRONIZE(name, ...)                                                                     \
-  AFTER(name, (results_collect_with_driver(), timing_events_collect()), __VA_ARGS__)
+#define SYNCHRONIZE(name, waited, ...)                                                             \
+  AFTER(name, (results_collect_with_driver(), timing_events_collect(), waited), __VA_ARGS__)
+#define WAIT_FOR_DEVICE(name) SYNCHRONIZE(name, memory_device_waited(API), (void, ))
+#define WAIT_FOR_STREAM(name, stream_mapping)                                                      \
+  SYNCHRONIZE(name, memory_stream_waited(API, stream_mapping(stream)), (void *, stream))
+#define WAIT_FOR_EVENT(name) SYNCHRONIZE(name, (void)0, (void *, event))
 
 // A call that is not recorded. What the driver allocates inside it is still charged to it, and
 // its failure is noted.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/adapters/wrappers.h"
+#include "gpu/buffers/waits.h"
 #include "gpu/graph/origins.h"
 
 struct channel_format {
@@ -12,6 +13,7 @@ struct channel_format {
 
 static inline void queue_transfer(struct api *api, struct transfer transfer, void *stream) {
   if (!stream || !api_is_capturing(api, stream)) {
+    transfer.stream = stream_key(stream);
     memory_transferred(&transfer);
     return;
   }

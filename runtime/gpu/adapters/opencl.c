@@ -106,7 +106,8 @@ CREATE_MEMORY(clCreateImage2D, CONTEXT, FLAGS, (const void *, format), (size_t, 
               (size_t, height), (size_t, row_pitch))
 CREATE_MEMORY(clCreateImage3D, CONTEXT, FLAGS, (const void *, format), (size_t, width),
               (size_t, height), (size_t, depth), PITCHES(host))
-CREATE(clCreateSubBuffer, (void *, buffer), FLAGS, (unsigned, type), (const void *, region))
+RETURNING(clCreateSubBuffer, cl_memory_created(call.site, result, 0, NULL),
+          (void *, buffer), FLAGS, (unsigned, type), (const void *, region))
 RETURNING(clCreatePipe, cl_memory_created(call.site, result, 0, NULL), CONTEXT, FLAGS,
           (unsigned, packet_bytes), (unsigned, packets), (const void *, properties))
 

@@ -38,14 +38,16 @@ static size_t ask(struct query *query, void *object, unsigned what, void *value,
 }
 
 // A sub-buffer's bytes, and those of an image that is made from a buffer, are that buffer's.
+static void *outer_of(void *memory) {
+  void *outer = NULL;
+  ask(&memory_info, memory, CL_MEM_ASSOCIATED_MEMOBJECT, &outer, sizeof outer);
+  return outer;
+}
+
 static void *storage_of(void *memory) {
-  for (;;) {
-    void *outer = NULL;
-    ask(&memory_info, memory, CL_MEM_ASSOCIATED_MEMOBJECT, &outer, sizeof outer);
-    if (!outer)
-      return memory;
+  for (void *outer = outer_of(memory); outer; outer = outer_of(memory))
     memory = outer;
-  }
+  return memory;
 }
 
 void cl_created(const struct call_site *site, const void *handle) {
@@ -58,9 +60,14 @@ void cl_memory_created(const struct call_site *site, void *memory, uint64_t flag
   if (!memory)
     return;
   size_t bytes = 0;
-  if (storage_of(memory) == memory)
+  void *outer = outer_of(memory);
+  if (!outer)
     ask(&memory_info, memory, CL_MEM_SIZE, &bytes, sizeof bytes);
   struct block *block = block_open(site, PROF_OPENCL, (uintptr_t)memory, bytes, BLOCK_HANDLE);
+  if (block && outer) { // The buffer lives for as long as this does.
+    block->held_handle = (uintptr_t)outer;
+    cl_retained(outer);
+  }
   if (flags & CL_MEM_COPY_HOST_PTR)
     block_add_copy(block, bytes, 0);
   if (flags & CL_MEM_USE_HOST_PTR)
@@ -91,8 +98,12 @@ bool cl_releasing(const struct call_site *site, const void *handle) {
     return true;
   struct block *block = block_find((uintptr_t)handle);
   bool is_known = block && block->address == (uintptr_t)handle && block->space == PROF_OPENCL;
+  const void *outer = is_known ? (void *)block->held_handle : NULL;
   block_release(block);
-  return is_known && block_close(site, (uintptr_t)handle);
+  if (!is_known || !block_close(site, (uintptr_t)handle))
+    return false;
+  cl_releasing(site, outer);
+  return true;
 }
 
 void cl_add_to_address(const void *address, uint64_t bytes_in, uint64_t bytes_out) {

@@ -36,6 +36,9 @@ void buffer_usage_add(struct buffer_usage *usage, const struct use *use,
     return;
   }
   follow_contents(usage, use);
+  if (!use->stream || (usage->stream && usage->stream != use->stream))
+    usage->flags |= PROF_USE_SEVERAL_STREAMS;
+  usage->stream = use->stream;
   if (!usage->first_use.number) {
     usage->first_use = now;
   } else if (launches_between(usage->last_use, now) > usage->idle_launches) {

@@ -23,6 +23,7 @@ struct use {
   enum use_kind kind;
   struct byte_range read;    // Holds all that may have been read.
   struct byte_range written; // Holds only what was surely written.
+  uint64_t stream;           // A key of waits.h, or 0 if the order is not known.
 };
 
 struct buffer_usage {
@@ -34,6 +35,7 @@ struct buffer_usage {
   uint64_t dead_writes, dead_bytes, dead_sets;
   bool kernel_has_used, host_has_it;
   uint64_t handovers;
+  uint64_t stream; // Of the last use.
 
   // For use_log.c.
   struct context_usage *context;

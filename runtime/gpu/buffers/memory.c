@@ -2,7 +2,9 @@
 #include "gpu/buffers/memory.h"
 
 #include "base/hash_table.h"
+#include "checkpoint/leak_check.h"
 #include "gpu/buffers/use_log.h"
+#include "gpu/buffers/waits.h"
 #include "gpu/common/gpu_lock.h"
 #include "stacks/unwind.h"
 
@@ -80,6 +82,27 @@ void memory_unmapped(const struct call_site *site, const void *address, uint64_t
   }
 }
 
+struct reset {
+  const struct api *api;
+  int device;
+};
+
+// No other thread is running, and the block is open, so its buffer can be read without the lock.
+static bool goes_in_reset(const struct live_block *block, void *data) {
+  const struct reset *reset = data;
+  const struct buffer *buffer = block->owner_data;
+  return buffer && buffer->api == reset->api && buffer->device == reset->device;
+}
+
+void memory_resetting(struct api *api, const struct call_site *site, int device) {
+  guarded_lock(&gpu_lock);
+  bool has_buffers = buffer_on_device(api, device);
+  guarded_unlock(&gpu_lock);
+  if (has_buffers)
+    leak_check_doomed((uintptr_t)(site->frame - CALLEE_SAVED_WORDS), goes_in_reset,
+                      &(struct reset){api, device});
+}
+
 void memory_reset(struct api *api, const struct call_site *site, int device) {
   for (;;) {
     guarded_lock(&gpu_lock);
@@ -104,7 +127,7 @@ static void add_to_buffer(struct buffer *buffer, struct use use, uint64_t bytes,
 }
 
 // Returns false if the endpoint is in no buffer.
-static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, enum use_kind kind,
+static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, struct use use,
                            bool is_target) {
   uint64_t bytes = extent.width * extent.height * extent.depth;
   uint64_t span = (extent.depth - 1) * endpoint.slice_pitch + (extent.height - 1) * endpoint.pitch +
@@ -114,14 +137,13 @@ static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, 
   if (!buffer)
     return false;
   if (span != bytes) { // The gaps between the rows keep what they held.
-    struct byte_range read = {start, is_target ? start : stop};
-    add_to_buffer(buffer, (struct use){.kind = kind, .read = read}, bytes, is_target);
+    use.read = (struct byte_range){start, is_target ? start : stop};
+    add_to_buffer(buffer, use, bytes, is_target);
     return true;
   }
   for (; start < stop; start = end) {
     buffer = buffer_at(start, &end);
     struct byte_range part = {start, min_u64(end, stop)};
-    struct use use = {.kind = kind};
     if (is_target)
       use.written = part;
     else
@@ -132,7 +154,7 @@ static bool add_to_buffers(struct copy_endpoint endpoint, struct extent extent, 
   return true;
 }
 
-static void add_transfer(struct copy_endpoint endpoint, struct extent extent, enum use_kind kind,
+static void add_transfer(struct copy_endpoint endpoint, struct extent extent, struct use use,
                          bool is_target) {
   uint64_t bytes = extent.width * extent.height * extent.depth;
   if (endpoint.array)
@@ -140,15 +162,30 @@ static void add_transfer(struct copy_endpoint endpoint, struct extent extent, en
   if (endpoint.array || !endpoint.address || !bytes)
     return;
   guarded_lock(&gpu_lock);
-  bool is_buffer = add_to_buffers(endpoint, extent, kind, is_target);
+  bool is_buffer = add_to_buffers(endpoint, extent, use, is_target);
   guarded_unlock(&gpu_lock);
   if (!is_buffer)
     block_note_host_copy((uintptr_t)endpoint.address);
 }
 
 void memory_transferred(const struct transfer *transfer) {
-  add_transfer(transfer->from, transfer->extent, USE_COPY, false);
-  add_transfer(transfer->to, transfer->extent, transfer->is_set ? USE_SET : USE_COPY, true);
+  struct use use = {.kind = transfer->is_set ? USE_SET : USE_COPY, .stream = transfer->stream};
+  add_transfer(transfer->from, transfer->extent, use, false);
+  add_transfer(transfer->to, transfer->extent, use, true);
+}
+
+static void note_wait(uint64_t key) {
+  guarded_lock(&gpu_lock);
+  use_log_waited(key);
+  guarded_unlock(&gpu_lock);
+}
+
+void memory_device_waited(struct api *api) {
+  note_wait(device_key(api_device(api, NULL)));
+}
+
+void memory_stream_waited(struct api *api, void *stream) {
+  note_wait(queue_key(api_device(api, stream), stream_key(stream)));
 }
 
 // An entry outlives its array, until another gets that handle.

@@ -19,6 +19,9 @@ void memory_allocated(struct api *api, const struct call_site *site, enum memory
 void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind,
                          const void *address, uint64_t bytes, void *stream);
 void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes);
+// Before and after a device's reset. The first keeps the buffers that nothing points to as leaks;
+// the function of `site` must have saved the program's registers, by __builtin_unwind_init.
+void memory_resetting(struct api *api, const struct call_site *site, int device);
 void memory_reset(struct api *api, const struct call_site *site, int device);
 
 // One end of a copy. With neither an address nor an array it is not followed, as for a symbol.
@@ -37,9 +40,14 @@ struct transfer {
   struct copy_endpoint to, from;
   struct extent extent;
   bool is_set;
+  uint64_t stream; // A key of waits.h; 0 in a graph.
 };
 
 void memory_transferred(const struct transfer *transfer);
+
+// The host has waited for all earlier work of the current device, or of a stream.
+void memory_device_waited(struct api *api);
+void memory_stream_waited(struct api *api, void *stream);
 
 // The bytes in each of an array's elements, or 1 if that is not known.
 void array_set_element_bytes(const void *array, uint64_t bytes);

@@ -5,13 +5,14 @@
 #include "base/fork.h"
 #include "base/hash_table.h"
 #include "gpu/buffers/opaque_libraries.h"
+#include "gpu/buffers/waits.h"
 #include "gpu/common/dispatch.h"
 #include "profile/record_queue.h"
 
 // Events pile up behind a kernel that does not end. Past this many, order is given up.
 enum { MAX_WAITING_EVENTS = 1 << 16 };
 
-enum event_kind { EVENT_OPEN, EVENT_CLOSE, EVENT_USE, EVENT_LAUNCH };
+enum event_kind { EVENT_OPEN, EVENT_CLOSE, EVENT_USE, EVENT_LAUNCH, EVENT_WAIT };
 
 struct buffer_event {
   struct buffer_event *next;
@@ -19,6 +20,7 @@ struct buffer_event {
   bool is_running;   // A launch whose counters have not come back.
   bool is_overtaken; // A running launch that later events no longer wait for.
   uint64_t launches_before;
+  uint64_t key; // Of a launch's stream, or of what was waited for.
   struct use use;
   struct array launch_uses;
 };
@@ -57,12 +59,23 @@ static struct context_usage *context_usage_for(uint64_t context_id) {
   return context;
 }
 
+static uint64_t finished_at(const struct buffer *buffer) {
+  const struct buffer_usage *usage = &buffer->usage;
+  uint64_t step = first_wait_after(device_key(buffer->device), usage->last_use.number);
+  if (usage->flags & PROF_USE_SEVERAL_STREAMS)
+    return step;
+  return min_u64(
+      step, first_wait_after(queue_key(buffer->device, usage->stream), usage->last_use.number));
+}
+
 static void add_buffer_usage(struct prof_usage *sum, struct buffer *buffer,
                              struct event_position end, bool freed) {
   if (libraries_launch_unseen)
     buffer_mark_unmeasured(buffer);
   struct prof_usage one = buffer_usage_record(&buffer->usage, end, freed);
   one.devices = UINT64_C(1) << buffer->device % 64;
+  one.stream = max_u64(buffer->usage.stream, 1);
+  one.finished_at = finished_at(buffer);
   one.flags |= use_log.flags | (buffer->is_unknown[BUFFER_ACCESSES] ? PROF_USE_UNSEEN : 0) |
                (libraries_send_unseen ? PROF_USE_BESIDE_MPI : 0);
   prof_usage_merge(sum, &one);
@@ -83,6 +96,12 @@ static void replay_close(struct buffer *buffer, struct event_position now) {
   LIST_REMOVE(buffer, usage.live_link);
 }
 
+static void replay_use(const struct use *use, struct event_position now) {
+  buffer_usage_add(&use->buffer->usage, use, now);
+  waits_note_work(device_key(use->buffer->device));
+  waits_note_work(queue_key(use->buffer->device, use->stream));
+}
+
 static void replay(const struct buffer_event *event) {
   use_log.event_count++;
   struct event_position now = {use_log.event_count, event->launches_before};
@@ -91,10 +110,12 @@ static void replay(const struct buffer_event *event) {
   else if (event->kind == EVENT_CLOSE)
     replay_close(event->use.buffer, now);
   else if (event->kind == EVENT_USE)
-    buffer_usage_add(&event->use.buffer->usage, &event->use, now);
+    replay_use(&event->use, now);
+  else if (event->kind == EVENT_WAIT)
+    waits_note_wait(event->key, now.number);
   const struct use *uses = event->launch_uses.items;
   for (size_t i = 0; i < event->launch_uses.count; i++)
-    buffer_usage_add(&uses[i].buffer->usage, &uses[i], now);
+    replay_use(&uses[i], now);
 }
 
 static void free_event(struct buffer_event *event) {
@@ -141,13 +162,20 @@ static struct buffer_event *enqueue(const struct buffer_event *model) {
   return event;
 }
 
-static void add_event(enum event_kind kind, const struct use *use) {
-  struct buffer_event event = {.kind = kind, .launches_before = dispatch_count(), .use = *use};
-  if (!use->buffer->usage.context)
-    return;
-  bool is_waiting = use_log.first && enqueue(&event);
+static void replay_in_turn(const struct buffer_event *event) {
+  bool is_waiting = use_log.first && enqueue(event);
   if (!is_waiting)
-    replay(&event);
+    replay(event);
+}
+
+static void add_event(enum event_kind kind, const struct use *use) {
+  if (use->buffer->usage.context)
+    replay_in_turn(
+        &(struct buffer_event){.kind = kind, .launches_before = dispatch_count(), .use = *use});
+}
+
+void use_log_waited(uint64_t key) {
+  replay_in_turn(&(struct buffer_event){.kind = EVENT_WAIT, .key = key});
 }
 
 void use_log_opened(struct buffer *buffer) {
@@ -163,9 +191,9 @@ void use_log_used(const struct use *use) {
   add_event(EVENT_USE, use);
 }
 
-struct buffer_event *use_log_launched(uint64_t launches_before) {
+struct buffer_event *use_log_launched(uint64_t launches_before, uint64_t stream) {
   return enqueue(&(struct buffer_event){
-      .kind = EVENT_LAUNCH, .is_running = true, .launches_before = launches_before});
+      .kind = EVENT_LAUNCH, .is_running = true, .launches_before = launches_before, .key = stream});
 }
 
 void use_log_launch_used(struct buffer_event *launch, const struct use *use) {
@@ -175,6 +203,7 @@ void use_log_launch_used(struct buffer_event *launch, const struct use *use) {
     return;
   }
   *kept = *use;
+  kept->stream = launch->key;
   use->buffer->references++;
 }
 

@@ -7,10 +7,12 @@
 void use_log_opened(struct buffer *buffer);
 void use_log_closed(struct buffer *buffer);
 void use_log_used(const struct use *use);
+// The host has waited for the device or the queue with this key of waits.h.
+void use_log_waited(uint64_t key);
 
 // Later events wait behind the launch until use_log_launch_ended. It returns NULL when there is no
 // memory, which the next two accept.
-struct buffer_event *use_log_launched(uint64_t launches_before);
+struct buffer_event *use_log_launched(uint64_t launches_before, uint64_t stream);
 void use_log_launch_used(struct buffer_event *launch, const struct use *use);
 void use_log_launch_ended(struct buffer_event *launch);
 

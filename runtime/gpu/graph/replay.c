@@ -75,6 +75,7 @@ static void begin_kernel(struct replay *replay, struct launch *launch,
                          const struct kernel_params *params) {
   *launch =
       launch_of(replay->api, params->grid, params->group, params->shared_bytes, replay->stream);
+  launch->is_graph_node = true;
   launch->kernel = params->kernel;
   launch->arguments = params->arguments;
   launch->extra = params->extra;

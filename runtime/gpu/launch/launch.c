@@ -4,6 +4,7 @@
 #include "gpu/launch/launch.h"
 
 #include "base/internal_alloc.h"
+#include "gpu/buffers/waits.h"
 #include "gpu/common/dispatch.h"
 #include "gpu/common/gpu_lock.h"
 #include "gpu/counters/counts.h"
@@ -66,7 +67,8 @@ static void record(struct launch *launch) {
   dispatch_number(&launch->dispatch);
   launch->is_recorded = true;
   if (launch->result)
-    launch->result->event = use_log_launched(launch->dispatch.id);
+    launch->result->event = use_log_launched(
+        launch->dispatch.id, launch->is_graph_node ? 0 : stream_key(launch->stream));
   else
     buffers_mark_all_unmeasured(launch->dispatch.state == PROF_IN_GRAPH);
 }

@@ -21,7 +21,8 @@ struct launch {
 
   const void *given_kernel;
   struct arguments given;
-  bool is_captured; // It goes into a graph, and does not run now.
+  bool is_captured;   // It goes into a graph, and does not run now.
+  bool is_graph_node; // It may run beside others of its stream.
   bool is_recorded;
   int error_before;
   struct device *device;

@@ -1,94 +1,42 @@
-// Finds the contexts whose live memory grows steadily. Warm-up is not growth.
-//
-// A context grows if, in the second half of the run, it keeps reaching new highs up to the end and
-// does not fall back. One that grows in rare steps, like a vector that doubles, has too few highs
-// there; it counts if the steps came regularly all through the run.
+// Finds the contexts whose live memory grows steadily, and how fast.
 #include "analysis/growth.h"
+
+#include "analysis/trend.h"
 
 #include <stdlib.h>
 
-enum axis { BYTES, BLOCKS };
+// A clock gives a snapshot's position, or returns false if it is none of its steps.
+typedef bool clock_reader(const struct profile *, const struct snapshot *, double *position);
 
-// A context's live memory from this step until its next point. A step is a mark or a tick.
-struct point {
-  size_t step;
-  uint64_t value[2];
+static bool read_marks(const struct profile *profile, const struct snapshot *snapshot,
+                       double *position) {
+  (void)profile;
+  *position = snapshot->mark;
+  return snapshot->mark;
+}
+
+static bool read_events(const struct profile *profile, const struct snapshot *snapshot,
+                        double *position) {
+  (void)profile;
+  *position = snapshot->events;
+  return snapshot->events;
+}
+
+// It leaves out the last tenth of a finished run, in which a program that grew may free everything.
+static bool read_seconds(const struct profile *profile, const struct snapshot *snapshot,
+                         double *position) {
+  uint64_t duration_ns = profile_duration_ns(profile);
+  *position = snapshot->time_ns / 1e9;
+  return !snapshot->mark && !snapshot->events &&
+         (!profile_has_ended(profile) || snapshot->time_ns < duration_ns - duration_ns / 10);
+}
+
+// The contexts' live memory at each step of one clock.
+struct series {
+  GPtrArray *points;    // By context id: an array of struct point, or NULL.
+  GArray *positions;    // double, by step.
+  GPtrArray *snapshots; // By step.
 };
-
-struct trend {
-  const struct point *first_high, *last_high;
-  size_t highs;
-  size_t longest_gap, second_gap; // The two longest gaps between highs, in steps.
-  bool fell;
-  uint64_t early_max, late_min; // Over the first and the last third.
-};
-
-static void add_high(struct trend *trend, const struct point *point) {
-  if (trend->highs) {
-    size_t gap = point->step - trend->last_high->step;
-    trend->second_gap = MAX(trend->second_gap, MIN(gap, trend->longest_gap));
-    trend->longest_gap = MAX(trend->longest_gap, gap);
-  } else {
-    trend->first_high = point;
-  }
-  trend->last_high = point;
-  trend->highs++;
-}
-
-// The trend over the steps after `from`, up to `last`.
-static struct trend trend_of(const GArray *points, enum axis axis, size_t from, size_t last) {
-  struct trend trend = {.late_min = UINT64_MAX};
-  size_t third = (last - from) / 3;
-  uint64_t value = 0, high = 0;
-  EACH (const struct point, point, points) {
-    uint64_t before = value;
-    value = point->value[axis];
-    if (point->step <= from) {
-      trend.early_max = value;
-      high = value;
-      continue;
-    }
-    if (point->step <= from + third)
-      trend.early_max = MAX(trend.early_max, value);
-    if (point->step > last - third)
-      trend.late_min = MIN(trend.late_min, before);
-    trend.fell |= value < before;
-    if (value > high)
-      add_high(&trend, point);
-    high = MAX(high, value);
-  }
-  trend.late_min = MIN(trend.late_min, value);
-  return trend;
-}
-
-static bool is_still_rising(const struct trend *trend, size_t last) {
-  return trend->highs >= 2 && last - trend->last_high->step < 2 * trend->longest_gap;
-}
-
-static bool grows(const GArray *points, enum axis axis, size_t last, struct trend *trend) {
-  *trend = trend_of(points, axis, MIN(last / 2, last - 2), last);
-  if (is_still_rising(trend, last) && (!trend->fell || trend->late_min > trend->early_max))
-    return true;
-  *trend = trend_of(points, axis, 0, last);
-  return trend->highs >= 3 && !trend->fell && is_still_rising(trend, last) &&
-         trend->second_gap >= 2 && trend->longest_gap <= 3 * trend->second_gap;
-}
-
-// Measures from the first high to the last, which is exact even if growth comes only every few
-// steps.
-static struct prof_growth rate_of(const GArray *points, const GArray *positions) {
-  struct trend trend;
-  size_t last = positions->len - 1;
-  if (!grows(points, BYTES, last, &trend) && !grows(points, BLOCKS, last, &trend))
-    return (struct prof_growth){0};
-  const struct point *from = trend.first_high, *to = trend.last_high;
-  double span =
-      g_array_index(positions, double, to->step) - g_array_index(positions, double, from->step);
-  if (span <= 0 || to->value[BYTES] < from->value[BYTES])
-    return (struct prof_growth){0};
-  return (struct prof_growth){(to->value[BYTES] - from->value[BYTES]) / span,
-                              (int64_t)(to->value[BLOCKS] - from->value[BLOCKS]) / span};
-}
 
 static void add_change(GArray **points, size_t step, const struct prof_live *change) {
   if (!*points)
@@ -102,39 +50,125 @@ static void add_change(GArray **points, size_t step, const struct prof_live *cha
   g_array_append_val(*points, point);
 }
 
-static void measure_over(struct profile *profile, enum prof_growth_unit unit, size_t steps) {
-  g_autofree GArray **points = g_new0(GArray *, profile->contexts->len + 1);
-  g_autoptr(GArray) positions = NEW_ARRAY(double); // Of each step, in marks or seconds.
+static struct series series_of(const struct profile *profile, clock_reader *read_clock) {
+  struct series series = {g_ptr_array_new(), NEW_ARRAY(double), g_ptr_array_new()};
+  g_ptr_array_set_size(series.points, profile->contexts->len + 1);
+  const struct snapshot *unread = (const void *)profile->snapshots->data;
   EACH (struct snapshot, snapshot, profile->snapshots) {
-    if (positions->len == steps)
-      break;
+    double position;
+    if (!read_clock(profile, snapshot, &position))
+      continue;
+    for (; unread <= snapshot; unread++)
+      EACH (struct prof_live, change, unread->changes)
+        add_change((GArray **)&series.points->pdata[change->context], series.positions->len,
+                   change);
+    g_array_append_val(series.positions, position);
+    g_ptr_array_add(series.snapshots, snapshot);
+  }
+  return series;
+}
+
+static void series_clear(struct series *series) {
+  for (size_t id = 0; id < series->points->len; id++)
+    if (series->points->pdata[id])
+      g_array_unref(series->points->pdata[id]);
+  g_ptr_array_unref(series->points);
+  g_array_unref(series->positions);
+  g_ptr_array_unref(series->snapshots);
+}
+
+static bool rise_of(const struct series *series, const struct context *context, struct rise *rise) {
+  const GArray *points = series->points->pdata[context->id];
+  return points && series->positions->len >= MIN_GROWTH_MARKS &&
+         find_rise(points, series->positions->len - 1, rise);
+}
+
+static struct prof_growth rate_over(struct rise rise, double span) {
+  if (span <= 0)
+    return (struct prof_growth){0};
+  return (struct prof_growth){(rise.to->value[BYTES] - rise.from->value[BYTES]) / span,
+                              (int64_t)(rise.to->value[BLOCKS] - rise.from->value[BLOCKS]) / span};
+}
+
+static struct prof_growth rate_of(const struct series *series, const struct context *context) {
+  struct rise rise;
+  if (!rise_of(series, context, &rise))
+    return (struct prof_growth){0};
+  return rate_over(rise, g_array_index(series->positions, double, rise.to->step) -
+                             g_array_index(series->positions, double, rise.from->step));
+}
+
+// Returns false, and sets nothing, if the clock has fewer steps than `least`.
+static bool measure_by(struct profile *profile, clock_reader *read_clock, size_t least,
+                       enum prof_growth_unit unit) {
+  struct series series = series_of(profile, read_clock);
+  bool has_enough = series.positions->len >= least;
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (has_enough)
+      context->summary.growth[unit] = rate_of(&series, context);
+  series_clear(&series);
+  return has_enough;
+}
+
+// Memory that the program frees in the end may be a table that it loaded. It is growth only if the
+// program meanwhile launched kernels, or did much other work that left nothing behind.
+static bool works_meanwhile(const struct profile *profile, const struct snapshot *last) {
+  enum { LONG_RUN_EVENTS = 10000, SEVERAL_LAUNCHES = 8 };
+  uint64_t live_blocks = 0;
+  for (const struct snapshot *snapshot = (const void *)profile->snapshots->data; snapshot <= last;
+       snapshot++)
     EACH (struct prof_live, change, snapshot->changes)
-      add_change(&points[change->context], positions->len, change);
-    double position = unit == PROF_PER_MARK ? snapshot->mark : snapshot->time_ns / 1e9;
-    if ((snapshot->mark != 0) == (unit == PROF_PER_MARK))
-      g_array_append_val(positions, position);
-  }
+      live_blocks += change->blocks;
+  return last->launches >= SEVERAL_LAUNCHES ||
+         (last->events >= LONG_RUN_EVENTS && live_blocks < last->events - last->events / 3);
+}
+
+// Sets the rates of a context that grows. One per second that the ticks of time gave is kept.
+static void set_rates(struct prof_summary *summary, const struct series *series, struct rise rise) {
+  const struct snapshot *from = series->snapshots->pdata[rise.from->step];
+  const struct snapshot *to = series->snapshots->pdata[rise.to->step];
+  if (to->launches > from->launches)
+    summary->per_launch = rate_over(rise, to->launches - from->launches);
+  else
+    summary->per_allocation = rate_over(rise, (double)to->events - (double)from->events);
+  struct prof_growth *per_second = &summary->growth[PROF_PER_SECOND];
+  if (!per_second->bytes && !per_second->blocks)
+    *per_second = rate_over(rise, MAX((double)to->time_ns - (double)from->time_ns, 1) / 1e9);
+}
+
+// Only the program's own clock decides what grows, so the machine's speed does not.
+static void measure_by_events(struct profile *profile) {
+  struct series series = series_of(profile, read_events);
+  size_t steps = series.snapshots->len;
+  bool is_working = steps && works_meanwhile(profile, series.snapshots->pdata[steps - 1]);
   EACH_POINTER (struct context, context, profile->contexts) {
-    g_autoptr(GArray) own = points[context->id];
-    if (own)
-      context->summary.growth[unit] = rate_of(own, positions);
+    struct rise rise;
+    bool is_kept = context->totals.live_blocks > context->totals.frees ||
+                   context->totals.live_bytes > context->totals.peak_bytes / 2;
+    if (steps >= MIN_GROWTH_EVENTS && (is_kept || is_working) && rise_of(&series, context, &rise) &&
+        rises_throughout(series.points->pdata[context->id], series.positions))
+      set_rates(&context->summary, &series, rise);
+    else
+      context->summary.growth[PROF_PER_SECOND] = (struct prof_growth){0};
   }
+  series_clear(&series);
+}
+
+static uint64_t count_events(const struct profile *profile) {
+  uint64_t events = 0;
+  EACH (struct snapshot, snapshot, profile->snapshots)
+    events = MAX(events, snapshot->events);
+  return events;
 }
 
 uint64_t measure_growth(struct profile *profile) {
-  // Leave out the last tenth of a finished run, in which a program that grew may free everything.
-  uint64_t duration_ns = profile_duration_ns(profile);
-  uint64_t cleanup_ns = profile_is_complete(profile) ? duration_ns - duration_ns / 10 : UINT64_MAX;
-  size_t marks = 0, ticks = 0;
-  EACH (struct snapshot, snapshot, profile->snapshots) {
-    marks += snapshot->mark != 0;
-    ticks += !snapshot->mark && snapshot->time_ns < cleanup_ns;
-  }
-  if (marks < MIN_GROWTH_MARKS && ticks < MIN_GROWTH_TICKS)
-    return 0;
-  enum prof_growth_unit unit = marks >= MIN_GROWTH_MARKS ? PROF_PER_MARK : PROF_PER_SECOND;
-  measure_over(profile, unit, unit == PROF_PER_MARK ? marks : ticks);
-  return 1 << unit;
+  if (measure_by(profile, read_marks, MIN_GROWTH_MARKS, PROF_PER_MARK))
+    return 1 << PROF_PER_MARK;
+  bool has_ticks = measure_by(profile, read_seconds, MIN_GROWTH_TICKS, PROF_PER_SECOND);
+  if (!profile_count_measured(profile, PROF_HAS_PROGRAM_CLOCK))
+    return has_ticks ? 1 << PROF_PER_SECOND : 0;
+  measure_by_events(profile);
+  return count_events(profile) >= MIN_GROWTH_EVENTS ? 1 << PROF_PER_SECOND : 0;
 }
 
 static int compare_rates(const struct prof_growth *a, const struct prof_growth *b) {
@@ -205,9 +239,22 @@ const char *growth_unit_text(enum prof_growth_unit unit) {
   return unit == PROF_PER_MARK ? "iteration" : "second";
 }
 
+const struct prof_growth *shown_rate(const struct context *context, enum prof_growth_unit unit,
+                                     const char **per) {
+  const struct prof_summary *summary = &context->summary;
+  bool by_launch = summary->per_launch.bytes || summary->per_launch.blocks;
+  bool by_allocation = summary->per_allocation.bytes || summary->per_allocation.blocks;
+  if (unit == PROF_PER_MARK || !(by_launch || by_allocation)) {
+    *per = growth_unit_text(unit);
+    return &summary->growth[unit];
+  }
+  *per = by_launch ? "launch" : "allocation of the program";
+  return by_launch ? &summary->per_launch : &summary->per_allocation;
+}
+
 struct short_text growth_text(const struct prof_growth *rate, struct short_text bytes,
-                              const char *noun, enum prof_growth_unit unit) {
-  return short_text(
-      "%s%s%s per %s", rate->bytes ? bytes.text : "", rate->bytes && rate->blocks ? " in " : "",
-      rate->blocks ? counted_real(rate->blocks, noun).text : "", growth_unit_text(unit));
+                              const char *noun, const char *per) {
+  return short_text("%s%s%s per %s", rate->bytes ? bytes.text : "",
+                    rate->bytes && rate->blocks ? " in " : "",
+                    rate->blocks ? counted_real(rate->blocks, noun).text : "", per);
 }

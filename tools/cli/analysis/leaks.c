@@ -1,6 +1,8 @@
 // Sums the leak scan's results, and groups them by the call that is to blame.
 #include "analysis/leaks.h"
 
+#include "analysis/owners.h"
+
 const char *const leak_kind_keys[LEAK_KINDS] = {"definitely", "indirectly", "possibly", "reachable",
                                                 "suppressed"};
 const char *const leak_kind_names[LEAK_KINDS] = {"definitely lost", "indirectly lost",
@@ -13,6 +15,9 @@ void leak_totals_add(struct leak_totals *sum, const struct context *context) {
     amount->bytes += context->leaks->bytes[kind];
     amount->blocks += context->leaks->blocks[kind];
   }
+  if (context->leaks)
+    amount_add(&sum->kinds[LEAK_SUPPRESSED], (struct amount){context->leaks->suppressed_bytes,
+                                                             context->leaks->suppressed_blocks});
 }
 
 struct leak_totals leak_totals(const struct profile *profile) {
@@ -70,7 +75,8 @@ static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *c
                      enum prof_leak_kind last) {
   struct leak leak = {.context = context,
                       .stacks = 1,
-                      .in_user_code = !context->in_driver && stack_user_frame(&context->stack)};
+                      .in_user_code = !context->in_driver && stack_user_frame(&context->stack) &&
+                                      !is_runtimes_own(context)};
   leak_totals_add(&leak.own, context);
   if (!sum_up_to(&leak.own, last).blocks)
     return;

@@ -30,10 +30,16 @@ static void summarise_context(struct context *context, struct prof_member *proce
   process->lost_blocks += lost_blocks(context);
 }
 
+// The program's own ticks crowd at the start of a run, so only growth has a use for them.
+static bool is_mark_or_timed(const struct snapshot *snapshot) {
+  return !snapshot->events;
+}
+
 void summarise_process(struct profile *profile) {
   struct prof_member *process = &profile_process(profile, 0)->figures;
   find_pool_backing(profile);
   process->growth_units = measure_growth(profile);
+  keep_snapshots(profile->snapshots, is_mark_or_timed);
   EACH_POINTER (struct context, context, profile->contexts)
     summarise_context(context, process);
   for (int space = 0; space < PROF_SPACES; space++)

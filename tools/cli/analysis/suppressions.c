@@ -1,7 +1,8 @@
-// Suppression files in LeakSanitizer's syntax. A pattern matches anywhere in a name; '*' stands
+// Reads suppression files, and applies them. A pattern of LeakSanitizer's matches anywhere in a name; '*' stands
 // for any text, and '^' and '$' tie it to the start and the end.
 #include "analysis/suppressions.h"
 
+#include "analysis/valgrind_rules.h"
 #include "support/lines.h"
 #include "support/message.h"
 
@@ -11,17 +12,21 @@
 enum { MAX_RULES = 10000, MAX_PATTERN_BYTES = 4096 };
 
 struct suppressions {
-  GPtrArray *globs; // For fnmatch.
+  GPtrArray *globs;       // For fnmatch.
+  GArray *valgrind_rules; // struct valgrind_rule
 };
 
 struct suppressions *suppressions_new(void) {
   struct suppressions *suppressions = g_new(struct suppressions, 1);
   suppressions->globs = g_ptr_array_new_with_free_func(g_free);
+  suppressions->valgrind_rules = NEW_ARRAY(struct valgrind_rule);
+  g_array_set_clear_func(suppressions->valgrind_rules, valgrind_rule_clear);
   return suppressions;
 }
 
 void suppressions_free(struct suppressions *suppressions) {
   g_ptr_array_unref(suppressions->globs);
+  g_array_unref(suppressions->valgrind_rules);
   g_free(suppressions);
 }
 
@@ -45,7 +50,7 @@ static void cut_comment(char *text) {
 
 static const char *add_rule(struct suppressions *suppressions, char *line) {
   if (*line == '{')
-    return "this is Valgrind's syntax; write one leak:PATTERN to a line";
+    return "in Valgrind's syntax, { stands on a line of its own";
   cut_comment(line);
   char *colon = strchr(line, ':');
   if (colon)
@@ -57,16 +62,32 @@ static const char *add_rule(struct suppressions *suppressions, char *line) {
     return "the pattern is empty; write part of a function, file or library name after leak:";
   if (strlen(pattern) > MAX_PATTERN_BYTES)
     return "the pattern is longer than the limit of 4096 bytes; shorten it with *";
-  if (suppressions->globs->len == MAX_RULES)
-    return "more than the limit of 10000 rules; join some with *";
   g_ptr_array_add(suppressions->globs, glob_of(pattern));
   return NULL;
+}
+
+static const char *add_valgrind_rule(struct suppressions *suppressions, char **lines, size_t *at) {
+  struct valgrind_rule rule;
+  const char *problem = valgrind_rule_parse(&rule, lines, at);
+  if (!problem && rule.kinds)
+    g_array_append_val(suppressions->valgrind_rules, rule);
+  else
+    valgrind_rule_clear(&rule);
+  return problem;
+}
+
+// Leaves `*at` at the rule's last line.
+static const char *add_any_rule(struct suppressions *suppressions, char **lines, size_t *at) {
+  if (suppressions->globs->len + suppressions->valgrind_rules->len == MAX_RULES)
+    return "more than the limit of 10000 rules; join some with *";
+  return g_str_equal(lines[*at], "{") ? add_valgrind_rule(suppressions, lines, at)
+                                      : add_rule(suppressions, lines[*at]);
 }
 
 bool suppressions_parse(struct suppressions *suppressions, const char *name, char **lines,
                         GError **error) {
   for (size_t i = 0; lines[i]; i++) {
-    const char *problem = *lines[i] ? add_rule(suppressions, lines[i]) : NULL;
+    const char *problem = *lines[i] ? add_any_rule(suppressions, lines, &i) : NULL;
     if (problem)
       return set_error(error, "%s:%zu: %s", name, i + 1, problem);
   }
@@ -94,10 +115,32 @@ static bool matches(const struct suppressions *suppressions, const char *text, G
   return g_hash_table_lookup(cache, text);
 }
 
+// As in LeakSanitizer, blocks that are still reachable stay so.
+static void apply_valgrind_rule(const struct valgrind_rule *rule, struct context *context) {
+  struct prof_leaks *leaks = context->leaks;
+  unsigned kinds = 0;
+  for (int kind = 0; kind < PROF_REACHABLE; kind++)
+    kinds |= leaks->blocks[kind] ? rule->kinds & 1U << kind : 0;
+  if (!kinds || !valgrind_rule_matches(rule, &context->stack))
+    return;
+  for (int kind = 0; kind < PROF_REACHABLE; kind++) {
+    if (!(kinds & 1U << kind))
+      continue;
+    leaks->suppressed_blocks += leaks->blocks[kind];
+    leaks->suppressed_bytes += leaks->bytes[kind];
+    leaks->blocks[kind] = 0;
+    leaks->bytes[kind] = 0;
+  }
+}
+
 void suppressions_apply(const struct suppressions *suppressions, struct profile *profile) {
   g_autoptr(GHashTable) cache = g_hash_table_new(NULL, NULL);
   EACH_POINTER (struct context, context, profile->contexts) {
-    for (size_t i = 0; context->leaks && i < context->stack.depth; i++) {
+    if (!context->leaks)
+      continue;
+    EACH (struct valgrind_rule, rule, suppressions->valgrind_rules)
+      apply_valgrind_rule(rule, context);
+    for (size_t i = 0; suppressions->globs->len && i < context->stack.depth; i++) {
       const struct frame *frame = context->stack.frames[i];
       if (matches(suppressions, frame->function->full, cache) ||
           matches(suppressions, frame->file, cache) || matches(suppressions, frame->module, cache))

@@ -1,4 +1,4 @@
-// Suppression files in LeakSanitizer's syntax: one `leak:PATTERN` to a line.
+// Suppression files in LeakSanitizer's syntax, one `leak:PATTERN` to a line, or in Valgrind's.
 #pragma once
 
 #include "model/profile.h"
@@ -13,5 +13,5 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, GErr
 bool suppressions_parse(struct suppressions *suppressions, const char *name, char **lines,
                         GError **error);
 
-// Flags the contexts with leaks that have a frame whose function, file or module matches a rule.
+// Suppresses the lost blocks whose own stacks match a rule.
 void suppressions_apply(const struct suppressions *suppressions, struct profile *profile);

@@ -7,7 +7,8 @@
 struct figure {
   const char *missing; // Why it was not measured, or NULL.
   uint64_t value;
-  const struct context *largest_context; // The context that adds most to it, or NULL.
+  const struct context *largest_context; // The largest of the site that adds most, or NULL.
+  bool has_many_calls;                   // That site has other callers too.
   const struct process *process;         // The process in which it is highest, or NULL.
 };
 
@@ -28,6 +29,7 @@ struct limit {
   uint64_t most;
 };
 struct short_text limit_name(const struct limit *limit);
+struct figure limit_figure(const struct profile *profile, const struct limit *limit);
 
 // These append to an array of struct limit. `source` and `name` start the messages.
 bool budget_parse_line(GArray *limits, const char *source, const char *line, GError **error);

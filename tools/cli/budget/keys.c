@@ -20,18 +20,27 @@ static bool is_in_part(int space, int part) {
   return part < 0 ? space != PROF_POOL : space == part;
 }
 
+static struct figure sum_over(const GPtrArray *contexts, uint64_t (*of)(const struct context *)) {
+  struct figure figure = {0};
+  g_autoptr(GPtrArray) sites = group_by_site(contexts, &(struct measure){.of = of});
+  EACH_POINTER (struct context, context, contexts)
+    figure.value += of(context);
+  if (sites->len) {
+    const struct site *largest = sites->pdata[0];
+    figure.largest_context = largest->members->pdata[0];
+    figure.has_many_calls = largest->has_many_calls;
+  }
+  return figure;
+}
+
 // Sums a figure over the contexts of a space, or of all but pools.
 static struct figure sum_of(const struct profile *profile, int part,
                             uint64_t (*of)(const struct context *)) {
-  struct figure figure = {0};
-  EACH_POINTER (struct context, context, profile->contexts) {
-    if (!is_in_part(context->space, part) || !of(context))
-      continue;
-    figure.value += of(context);
-    if (!figure.largest_context || of(context) > of(figure.largest_context))
-      figure.largest_context = context;
-  }
-  return figure;
+  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (is_in_part(context->space, part) && of(context))
+      g_ptr_array_add(contexts, context);
+  return sum_over(contexts, of);
 }
 
 static void keep_highest(struct figure *figure, const struct process *process, uint64_t value) {
@@ -42,8 +51,8 @@ static void keep_highest(struct figure *figure, const struct process *process, u
 }
 
 static struct figure peak(const struct profile *profile, int part) {
-  struct figure figure = {.largest_context =
-                              sum_of(profile, part, measures[MEASURE_PEAK].of).largest_context};
+  struct figure figure = sum_of(profile, part, measures[MEASURE_PEAK].of);
+  figure.value = 0;
   EACH (struct process, process, profile->processes) {
     uint64_t bytes = 0;
     for (int space = 0; space < PROF_SPACES; space++)
@@ -93,18 +102,25 @@ static struct figure leaked_blocks(const struct profile *profile, int part) {
   return lost(profile, part, own_lost_blocks);
 }
 
+// A context's growth is in one unit only.
+static uint64_t growth_bytes(const struct context *context) {
+  const struct prof_growth *rates = context->summary.growth;
+  return ceil(CLAMP(rates[PROF_PER_MARK].bytes + rates[PROF_PER_SECOND].bytes, 0, 0x1p62));
+}
+
 static struct figure growth_rate(const struct profile *profile, int part) {
   struct growth growth = find_growth(profile);
-  struct figure figure = {.missing = growth.measured ? NULL : "the run is too short to tell"};
+  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   double bytes = 0;
   for (size_t i = 0; i < (part < 0 ? growth.leading : growth.contexts->len); i++) {
-    const struct context *context = growth.contexts->pdata[i];
+    struct context *context = growth.contexts->pdata[i];
     if (part >= 0 && (int)context->space != part)
       continue;
     bytes += context->summary.growth[growth.unit].bytes;
-    if (!figure.largest_context)
-      figure.largest_context = context;
+    g_ptr_array_add(contexts, context);
   }
+  struct figure figure = sum_over(contexts, growth_bytes);
+  figure.missing = growth.measured ? NULL : "the run is too short to tell";
   figure.value = ceil(CLAMP(bytes, 0, 0x1p63));
   growth_clear(&growth);
   return figure;
@@ -129,6 +145,9 @@ static const char *why_undetectable(const struct profile *profile, const char *k
   static const char *const found_in_any_build[] = {"double-free", "churn", NULL};
   static const char *const need_detail_build[] = {
       "invalid-read", "invalid-write", "use-after-free", "overallocated", "uncoalesced", NULL};
+  static const char *const need_all_uses[] = {"unused", "never-read",    "early-alloc", "late-free",
+                                              "idle",   "reusable",      "dead-copy",   "placement",
+                                              "cold",   "overallocated", NULL};
   if (g_str_equal(kind, "leak"))
     return leaked_blocks(profile, -1).missing;
   if (g_str_equal(kind, "growth"))
@@ -139,6 +158,8 @@ static const char *why_undetectable(const struct profile *profile, const char *k
   if (!g_strv_contains(found_in_any_build, kind) &&
       !profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     return "it needs a build with -fgpu-memprof";
+  if (g_strv_contains(need_all_uses, kind))
+    return findings_caveat(profile);
   return NULL;
 }
 
@@ -166,3 +187,19 @@ const struct budget_key budget_keys[] = {
     {"errors", "the number of double frees and invalid accesses", false, NULL, errors},
 };
 const size_t budget_key_count = G_N_ELEMENTS(budget_keys);
+
+static const char *why_unmeasured(const struct profile *profile, const struct limit *limit) {
+  bool is_of_one_space = limit->key->part_name == space_name && limit->part >= 0;
+  if (limit->key->measure == rss)
+    return NULL;
+  if (profile_count_measured(profile, PROF_LOST_RECORDS))
+    return "some records were lost; see the note above";
+  if (!profile_sees_host_heap(profile) && (!is_of_one_space || limit->part == PROF_HOST))
+    return "the program's own allocator is not seen; see the note above";
+  return NULL;
+}
+
+struct figure limit_figure(const struct profile *profile, const struct limit *limit) {
+  const char *missing = why_unmeasured(profile, limit);
+  return missing ? (struct figure){.missing = missing} : limit->key->measure(profile, limit->part);
+}

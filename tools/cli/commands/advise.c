@@ -129,6 +129,9 @@ static void print_finding(const struct profile *profile, const struct advice *ad
     print_stack(&context->stack, 8);
   else
     print_callers(&context->stack, frame);
+  if (finding->contexts)
+    print(DIM, "      = and %s through this line\n",
+          counted(finding->contexts->len - 1, "other stack").text);
   g_autofree char *saving = finding_saving_text(finding);
   print(PLAIN, "      = %s\n", finding->advice);
   if (saving)
@@ -224,6 +227,13 @@ static void export_fixes(const struct advice *advice, const bool *chosen) {
   output_close(out);
 }
 
+static bool is_finding_selected(const struct finding *finding) {
+  for (size_t i = 0; finding->contexts && i < finding->contexts->len; i++)
+    if (is_selected(finding->contexts->pdata[i]))
+      return true;
+  return is_selected(finding->context);
+}
+
 static int run_advise(char **paths) {
   protect_inputs(fixes_path, paths);
   struct profile *profile = load_profiles(paths);
@@ -232,7 +242,7 @@ static int run_advise(char **paths) {
   g_autofree bool *chosen = g_new(bool, advice.findings->len);
   size_t count = 0, fix_count = 0, limit = row_limit(DEFAULT_FINDINGS);
   for (size_t i = 0; i < advice.findings->len; i++) {
-    chosen[i] = is_selected(g_array_index(advice.findings, struct finding, i).context);
+    chosen[i] = is_finding_selected(&g_array_index(advice.findings, struct finding, i));
     if (!chosen[i])
       continue;
     if (count < limit)

@@ -39,7 +39,7 @@ static struct short_text value_text(const struct limit *limit, uint64_t value) {
 }
 
 static bool check_limit(const struct profile *profile, const struct limit *limit) {
-  struct figure figure = limit->key->measure(profile, limit->part);
+  struct figure figure = limit_figure(profile, limit);
   bool kept = !figure.missing && figure.value <= limit->most;
   print(kept ? GOOD : BAD, "%-4s", kept ? "ok" : "FAIL");
   if (figure.missing) {
@@ -49,7 +49,7 @@ static bool check_limit(const struct profile *profile, const struct limit *limit
   print(PLAIN, "  %s is %s; the limit is %s\n", limit_name(limit).text,
         value_text(limit, figure.value).text, value_text(limit, limit->most).text);
   if (!kept && figure.largest_context) {
-    g_autofree char *site = context_text(figure.largest_context, 1);
+    g_autofree char *site = context_text(figure.largest_context, figure.has_many_calls ? 0 : 1);
     print(PLAIN, "      most of all at ");
     print(LOCATION, "%s\n", site);
   }
@@ -62,7 +62,7 @@ static int run_check(char **paths) {
   g_autoptr(GArray) limits = load_limits();
   struct profile *profile = load_profiles(paths);
   print_heading(profile);
-  bool kept = allow_incomplete || profile_is_complete(profile);
+  bool kept = allow_incomplete || profile_has_ended(profile);
   if (!kept) {
     print(BAD, "FAIL");
     print(PLAIN, "  the profile is incomplete; pass --allow-incomplete to check what there is\n");

@@ -9,18 +9,19 @@
 
 enum { DEFAULT_STACKS = 5, DEFAULT_STACKS_OF_LATER_SPACES = 2, INDENT = 5 };
 
-static void print_rate(const struct prof_growth *rate, const char *noun,
-                       enum prof_growth_unit unit) {
+static void print_rate(const struct prof_growth *rate, const char *noun, const char *per) {
   struct short_text bytes = rate->bytes < 1024 ? counted_real(rate->bytes, "byte")
                                                : exact_bytes(MIN(round(rate->bytes), 0x1p63));
-  print(BAD, "%s", growth_text(rate, bytes, noun, unit).text);
+  print(BAD, "%s", growth_text(rate, bytes, noun, per).text);
 }
 
 static void print_growing(const struct profile *profile, const struct site *call,
                           enum prof_growth_unit unit, size_t number) {
   const struct context *context = &call->sum;
   print(BOLD, "\n%3zu. ", number);
-  print_rate(&context->summary.growth[unit], context_noun(context), unit);
+  const char *per;
+  const struct prof_growth *rate = shown_rate(context, unit, &per);
+  print_rate(rate, context_noun(context), per);
   print(PLAIN, " (%s%s)", space_text(context).text,
         context->in_driver ? ", inside the driver" : "");
   if (context->totals.peak_bytes)
@@ -46,7 +47,7 @@ static void print_space(const struct profile *profile, const struct growth *grow
   if (!contexts->len)
     return;
   print(BOLD, "\nGrowth in %s memory: ", space_names[space]);
-  print_rate(&total, space_noun(space), growth->unit);
+  print_rate(&total, space_noun(space), growth_unit_text(growth->unit));
   print(PLAIN, "\n");
   size_t limit = row_limit(*shown ? DEFAULT_STACKS_OF_LATER_SPACES : DEFAULT_STACKS);
   for (size_t i = 0; i < MIN(contexts->len, limit); i++) {
@@ -89,9 +90,9 @@ static int run_growth(char **paths) {
     print_growth(profile, &growth);
   else
     print(PLAIN,
-          "\nToo short to tell: run for a second or more, or call gpu_memprof_mark after each of "
-          "at least %d iterations.\n",
-          MIN_GROWTH_MARKS);
+          "\nToo short to tell: it takes %d allocations or launches, or a call of gpu_memprof_mark "
+          "after each of %d iterations.\n",
+          MIN_GROWTH_EVENTS, MIN_GROWTH_MARKS);
   growth_clear(&growth);
   profile_free(profile);
   return 0;
@@ -103,7 +104,8 @@ const struct command growth_command = {
     .summary = "Which call site grows with each iteration, by how much?",
     .details = "Lists the call stacks whose live memory keeps rising to the end of the run; "
                "warm-up does not count. Figures are per iteration if the program calls "
-               "gpu_memprof_mark, and otherwise per second. The program may still be running.",
+               "gpu_memprof_mark, and otherwise per launch or allocation. The program may still be "
+               "running.",
     .shared_options = {selection_options, stack_options},
     .examples = {{"app.prof", "What is eating the memory"},
                  {"--space device app.prof", "On the GPU only"}},

@@ -1,6 +1,7 @@
 // Reads the profiles that a command was given, under the options that all such commands share.
 #include "commands/input.h"
 
+#include "analysis/wrappers.h"
 #include "profile_io/reader.h"
 #include "support/message.h"
 
@@ -8,13 +9,18 @@
 #include <unistd.h>
 
 static struct symbolizer_options symbolizer_options;
-static char **suppression_files;
+static char **suppression_files, **wrapper_patterns, **library_folders;
 
 const GOptionEntry input_options[] = {
     {"suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &suppression_files,
-     "Count the leaks that match a leak:PATTERN line of FILE as suppressed. Replaces the run's own "
-     "suppression file.",
+     "Count the leaks that match FILE, in LeakSanitizer's or Valgrind's syntax, as suppressed. "
+     "Replaces the run's own suppression file.",
      "FILE"},
+    {"wrapper", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &wrapper_patterns,
+     "Functions of this name only pass memory on, so show their callers. * is any text.",
+     "PATTERN"},
+    {"library-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &library_folders,
+     "The sources and libraries in DIR are not your code, so show their callers.", "DIR"},
     {"binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &symbolizer_options.binaries,
      "Take names from FILE for a program or library that was since rebuilt, moved or stripped.",
      "FILE"},
@@ -54,6 +60,8 @@ static struct profile *try_load_profiles(char **paths, GError **error) {
   for (char **path = symbolizer_options.binaries; path && *path; path++)
     if (access(*path, R_OK) != 0)
       fail("%s: cannot be read; pass --binary the path of a program or library", *path);
+  for (char **folder = library_folders; folder && *folder; folder++)
+    add_library_folder(*folder);
   struct suppressions *suppressions = load_suppressions();
   struct symbolizer *symbolizer = symbolizer_new(&symbolizer_options);
   struct profile *sum = NULL;
@@ -72,8 +80,10 @@ static struct profile *try_load_profiles(char **paths, GError **error) {
   progress_end();
   symbolizer_free(symbolizer);
   g_clear_pointer(&suppressions, suppressions_free);
-  if (sum)
-    warn_of_repeats(sum);
+  if (!sum)
+    return NULL;
+  warn_of_repeats(sum);
+  mark_wrappers(sum, wrapper_patterns);
   return sum;
 }
 

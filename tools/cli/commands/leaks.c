@@ -70,7 +70,9 @@ static void list_leaks(const struct profile *profile) {
     for (int kind = 0; kind < (reachable ? PROF_LEAK_KINDS : PROF_REACHABLE); kind++)
       folded_bytes += leak->own.kinds[kind].bytes;
   }
-  if (!count)
+  if (leak_scan_gap(profile))
+    print(BAD, "\nLeaks may be missing: %s.\n", leak_scan_gap(profile));
+  else if (!count)
     print(GOOD, "\nNothing that your code allocated was lost.\n");
   if (count > limit || folded)
     print(PLAIN, "\n");

@@ -5,18 +5,24 @@
 
 enum { JSON_VERSION = 1 };
 
+static void put_rate(json_t *object, const char *per, const struct prof_growth *rate) {
+  if (!rate->bytes && !rate->blocks)
+    return;
+  json_object_set_new(object, short_text("bytes_per_%s", per).text, json_number(rate->bytes));
+  json_object_set_new(object, short_text("blocks_per_%s", per).text, json_number(rate->blocks));
+}
+
 static void write_growth(struct json_stream *stream, const struct profile *profile) {
   struct growth growth = find_growth(profile);
-  bool per_mark = growth.unit == PROF_PER_MARK;
   if (growth.measured) {
     stream_begin_array(stream, "growth");
     EACH_POINTER (struct context, context, growth.contexts) {
-      const struct prof_growth *rate = &context->summary.growth[growth.unit];
-      stream_element(stream, json_pack("{so so so}", "context", json_count(context->id),
-                                       per_mark ? "bytes_per_mark" : "bytes_per_second",
-                                       json_number(rate->bytes),
-                                       per_mark ? "blocks_per_mark" : "blocks_per_second",
-                                       json_number(rate->blocks)));
+      json_t *object = json_pack("{so}", "context", json_count(context->id));
+      put_rate(object, growth.unit == PROF_PER_MARK ? "mark" : "second",
+               &context->summary.growth[growth.unit]);
+      put_rate(object, "launch", &context->summary.per_launch);
+      put_rate(object, "allocation", &context->summary.per_allocation);
+      stream_element(stream, object);
     }
     stream_end_array(stream);
   }
@@ -48,7 +54,7 @@ static void write_overview(struct json_stream *stream, const struct profile *pro
   write_processes_and_notes(stream, profile);
   stream_member(stream, "peaks", json_of_peaks(profile));
   struct leak_totals leaks = leak_totals(profile);
-  if (has_leak_scan(profile))
+  if (has_leak_scan(profile) && profile_sees_host_heap(profile))
     stream_member(stream, "leaks", json_of_leaks(&leaks));
 }
 

@@ -116,7 +116,7 @@ json_t *json_of_context(const struct profile *profile, const struct context *con
     put_count(object, "copied_in", totals->copied_in);
     put_count(object, "copied_out", totals->copied_out);
   }
-  if (has_leak_scan(profile) && context->space != PROF_POOL) {
+  if (has_leak_scan(profile) && context->space != PROF_POOL && context->space != PROF_MAPPED) {
     struct leak_totals leaks = {0};
     leak_totals_add(&leaks, context);
     json_object_set_new(object, "leaks", json_of_leaks(&leaks));
@@ -198,8 +198,10 @@ json_t *json_of_process(const struct process *process) {
     put_count(object, "signal", figures->signal);
   if (figures->measured & PROF_HAS_LEAKS)
     put_count(object, "lost_bytes", figures->lost_bytes);
-  if (figures->peak_rss_bytes)
+  if (figures->peak_rss_bytes) {
     put_count(object, "peak_rss_bytes", figures->peak_rss_bytes);
+    put_count(object, "unexplained_rss_bytes", unexplained_rss_bytes(process));
+  }
   json_t *peaks = put_object(object, "peak_bytes");
   for (int space = 0; space < PROF_SPACES; space++)
     if (figures->peak_bytes[space])
@@ -249,6 +251,12 @@ json_t *json_of_finding(const struct finding *finding) {
   json_t *object = json_object();
   put_text(object, "kind", finding->kind->name);
   put_count(object, "context", finding->context->id);
+  if (finding->contexts) {
+    json_t *ids = json_array();
+    EACH_POINTER (struct context, context, finding->contexts)
+      json_array_append_new(ids, json_count(context->id));
+    json_object_set_new(object, "contexts", ids);
+  }
   put_count(object, "bytes", finding->bytes);
   if (finding->peak_saving)
     put_count(object, finding->is_upper_bound ? "peak_saving_at_most" : "peak_saving",

@@ -34,12 +34,16 @@ static void write_frame(FILE *out, size_t number, const struct frame *frame) {
   fprintf(out, "    #%zu 0x%012" PRIx64 "%s\n", number, frame->offset, line);
 }
 
+static bool has_mib(const struct context *context) {
+  return context->totals.mib.blocks && context->space != PROF_MAPPED;
+}
+
 static void write_terse(const struct profile *profile, FILE *out) {
   EACH_POINTER (struct context, context, profile->contexts)
-    if (context->totals.mib.blocks)
+    if (has_mib(context))
       write_mib(out, context);
   EACH_POINTER (struct context, context, profile->contexts) {
-    if (!context->totals.mib.blocks)
+    if (!has_mib(context))
       continue;
     fprintf(out, "Stack for id %" PRIu64 ":\n", context->stack_id);
     for (size_t i = 0; i < context->stack.depth; i++)

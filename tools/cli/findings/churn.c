@@ -1,19 +1,31 @@
-// Finds call sites that allocate and free over and over, and hold little at any time.
+// Finds call sites that allocate and free over and over, hold little at any time, and cost enough.
 #include "findings/kinds.h"
 
 #include <string.h>
 
-// A GPU's allocator takes a thousand times longer than malloc, and its free waits for the device.
-enum { MANY_HOST_FREES = 1000, MANY_GPU_FREES = 16, FEW_AT_ONCE = 4 };
+// Rough costs, which only rank the sites and decide which are worth a change. A GPU's allocator
+// takes a thousand times longer than malloc, and its free waits for the device.
+enum { HOST_CALL_NS = 50, MAP_CALL_NS = 2000, GPU_CALL_NS = 400000, PAGE_FAULT_NS = 1000 };
+enum { WORTHWHILE_NS = 5000000, PAGE_BYTES = 4096 };
+// From this size on, glibc may take a block's pages from the kernel and give them back.
+enum { FRESH_PAGES_BYTES = 128 << 10 };
+enum { SEVERAL_FREES = 8, MANY_FREES = 1000, FEW_AT_ONCE = 4 };
 
-static bool churns(const struct context *context) {
+static uint64_t fresh_pages(const struct context *context) {
   const struct prof_totals *totals = &context->totals;
-  uint64_t processes = MAX(context->summary.members, 1);
-  uint64_t many_frees = context->space == PROF_HOST ? MANY_HOST_FREES : MANY_GPU_FREES;
-  bool frees_often = totals->frees / processes >= many_frees;
-  bool holds_little = totals->peak_bytes / processes / FEW_AT_ONCE <= totals->mib.size.max &&
-                      totals->peak_bytes <= totals->bytes_allocated / MANY_GPU_FREES;
-  return frees_often && holds_little && totals->mib.size.max;
+  bool are_fresh = context->space == PROF_MAPPED ||
+                   (context->space == PROF_HOST &&
+                    totals->bytes_allocated / MAX(totals->allocs, 1) >= FRESH_PAGES_BYTES);
+  uint64_t touched_bytes =
+      totals->bytes_allocated - MIN(totals->untouched_bytes, totals->bytes_allocated);
+  return are_fresh ? touched_bytes / PAGE_BYTES : 0;
+}
+
+static uint64_t cost_ns(const struct context *context) {
+  uint64_t call_ns = context->space == PROF_HOST ? HOST_CALL_NS : GPU_CALL_NS;
+  if (context->space == PROF_MAPPED)
+    call_ns = MAP_CALL_NS;
+  return context->totals.frees * call_ns + fresh_pages(context) * PAGE_FAULT_NS;
 }
 
 // A pool, or a stream-ordered allocator such as hipMallocAsync, already reuses its memory.
@@ -21,19 +33,70 @@ static bool is_pooled(const struct context *context) {
   return context->space == PROF_POOL || strstr(context->stack.frames[0]->function->brief, "Async");
 }
 
-bool judge_churn(const struct profile *profile, struct finding *finding) {
-  (void)profile;
-  const struct context *context = finding->context;
+// The user can give Thrust an allocator for its temporary storage.
+static bool is_thrusts_own(const struct context *context) {
+  return !context->in_driver && stack_user_frame(&context->stack) &&
+         comes_through(context, "thrust::") && is_librarys_own(context);
+}
+
+static bool churns(const struct context *context) {
   const struct prof_totals *totals = &context->totals;
-  if (!churns(context) || is_pooled(context) || context->in_driver ||
-      !stack_user_frame(&context->stack))
-    return false;
-  finding->bytes = totals->bytes_allocated;
-  finding->evidence = g_strdup_printf("%s, with at most %s live at once", amount_text(context).text,
-                                      human_bytes(totals->peak_bytes).text);
-  finding->advice = context->space == PROF_DEVICE
-                        ? g_strdup_printf("allocate once before the loop and reuse it, or call %s",
-                                          api_name(context, "MallocAsync").text)
-                        : g_strdup("allocate once before the loop and reuse it");
-  return true;
+  uint64_t processes = MAX(context->summary.members, 1);
+  bool holds_little = totals->peak_bytes / processes / FEW_AT_ONCE <= totals->mib.size.max &&
+                      totals->peak_bytes <= totals->bytes_allocated / SEVERAL_FREES;
+  return totals->frees / processes >= SEVERAL_FREES && holds_little && totals->mib.size.max &&
+         !is_pooled(context) && (is_thrusts_own(context) || !is_librarys_own(context));
+}
+
+// Cheap churn still counts if it is much of what the program allocates, as in a short trial run.
+static bool is_worthwhile(const struct profile *profile, const struct context *site,
+                          uint64_t all_ns) {
+  uint64_t processes = profile->processes->len, allocs = 0;
+  EACH (struct process, process, profile->processes)
+    allocs += process->figures.allocs;
+  bool dominates = site->totals.frees / processes >= MANY_FREES && site->totals.frees >= allocs / 4;
+  return (cost_ns(site) / processes >= WORTHWHILE_NS || dominates) && cost_ns(site) >= all_ns / 100;
+}
+
+static char *advice_for(const struct context *context) {
+  if (is_thrusts_own(context))
+    return g_strdup("this is the algorithm's temporary storage: pass a caching allocator in its "
+                    "execution policy");
+  if (context->space == PROF_DEVICE)
+    return g_strdup_printf("allocate once before the loop and reuse it, or call %s",
+                           api_name(context, "MallocAsync").text);
+  return g_strdup("allocate once before the loop and reuse it");
+}
+
+static char *evidence_for(const struct context *site) {
+  GString *text = g_string_new(amount_text(site).text);
+  g_string_append_printf(text, ", with at most %s live at once",
+                         human_bytes(site->totals.peak_bytes).text);
+  if (fresh_pages(site))
+    g_string_append_printf(text, ", at a cost of up to %s",
+                           counted(fresh_pages(site), "page fault").text);
+  return g_string_free(text, false);
+}
+
+void detect_churn(const struct profile *profile, const struct finding_kind *kind,
+                  GArray *findings) {
+  g_autoptr(GPtrArray) contexts = g_ptr_array_new();
+  uint64_t all_ns = 0;
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (!churns(context))
+      continue;
+    g_ptr_array_add(contexts, context);
+    all_ns += cost_ns(context);
+  }
+  g_autoptr(GPtrArray) sites = group_by_site(contexts, &(struct measure){.of = cost_ns});
+  EACH_POINTER (struct site, site, sites) {
+    if (!is_worthwhile(profile, &site->sum, all_ns))
+      continue;
+    struct finding finding = finding_of_site(kind, site);
+    finding.bytes = site->sum.totals.bytes_allocated;
+    finding.weight = cost_ns(&site->sum) / PAGE_FAULT_NS * PAGE_BYTES;
+    finding.evidence = evidence_for(&site->sum);
+    finding.advice = advice_for(finding.context);
+    g_array_append_val(findings, finding);
+  }
 }

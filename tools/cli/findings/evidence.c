@@ -12,16 +12,16 @@ const GOptionEntry finding_options[] = {
 
 bool is_worth_advice(const struct context *context) {
   uint64_t least = context->usage ? MIN_BUFFER_BYTES : MIN_HOST_BYTES;
-  return !context->in_driver && !context->backs_pool && context->space != PROF_OPENCL &&
+  return !context->backs_pool && context->space != PROF_OPENCL && context->space != PROF_MAPPED &&
          context->totals.allocs && context->totals.bytes_allocated >= least &&
-         context->totals.mib.size.max >= least && stack_user_frame(&context->stack);
+         context->totals.mib.size.max >= least && !is_librarys_own(context);
 }
 
 bool ran_to_end(const struct profile *profile) {
   EACH (struct process, process, profile->processes)
     if (process->figures.ending == PROF_RUNNING || process->figures.ending == PROF_SIGNALLED)
       return false;
-  return true;
+  return profile_is_complete(profile);
 }
 
 static bool may_be_used_by_mpi(const struct context *context) {
@@ -40,14 +40,18 @@ bool knows_timeline(const struct profile *profile, const struct context *context
 }
 
 bool knows_host_use(const struct profile *profile, const struct context *context) {
-  // A system library's own blocks are used by code that is not instrumented.
+  // A system library's own blocks are used by code that is not instrumented, and so are the
+  // characters of a string.
   const struct stack *stack = &context->stack;
-  return has_host_accesses(context) && has_copies(context) && stack->depth > 1 &&
+  return has_host_accesses(context) && has_copies(context) && !has_escaped(context) &&
+         !comes_through(context, "basic_string") && stack->depth > 1 &&
          !is_system_module(stack->frames[1]->module) && ran_to_end(profile) &&
          profile_count_measured(profile, PROF_HAS_ALL_HOST_CODE) == profile->processes->len;
 }
 
 const char *findings_caveat(const struct profile *profile) {
+  if (profile_count_measured(profile, PROF_LOST_RECORDS))
+    return "Some records were lost, so nothing is called unused or idle.";
   if (!ran_to_end(profile))
     return "The program was cut short, so nothing is called unused or idle.";
   bool has_unmeasured = false, has_mpi_buffers = false;

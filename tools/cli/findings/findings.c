@@ -23,7 +23,7 @@ const struct finding_kind finding_kinds[] = {
     {"dead-copy", SEVERITY_NOTE, "A copy or a set was overwritten before any read.",
      .judge = judge_dead_copy},
     {"churn", SEVERITY_NOTE, "This call site allocates and frees over and over.",
-     .judge = judge_churn},
+     .detect = detect_churn},
     {"placement", SEVERITY_NOTE, "Managed or pinned memory is used by one side, or by turns.",
      .judge = judge_placement},
     {"cold", SEVERITY_NOTE, "The memory lives long and is seldom accessed.", .judge = judge_cold},
@@ -38,6 +38,19 @@ static void clear_finding(void *element) {
   struct finding *finding = element;
   g_free(finding->evidence);
   g_free(finding->advice);
+  g_clear_pointer(&finding->contexts, g_ptr_array_unref);
+}
+
+void keep_findings(GArray *findings, const bool *kept) {
+  for (size_t end = findings->len; end > 0; end--)
+    if (!kept[end - 1])
+      g_array_remove_index_fast(findings, end - 1);
+}
+
+struct finding finding_of_site(const struct finding_kind *kind, const struct site *site) {
+  return (struct finding){kind, site->members->pdata[0],
+                          site->members->len > 1 ? g_ptr_array_ref(site->members) : NULL,
+                          .bytes = site->sum.totals.peak_bytes};
 }
 
 static void judge_each(const struct profile *profile, const struct finding_kind *kind,
@@ -51,8 +64,8 @@ static void judge_each(const struct profile *profile, const struct finding_kind 
 
 static int compare_findings(const void *left, const void *right) {
   const struct finding *a = left, *b = right;
-  uint64_t a_saves = MAX(a->peak_saving, a->traffic_saving);
-  uint64_t b_saves = MAX(b->peak_saving, b->traffic_saving);
+  uint64_t a_saves = MAX(MAX(a->peak_saving, a->traffic_saving), a->weight);
+  uint64_t b_saves = MAX(MAX(b->peak_saving, b->traffic_saving), b->weight);
   if (a->kind->severity != b->kind->severity)
     return COMPARE(a->kind->severity, b->kind->severity);
   if (a_saves != b_saves)
@@ -72,6 +85,9 @@ GArray *find_findings(const struct profile *profile) {
     else
       kind->detect(profile, kind, findings);
   }
+  drop_contradictions(findings);
+  choose_shares(profile, findings);
+  merge_by_site(profile, findings);
   predict_savings(profile, findings);
   g_array_sort(findings, compare_findings);
   return findings;

@@ -32,7 +32,8 @@ extern const size_t finding_kind_count;
 
 struct finding {
   const struct finding_kind *kind;
-  const struct context *context;
+  const struct context *context; // The largest, if it is about several.
+  GPtrArray *contexts; // All of them, which have one site, or NULL if it is about one. Owned.
   const struct context *other; // For CHANGE_SHARE.
   const struct fault *fault;   // For a bad access or free, where it happened; else NULL.
   uint64_t bytes;              // How many bytes it is about.
@@ -42,6 +43,7 @@ struct finding {
   // What this one change saves. Findings of one severity are ranked by it, and then by `bytes`.
   enum change change;
   uint64_t peak_saving, traffic_saving;
+  uint64_t weight;     // Stands in for a saving that cannot be told in bytes.
   bool is_upper_bound; // The peak may fall by less, because another moment may become the peak.
 };
 

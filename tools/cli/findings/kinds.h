@@ -1,14 +1,17 @@
 // The judges and detectors of findings.c's table, and the tests of evidence that they share.
 #pragma once
 
+#include "analysis/owners.h"
+#include "analysis/sites.h"
 #include "findings/findings.h"
 
 typedef void detector(const struct profile *, const struct finding_kind *, GArray *findings);
-detector detect_faults, detect_leaks, detect_growth, detect_reusable, detect_uncoalesced;
+detector detect_faults, detect_leaks, detect_growth, detect_reusable, detect_churn,
+    detect_uncoalesced;
 
 typedef bool judge(const struct profile *, struct finding *);
 judge judge_unused, judge_never_read, judge_dead_copy, judge_early_alloc, judge_late_free,
-    judge_idle, judge_churn, judge_placement, judge_cold, judge_overallocated;
+    judge_idle, judge_placement, judge_cold, judge_overallocated;
 
 // Below these, a change is not worth anyone's time.
 enum { MIN_BUFFER_BYTES = 1 << 10, MIN_HOST_BYTES = 64 << 10 };
@@ -34,6 +37,22 @@ struct short_text amount_text(const struct context *context);
 // "hipMalloc" or "cudaMalloc" for "Malloc", after the API that made the allocation.
 struct short_text api_name(const struct context *context, const char *suffix);
 
-// Sets peak_saving in each finding that changes what is held, and drops the `reusable` findings
-// that do not lower the peak.
+// A finding on all the members of a site, for a detector to fill in.
+struct finding finding_of_site(const struct finding_kind *kind, const struct site *site);
+
+// The steps after detection, in order.
+
+// Drops the findings that a weightier one on the same blocks contradicts, `reusable` aside.
+void drop_contradictions(GArray *findings);
+// Keeps the `reusable` findings that lower the peak beyond what the other advice does, and drops
+// what contradicts those.
+void choose_shares(const struct profile *profile, GArray *findings);
+// Makes one finding of those that a judge made for all the stacks of a site.
+void merge_by_site(const struct profile *profile, GArray *findings);
+// Sets peak_saving in each finding that changes what is held.
 void predict_savings(const struct profile *profile, GArray *findings);
+
+// Keeps the findings at whose index `kept` is true.
+void keep_findings(GArray *findings, const bool *kept);
+// Whether one cannot follow both a `reusable` finding and another.
+bool contradicts_share(const struct finding *share, const struct finding *other);

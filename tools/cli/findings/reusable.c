@@ -16,11 +16,19 @@ static int larger_first(const void *left, const void *right) {
   return COMPARE(b->usage->held_bytes, a->usage->held_bytes);
 }
 
+// A profile from before streams were recorded cannot tell; the advice then says so.
+static bool is_ordered(const struct prof_usage *first, const struct prof_usage *second) {
+  bool in_one_stream = first->stream == second->stream &&
+                       !((first->flags | second->flags) & PROF_USE_SEVERAL_STREAMS);
+  return in_one_stream || first->finished_at < second->first_use_at;
+}
+
 static bool can_donate(const struct context *donor, const struct context *recipient) {
   const struct prof_usage *from = donor->usage, *to = recipient->usage;
   return donor->space == recipient->space && from->devices == to->devices &&
          donor->totals.mib.size.min >= recipient->totals.mib.size.max &&
-         from->last_use_at < to->first_use_at && to->first_use_at < from->closed_at;
+         from->last_use_at < to->first_use_at && to->first_use_at < from->closed_at &&
+         is_ordered(from, to);
 }
 
 // The best donor is the smallest, and then the one whose last use is earliest.
@@ -58,7 +66,9 @@ void detect_reusable(const struct profile *profile, const struct finding_kind *k
         .change = CHANGE_SHARE,
         .evidence = g_strdup_printf("%s, first used after the last use of the buffer from %s",
                                     amount_text(recipient).text, donor),
-        .advice = g_strdup("use that buffer for both, if neither is in use on another stream"),
+        .advice = g_strconcat("use that buffer for both",
+                              best->usage->stream ? "" : ", if neither is in use on another stream",
+                              NULL),
     };
     g_array_append_val(findings, finding);
   }

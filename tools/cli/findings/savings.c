@@ -5,6 +5,8 @@
 // replay is trusted only where, with nothing changed, it gives the measured peak.
 #include "findings/kinds.h"
 
+#include <string.h>
+
 // Each prediction replays the whole space, so smaller findings get only an upper bound.
 enum { MAX_REPLAYS = 100 };
 
@@ -33,21 +35,43 @@ static struct span *spans_of(const struct profile *profile, enum prof_space spac
   return spans;
 }
 
-static void apply(struct span *spans, const struct finding *finding) {
-  struct span *span = &spans[finding->context->id];
-  const struct prof_usage *usage = finding->context->usage;
+static uint64_t total_of(const struct finding *finding, enum measure_id id) {
+  if (!finding->contexts)
+    return measures[id].of(finding->context);
+  uint64_t total = 0;
+  EACH_POINTER (struct context, context, finding->contexts)
+    total += measures[id].of(context);
+  return total;
+}
+
+// `peaks` is the sum of the peaks of all the finding's contexts.
+static void apply_to(struct span *spans, const struct finding *finding,
+                     const struct context *context, uint64_t peaks) {
+  struct span *span = &spans[context->id];
+  const struct prof_usage *usage = context->usage;
   if (!usage)
     return;
   if (finding->change == CHANGE_REMOVE || finding->change == CHANGE_SHARE)
     span->bytes = 0;
   else if (finding->change == CHANGE_SHRINK)
-    span->bytes -= MIN(span->bytes, finding->bytes);
+    span->bytes -=
+        MIN(span->bytes, (__uint128_t)finding->bytes * context->totals.peak_bytes / MAX(peaks, 1));
   else if (finding->change == CHANGE_START_LATER)
     span->start = usage->first_use_at;
   else if (finding->change == CHANGE_END_SOONER)
     span->end = usage->last_use_at;
   else if (finding->change == CHANGE_PAUSE && usage->idle_from < usage->idle_to)
     *span = (struct span){span->bytes, span->start, span->end, usage->idle_from, usage->idle_to};
+}
+
+static void apply(struct span *spans, const struct finding *finding) {
+  uint64_t peaks = total_of(finding, MEASURE_MAX);
+  if (!finding->contexts) {
+    apply_to(spans, finding, finding->context, peaks);
+    return;
+  }
+  EACH_POINTER (struct context, context, finding->contexts)
+    apply_to(spans, finding, context, peaks);
 }
 
 // The donor is held until the recipient would have been freed, whatever other advice says of it.
@@ -113,25 +137,42 @@ static int larger_first(const void *left, const void *right) {
   return COMPARE(((const struct finding *)right)->bytes, ((const struct finding *)left)->bytes);
 }
 
-// Sharing a buffer couples two parts of a program, so it is advised only if it lowers the peak by
-// itself, and does not raise the peak with all other advice by keeping the donor alive.
-static void drop_useless_shares(const struct profile *profile, GArray *findings) {
+// Changes `kept` to have the share, and nothing that contradicts it, if that lowers the peak.
+static void try_share(const struct profile *profile, const GArray *findings, size_t share,
+                      bool *kept) {
+  const struct finding *all = (const void *)findings->data;
+  enum prof_space space = all[share].context->space;
+  if (!all[share].peak_saving || all[share].is_upper_bound)
+    return;
+  g_autofree bool *with_share = g_memdup2(kept, findings->len * sizeof *kept);
+  with_share[share] = true;
+  for (size_t i = 0; i < findings->len; i++) {
+    if (!contradicts_share(&all[share], &all[i]))
+      continue;
+    if (all[i].peak_saving || all[i].context == all[share].context)
+      return;
+    with_share[i] = false;
+  }
+  if (replay(profile, space, all, findings->len, with_share) >=
+      replay(profile, space, all, findings->len, kept))
+    return;
+  memcpy(kept, with_share, findings->len * sizeof *kept);
+}
+
+// Sharing a buffer couples two parts of a program, so any other advice on the recipient comes first, and so does advice on the donor that saves something.
+void choose_shares(const struct profile *profile, GArray *findings) {
+  predict_savings(profile, findings);
   const struct finding *all = (const void *)findings->data;
   g_autofree bool *kept = g_new(bool, findings->len);
   for (size_t i = 0; i < findings->len; i++)
-    kept[i] = !all[i].other || (all[i].peak_saving && !all[i].is_upper_bound);
-  for (size_t i = 0; i < findings->len; i++) {
-    if (!all[i].other || !kept[i])
-      continue;
-    enum prof_space space = all[i].context->space;
-    uint64_t peak_with = replay(profile, space, all, findings->len, kept);
-    kept[i] = false;
-    uint64_t peak_without = replay(profile, space, all, findings->len, kept);
-    kept[i] = peak_with <= peak_without;
+    kept[i] = !all[i].other;
+  for (size_t i = 0, tried = 0; i < findings->len && tried < MAX_REPLAYS; i++) {
+    if (all[i].other) {
+      try_share(profile, findings, i, kept);
+      tried++;
+    }
   }
-  for (size_t end = findings->len; end > 0; end--)
-    if (!kept[end - 1])
-      g_array_remove_index_fast(findings, end - 1);
+  keep_findings(findings, kept);
 }
 
 void predict_savings(const struct profile *profile, GArray *findings) {
@@ -145,14 +186,13 @@ void predict_savings(const struct profile *profile, GArray *findings) {
       continue;
     finding->is_upper_bound = !replays_left[space] || !finding->context->usage;
     if (finding->is_upper_bound) {
-      finding->peak_saving = MIN(finding->bytes, finding->context->totals.bytes_at_peak);
+      finding->peak_saving = MIN(finding->bytes, total_of(finding, MEASURE_PEAK));
       continue;
     }
     replays_left[space]--;
     uint64_t peak = profile->peaks[space].bytes;
     finding->peak_saving = peak - MIN(peak, replay(profile, space, finding, 1, NULL));
   }
-  drop_useless_shares(profile, findings);
 }
 
 char *finding_saving_text(const struct finding *finding) {

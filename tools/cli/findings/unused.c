@@ -14,8 +14,9 @@ static bool device_never_used(const struct profile *profile, const struct contex
 static bool host_never_used(const struct profile *profile, const struct context *context) {
   const struct prof_totals *totals = &context->totals;
   return context->space == PROF_HOST && has_accesses(context) && has_copies(context) &&
-         ran_to_end(profile) && !totals->host_accesses && !totals->device.reads &&
-         !totals->device.writes && totals->mib.size.min >= MIN_HOST_BYTES &&
+         !has_escaped(context) && ran_to_end(profile) && !totals->host_accesses &&
+         !totals->device.reads && !totals->device.writes &&
+         totals->mib.size.min >= MIN_HOST_BYTES &&
          totals->untouched_bytes + totals->allocs * SHARED_BYTES_PER_BLOCK >=
              totals->bytes_allocated;
 }

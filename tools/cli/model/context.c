@@ -9,6 +9,7 @@
 const char *const space_names[PROF_SPACES] = {
     [PROF_HOST] = "host",     [PROF_DEVICE] = "device", [PROF_MANAGED] = "managed",
     [PROF_PINNED] = "pinned", [PROF_POOL] = "pool",     [PROF_OPENCL] = "opencl",
+    [PROF_MAPPED] = "mapped",
 };
 
 #define PART(type, member, add)                                                                    \
@@ -82,12 +83,17 @@ void totals_add(struct prof_totals *sum, const struct prof_totals *more) {
   prof_mib_merge(&sum->mib, &more->mib);
 }
 
+static void growth_add(struct prof_growth *sum, const struct prof_growth *more) {
+  sum->bytes += more->bytes;
+  sum->blocks += more->blocks;
+}
+
 static void summary_add(struct prof_summary *sum, const struct prof_summary *more,
                         uint64_t first_member) {
-  for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++) {
-    sum->growth[unit].bytes += more->growth[unit].bytes;
-    sum->growth[unit].blocks += more->growth[unit].blocks;
-  }
+  for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++)
+    growth_add(&sum->growth[unit], &more->growth[unit]);
+  growth_add(&sum->per_launch, &more->per_launch);
+  growth_add(&sum->per_allocation, &more->per_allocation);
   for (int kind = 0; kind < PROF_SPREADS; kind++) {
     struct prof_spread *spread = &sum->spread[kind];
     const struct prof_spread *other = &more->spread[kind];
@@ -142,6 +148,10 @@ bool has_device_traffic(const struct context *context) {
 
 bool has_copies(const struct context *context) {
   return !(context->totals.flags & PROF_HOST_COPIED);
+}
+
+bool has_escaped(const struct context *context) {
+  return context->totals.flags & PROF_ESCAPED;
 }
 
 bool has_accesses(const struct context *context) {
@@ -216,6 +226,8 @@ char *context_text(const struct context *context, size_t callers) {
 const char *space_noun(enum prof_space space) {
   if (space == PROF_HOST)
     return "block";
+  if (space == PROF_MAPPED)
+    return "mapping";
   return space == PROF_OPENCL ? "object" : "buffer";
 }
 

@@ -11,6 +11,7 @@ struct context {
   enum prof_space space;
   bool in_driver;     // A driver allocated it for itself, inside the API call that is frame 0.
   const char *pool;   // The pool that handed it out, or "".
+  const char *label;  // The program's name for its blocks, or NULL.
   struct stack stack; // Frame 0 is the allocating function, so it is never empty.
   uint64_t stack_id;  // The id in MemProf's text.
 
@@ -56,6 +57,8 @@ bool has_host_detail(const struct context *context); // If so, a NULL host_detai
 bool has_device_traffic(const struct context *context);
 bool has_copies(const struct context *context);
 bool has_accesses(const struct context *context); // Both the host's and the device's.
+// Some block went to realloc or to a library function, whose accesses are not counted.
+bool has_escaped(const struct context *context);
 uint64_t context_accesses(const struct context *context);
 
 bool is_suppressed(const struct context *context);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 static GHashTable *strings, *names, *frames, *places, *stacks;
+static GPtrArray *library_folders; // Each ends in a slash.
 
 static unsigned mix(unsigned hash, uint64_t word) {
   return ((hash ^ word) * 0x9e3779b97f4a7c15) >> 32;
@@ -35,7 +36,8 @@ static int frame_equal(const void *left, const void *right) {
   const struct frame *a = left, *b = right;
   return place_equal(a, b) && a->module == b->module && a->offset == b->offset &&
          a->function_line == b->function_line && a->inlined == b->inlined &&
-         a->in_system_header == b->in_system_header;
+         a->in_system_header == b->in_system_header &&
+         a->has_allocator_type == b->has_allocator_type;
 }
 
 static unsigned whole_stack_hash(const void *stack) {
@@ -144,13 +146,47 @@ static bool is_system_source(const char *path) {
          strstr(path, "/lib/clang/") || strstr(path, "/lib/gpu-memprof/");
 }
 
+void add_library_folder(const char *path) {
+  if (!library_folders)
+    library_folders = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *lexical = g_canonicalize_filename(path, NULL);
+  g_autofree char *real = realpath(path, NULL);
+  g_ptr_array_add(library_folders, g_build_filename(lexical, "/", NULL));
+  if (real)
+    g_ptr_array_add(library_folders, g_build_filename(real, "/", NULL));
+}
+
+// A binary in such a folder may hold the user's code too, so the source decides if it is known.
+static bool is_in_library_folder(const struct frame *frame) {
+  for (size_t i = 0; library_folders && i < library_folders->len; i++)
+    if (g_str_has_prefix(*frame->file ? frame->file : frame->module, library_folders->pdata[i]))
+      return true;
+  return false;
+}
+
 static bool is_in_library(const struct frame *frame) {
+  // Projects often build these in their own tree.
+  static const char *const bundled[] = {
+      "Kokkos::", "thrust::", "rocprim::", "hipcub::", "cub::", NULL};
   const char *function = frame->function->brief;
   return frame->in_system_header || !*frame->module || is_system_module(frame->module) ||
-         is_system_source(frame->file) || strcmp(function, "_start") == 0 ||
-         strstr(function, "__device_stub__") ||
+         is_system_source(frame->file) || is_in_library_folder(frame) ||
+         strcmp(function, "_start") == 0 || strstr(function, "__device_stub__") ||
+         starts_with_any(function, bundled) ||
          (!*frame->file &&
           (g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::")));
+}
+
+void mark_wrapper_frames(bool (*is_wrapper)(const struct frame *, void *data), void *data) {
+  make_tables();
+  GHashTableIter all;
+  g_hash_table_iter_init(&all, frames);
+  for (struct frame *frame; g_hash_table_iter_next(&all, (void **)&frame, NULL);) {
+    if (!frame->in_library && is_wrapper(frame, data)) {
+      frame->in_wrapper = true;
+      frame->in_library = true;
+    }
+  }
 }
 
 const struct frame *intern_frame(const struct frame *frame) {

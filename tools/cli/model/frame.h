@@ -25,15 +25,22 @@ struct frame {
   uint32_t function_line;    // Where the function starts.
   bool inlined;              // Into the next frame outwards.
   bool in_system_header;     // By the folders that the compiler was given.
+  bool has_allocator_type;   // Its function takes a size, and gives back a void *.
 
   // Set by intern_frame.
-  bool in_library;           // In a system library or header: not the user's to change.
+  bool in_library;           // In a library, a system header or a wrapper: no site.
+  bool in_wrapper;           // Its function only passes memory on.
   const struct frame *place; // The same for all frames that stand for one place in the source.
 };
 // The strings and the name in `frame` must be interned.
 const struct frame *intern_frame(const struct frame *frame);
 
 bool is_system_module(const char *path);
+
+// Takes this folder's sources and binaries for a library's. Call it before any frame is interned.
+void add_library_folder(const char *path);
+// Sets `in_wrapper` and `in_library` in all the frames so far for which `is_wrapper` holds.
+void mark_wrapper_frames(bool (*is_wrapper)(const struct frame *, void *data), void *data);
 
 // New strings: "main a.cpp:31", or "main (app+0x1234)" when there is no line.
 char *frame_text(const struct frame *frame);

@@ -48,6 +48,7 @@ struct profile *profile_new(void) {
   profile->timeline = NEW_ARRAY(struct prof_sample);
   profile->snapshots = NEW_ARRAY(struct snapshot);
   profile->dispatches = NEW_ARRAY(struct dispatch);
+  profile->leak_links = NEW_ARRAY(struct prof_leak_link);
   profile->faults = NEW_ARRAY(struct fault);
   g_array_set_clear_func(profile->snapshots, clear_snapshot);
   g_array_set_clear_func(profile->dispatches, clear_dispatch);
@@ -71,6 +72,7 @@ void profile_free(struct profile *profile) {
   g_array_unref(profile->snapshots);
   g_array_unref(profile->dispatches);
   g_array_unref(profile->faults);
+  g_array_unref(profile->leak_links);
   for (int space = 0; space < PROF_SPACES; space++)
     g_array_unref(profile->peaks[space].buffers);
   g_free(profile);
@@ -141,6 +143,26 @@ void compact_changes(GArray *changes) {
   g_array_set_size(changes, compact_rows(changes->data, changes->len, sizeof(struct prof_live)));
 }
 
+void keep_snapshots(GArray *snapshots, bool (*is_kept)(const struct snapshot *)) {
+  g_autoptr(GArray) pending = NEW_ARRAY(struct prof_live);
+  struct snapshot *kept = (struct snapshot *)snapshots->data;
+  size_t count = 0;
+  EACH (struct snapshot, snapshot, snapshots) {
+    if (!is_kept(snapshot)) {
+      g_array_append_vals(pending, snapshot->changes->data, snapshot->changes->len);
+      continue;
+    }
+    if (pending->len)
+      compact_changes(g_array_append_vals(snapshot->changes, pending->data, pending->len));
+    g_array_set_size(pending, 0);
+    // Swap, so that the others end up last and are freed when the array shrinks.
+    struct snapshot dropped = kept[count];
+    kept[count++] = *snapshot;
+    *snapshot = dropped;
+  }
+  g_array_set_size(snapshots, count);
+}
+
 void compact_buffers(struct dispatch *dispatch) {
   dispatch->buffer_count =
       compact_rows(dispatch->buffers, dispatch->buffer_count, sizeof *dispatch->buffers);
@@ -167,11 +189,22 @@ size_t profile_count_measured(const struct profile *profile, enum prof_measured 
   return count;
 }
 
-bool profile_is_complete(const struct profile *profile) {
+bool profile_sees_host_heap(const struct profile *profile) {
+  EACH (struct process, process, profile->processes)
+    if (!(process->figures.measured & PROF_HAS_HOST_HEAP))
+      return false;
+  return true;
+}
+
+bool profile_has_ended(const struct profile *profile) {
   EACH (struct process, process, profile->processes)
     if (process->figures.ending == PROF_RUNNING)
       return false;
   return true;
+}
+
+bool profile_is_complete(const struct profile *profile) {
+  return profile_has_ended(profile) && !profile_count_measured(profile, PROF_LOST_RECORDS);
 }
 
 uint64_t profile_duration_ns(const struct profile *profile) {
@@ -191,9 +224,18 @@ bool profile_uses_space(const struct profile *profile, enum prof_space space) {
 enum prof_space profile_largest_space(const struct profile *profile) {
   enum prof_space largest = PROF_HOST;
   for (int space = 0; space < PROF_SPACES; space++)
-    if (space != PROF_POOL && profile->peaks[space].bytes > profile->peaks[largest].bytes)
+    if (space != PROF_POOL && space != PROF_MAPPED &&
+        profile->peaks[space].bytes > profile->peaks[largest].bytes)
       largest = space;
   return largest;
+}
+
+// On the CPU device, and with PoCL, GPU memory is resident too, so all spaces count.
+uint64_t unexplained_rss_bytes(const struct process *process) {
+  uint64_t rest = process->figures.peak_rss_bytes;
+  for (int space = 0; space < PROF_SPACES; space++)
+    rest -= space == PROF_POOL ? 0 : MIN(rest, process->figures.peak_bytes[space]);
+  return rest;
 }
 
 struct short_text process_text(const struct process *process) {

@@ -18,6 +18,7 @@ struct snapshot {
   const char *label;
   GArray *changes; // struct prof_live, by context: what to add, modulo 2^64, to the previous one.
   GArray *buffers; // struct prof_buffer, as in a PROF_MARK_BUFFERS record.
+  uint64_t events, launches; // As in prof_snapshot.
 };
 
 struct peak {
@@ -52,6 +53,7 @@ struct profile {
   GArray *snapshots;   // struct snapshot, in order
   GArray *dispatches;  // struct dispatch, by id
   GArray *faults;      // struct fault
+  GArray *leak_links;  // struct prof_leak_link, of blocks that are not suppressed
   struct peak peaks[PROF_SPACES];
   GHashTable *context_set, *fault_ids;
 };
@@ -68,6 +70,9 @@ void profile_add_note(struct profile *profile, const char *text);
 // These sort by context and add up the rows of each.
 void compact_changes(GArray *changes);
 void compact_buffers(struct dispatch *dispatch);
+// Drops the other snapshots, and folds the changes of each into the next that is kept.
+void keep_snapshots(GArray *snapshots, bool (*is_kept)(const struct snapshot *));
+
 // Orders by id. It returns 0 for the same launch in two processes, which a sum adds up.
 int compare_dispatches(const void *left, const void *right);
 
@@ -87,11 +92,19 @@ static inline struct process *profile_process(const struct profile *profile, siz
 
 // How many processes measured `what`.
 size_t profile_count_measured(const struct profile *profile, enum prof_measured what);
+// False if some process has a malloc of its own, whose blocks are not in the profile.
+bool profile_sees_host_heap(const struct profile *profile);
+// No process was killed or is still running.
+bool profile_has_ended(const struct profile *profile);
+// The same, and none lost records.
 bool profile_is_complete(const struct profile *profile);
 uint64_t profile_duration_ns(const struct profile *profile);
 bool profile_uses_space(const struct profile *profile, enum prof_space space);
-// The space with the highest peak, pools aside.
+// The space with the highest peak, pools and mappings aside.
 enum prof_space profile_largest_space(const struct profile *profile);
+
+// What is left of the peak resident size if all the spaces were resident at their peaks at once.
+uint64_t unexplained_rss_bytes(const struct process *process);
 
 // "rank 2 on node7", or "pid 4711".
 struct short_text process_text(const struct process *process);

@@ -61,26 +61,14 @@ static void add_timelines(struct profile *sum, const struct profile *more) {
   sum->timeline = timeline;
 }
 
-// Folds each tick's changes into the next mark, and forgets the buffers.
+static bool is_mark(const struct snapshot *snapshot) {
+  return snapshot->mark;
+}
+
 static void keep_only_marks(GArray *snapshots) {
-  g_autoptr(GArray) pending = NEW_ARRAY(struct prof_live);
-  struct snapshot *kept = (struct snapshot *)snapshots->data;
-  size_t count = 0;
-  EACH (struct snapshot, snapshot, snapshots) {
-    if (!snapshot->mark) {
-      g_array_append_vals(pending, snapshot->changes->data, snapshot->changes->len);
-      continue;
-    }
-    if (pending->len)
-      compact_changes(g_array_append_vals(snapshot->changes, pending->data, pending->len));
-    g_array_set_size(pending, 0);
+  keep_snapshots(snapshots, is_mark);
+  EACH (struct snapshot, snapshot, snapshots)
     g_array_set_size(snapshot->buffers, 0);
-    // Swap, so that the ticks end up last and are freed when the array shrinks.
-    struct snapshot tick = kept[count];
-    kept[count++] = *snapshot;
-    *snapshot = tick;
-  }
-  g_array_set_size(snapshots, count);
 }
 
 static void add_marks(struct profile *sum, struct profile *more, const uint64_t *new_ids) {
@@ -92,7 +80,7 @@ static void add_marks(struct profile *sum, struct profile *more, const uint64_t 
       change->context = new_ids[change->context];
     if (i == sum->snapshots->len) {
       struct snapshot empty = {0, mark->mark, mark->label, NEW_ARRAY(struct prof_live),
-                               NEW_ARRAY(struct prof_buffer)};
+                               .buffers = NEW_ARRAY(struct prof_buffer)};
       g_array_append_val(sum->snapshots, empty);
     }
     struct snapshot *same = &g_array_index(sum->snapshots, struct snapshot, i);
@@ -144,6 +132,30 @@ static void add_peaks(struct profile *sum, const struct profile *more) {
   }
 }
 
+static int compare_links(const void *a, const void *b) {
+  return memcmp(a, b, offsetof(struct prof_leak_link, blocks));
+}
+
+static void add_leak_links(GArray *sum, const GArray *more, const uint64_t *new_ids) {
+  EACH (struct prof_leak_link, link, more) {
+    struct prof_leak_link same = {new_ids[link->context], new_ids[link->parent],
+                                  new_ids[link->leader], link->blocks, link->bytes};
+    g_array_append_val(sum, same);
+  }
+  g_array_sort(sum, compare_links);
+  struct prof_leak_link *kept = (struct prof_leak_link *)sum->data;
+  size_t count = 0;
+  EACH (struct prof_leak_link, link, sum) {
+    if (count && compare_links(&kept[count - 1], link) == 0) {
+      kept[count - 1].blocks += link->blocks;
+      kept[count - 1].bytes += link->bytes;
+    } else {
+      kept[count++] = *link;
+    }
+  }
+  g_array_set_size(sum, count);
+}
+
 void profile_add(struct profile *sum, struct profile *more) {
   g_autofree uint64_t *new_ids = g_new0(uint64_t, more->contexts->len + 1);
   add_contexts(sum, more, new_ids);
@@ -151,6 +163,7 @@ void profile_add(struct profile *sum, struct profile *more) {
   add_marks(sum, more, new_ids);
   add_dispatches(sum, more, new_ids);
   add_peaks(sum, more);
+  add_leak_links(sum->leak_links, more->leak_links, new_ids);
   EACH (struct fault, fault, more->faults) {
     fault->figures.context = new_ids[fault->figures.context];
     profile_add_fault(sum, fault);

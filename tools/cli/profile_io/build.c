@@ -2,6 +2,8 @@
 // Stacks of addresses that stand for one source stack, as in an unrolled loop, become one context.
 #include "profile_io/build.h"
 
+#include "format/sample.h"
+
 struct builder {
   struct records *records;
   struct profile *profile;
@@ -89,8 +91,9 @@ static void add_context(struct builder *builder, struct raw_context *raw) {
 static void add_samples(struct builder *builder, struct prof_view *view) {
   GArray *timeline = builder->profile->timeline;
   for (size_t i = 0; i < view->row_count; i++) {
-    struct prof_sample sample;
-    prof_read_row(view, &sample, sizeof sample);
+    struct prof_sample_row row;
+    prof_read_row(view, &row, sizeof row);
+    struct prof_sample sample = prof_sample_of_row(&row);
     if (timeline->len)
       sample.time_ns = MAX(sample.time_ns, LAST(struct prof_sample, timeline)->time_ns);
     g_array_append_val(timeline, sample);
@@ -100,8 +103,13 @@ static void add_samples(struct builder *builder, struct prof_view *view) {
 static void add_snapshot(struct builder *builder, struct prof_view *view) {
   struct prof_snapshot record;
   prof_read_fields(view, &record, sizeof record);
-  struct snapshot snapshot = {record.time_ns, record.mark, intern(view->strings[0]),
-                              NEW_ARRAY(struct prof_live), NEW_ARRAY(struct prof_buffer)};
+  struct snapshot snapshot = {record.time_ns,
+                              record.mark,
+                              intern(view->strings[0]),
+                              NEW_ARRAY(struct prof_live),
+                              NEW_ARRAY(struct prof_buffer),
+                              record.events,
+                              record.launches};
   for (size_t i = 0; i < view->row_count; i++) {
     struct prof_live live;
     prof_read_row(view, &live, sizeof live);
@@ -188,10 +196,23 @@ static void match_times(const GArray *times, GArray *dispatches) {
   }
 }
 
+static void add_leak_links(struct builder *builder, struct prof_view *view) {
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_leak_link link;
+    prof_read_row(view, &link, sizeof link);
+    link.context = model_id(builder, link.context);
+    link.parent = model_id(builder, link.parent);
+    link.leader = model_id(builder, link.leader);
+    g_array_append_val(builder->profile->leak_links, link);
+  }
+}
+
 static void add_history(struct builder *builder, record_ref record) {
   struct prof_view view = record_view(record);
   if (view.type == PROF_NOTE)
     profile_add_note(builder->profile, view.strings[0]);
+  else if (view.type == PROF_LEAK_LINKS)
+    add_leak_links(builder, &view);
   else if (view.type == PROF_TIMELINE)
     add_samples(builder, &view);
   else if (view.type == PROF_SNAPSHOT)

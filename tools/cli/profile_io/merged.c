@@ -3,6 +3,7 @@
 
 #include "analysis/live.h"
 #include "format/record.h"
+#include "format/sample.h"
 #include "support/numbering.h"
 
 #define ARRAY_ROWS(type, array) PROF_ROWS((const type *)(array)->data, (array)->len)
@@ -27,9 +28,14 @@ static void put_frames(struct writer *writer, const struct stack *stack, size_t 
     size_t known = writer->frames.items->len;
     struct prof_frame row = {.offset = number_of(&writer->frames, frame)};
     g_array_append_val(writer->callers, row);
-    struct prof_source_frame fields = {
-        row.offset,     frame->offset,          frame->line, frame->column, frame->function_line,
-        frame->inlined, frame->in_system_header};
+    struct prof_source_frame fields = {row.offset,
+                                       frame->offset,
+                                       frame->line,
+                                       frame->column,
+                                       frame->function_line,
+                                       frame->inlined,
+                                       frame->in_system_header,
+                                       frame->has_allocator_type};
     if (row.offset > known)
       put(writer,
           (struct prof_record){PROF_SOURCE_FRAME, PROF_FIELDS(fields),
@@ -66,6 +72,15 @@ static void put_context(struct writer *writer, const struct context *context) {
   }
 }
 
+static void put_timeline(struct writer *writer, const GArray *timeline) {
+  g_autoptr(GArray) rows = NEW_ARRAY(struct prof_sample_row);
+  EACH (struct prof_sample, sample, timeline) {
+    struct prof_sample_row row = prof_row_of_sample(sample);
+    g_array_append_val(rows, row);
+  }
+  put(writer, (struct prof_record){PROF_TIMELINE, ARRAY_ROWS(struct prof_sample_row, rows)});
+}
+
 static void put_snapshots(struct writer *writer, const struct profile *profile) {
   g_autofree struct amount *live = g_new0(struct amount, profile->contexts->len + 1);
   EACH (struct snapshot, snapshot, profile->snapshots) {
@@ -73,7 +88,8 @@ static void put_snapshots(struct writer *writer, const struct profile *profile) 
     g_autoptr(GArray) rows = g_array_copy(snapshot->changes);
     EACH (struct prof_live, row, rows)
       *row = (struct prof_live){row->context, live[row->context].blocks, live[row->context].bytes};
-    struct prof_snapshot fields = {snapshot->time_ns, snapshot->mark};
+    struct prof_snapshot fields = {snapshot->time_ns, snapshot->mark, snapshot->events,
+                                   snapshot->launches};
     put(writer,
         (struct prof_record){PROF_SNAPSHOT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_live, rows),
                              .strings = {snapshot->label}});
@@ -114,9 +130,10 @@ static void put_dispatch(struct writer *writer, const struct dispatch *dispatch)
 static void put_history(struct writer *writer, const struct profile *profile) {
   EACH_POINTER (const char, note, profile->notes)
     put(writer, (struct prof_record){PROF_NOTE, .strings = {note}});
-  put(writer,
-      (struct prof_record){PROF_TIMELINE, ARRAY_ROWS(struct prof_sample, profile->timeline)});
+  put_timeline(writer, profile->timeline);
   put_snapshots(writer, profile);
+  put(writer, (struct prof_record){PROF_LEAK_LINKS,
+                                   ARRAY_ROWS(struct prof_leak_link, profile->leak_links)});
   EACH (struct dispatch, dispatch, profile->dispatches)
     put_dispatch(writer, dispatch);
   for (int space = 0; space < PROF_SPACES; space++) {

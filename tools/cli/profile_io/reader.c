@@ -1,8 +1,10 @@
 // Reads profile files into the model.
 #include "profile_io/reader.h"
 
+#include "analysis/held_blocks.h"
 #include "analysis/summary.h"
 #include "profile_io/build.h"
+#include "support/lines.h"
 #include "support/message.h"
 
 #include <errno.h>
@@ -77,22 +79,33 @@ static void mark_incomplete(struct records *records) {
 }
 
 // The run's own suppression file may well be absent on the machine that reads the profile.
-static void apply_recorded_suppressions(struct profile *profile, const char *path) {
+static void add_recorded_file(struct suppressions *suppressions, const char *path) {
   g_autoptr(GError) error = NULL;
-  struct suppressions *suppressions = suppressions_new();
-  if (suppressions_read(suppressions, path, &error))
-    suppressions_apply(suppressions, profile);
-  else
-    warn("the run's suppressions are not applied: %s", error->message);
-  suppressions_free(suppressions);
+  if (*path && !suppressions_read(suppressions, path, &error))
+    warn("the run's suppressions are not all applied: %s", error->message);
 }
 
-static struct profile *finish(struct records *records, const struct suppressions *suppressions) {
+static void add_program_defaults(struct suppressions *suppressions, const char *text) {
+  static const char name[] = "__lsan_default_suppressions";
+  g_autoptr(GError) error = NULL;
+  g_auto(GStrv) lines = *text ? split_lines(name, text, strlen(text), &error) : NULL;
+  if (lines)
+    suppressions_parse(suppressions, name, lines, &error);
+  if (error)
+    warn("the program's suppressions are not all applied: %s", error->message);
+}
+
+static struct profile *finish(struct records *records, const struct suppressions *given) {
   struct profile *profile = build_profile(records);
-  if (suppressions)
-    suppressions_apply(suppressions, profile);
-  else if (*records->suppression_file)
-    apply_recorded_suppressions(profile, records->suppression_file);
+  struct suppressions *recorded = suppressions_new();
+  add_program_defaults(recorded, records->default_suppressions);
+  if (given)
+    suppressions_apply(given, profile);
+  else
+    add_recorded_file(recorded, records->suppression_file);
+  suppressions_apply(recorded, profile);
+  suppressions_free(recorded);
+  suppress_held_blocks(profile);
   if (!records->merged)
     summarise_process(profile);
   return profile;
@@ -112,13 +125,16 @@ struct profile *parse_profile(const char *name, const uint8_t *data, size_t size
   if (!records->processes->len)
     set_error(error, "%s: %s before its first record ends; copy it again, or rerun the program",
               name, scan.result == PROF_DAMAGED ? "damaged" : "cut off");
-  else if (symbolizer_run(symbolizer, *records->suppression_file, error))
+  else if (symbolizer_run(symbolizer, *records->suppression_file || *records->default_suppressions,
+                          error))
     profile = finish(records, suppressions);
   else
     g_prefix_error(error, "%s: ", name);
   records_free(records);
 
-  if (profile && scan.result == PROF_DAMAGED) {
+  // A record that names one which the run lost looks like damage, but no new copy would help.
+  if (profile && scan.result == PROF_DAMAGED &&
+      !profile_count_measured(profile, PROF_LOST_RECORDS)) {
     g_autofree char *note = g_strdup_printf(
         "%s: damaged at byte %zu of %zu, so only what comes before is shown; copy it again, or "
         "rerun the program",

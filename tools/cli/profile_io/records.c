@@ -24,6 +24,7 @@ struct records *records_new(struct symbolizer *symbolizer) {
       .symbolizer = symbolizer,
       .processes = NEW_ARRAY(struct process),
       .suppression_file = "",
+      .default_suppressions = "",
       .contexts = g_ptr_array_new_with_free_func(free_context),
       .faults = g_ptr_array_new_with_free_func(free_fault),
       .history = g_ptr_array_new(),
@@ -86,6 +87,7 @@ static bool add_process(struct records *records, struct prof_view *view) {
                                            .start_unix_ns = record.start_unix_ns,
                                            .rank_plus_one = record.rank_plus_one};
     records->suppression_file = view->strings[3];
+    records->default_suppressions = view->strings[4];
   }
   records->merged = is_member;
   g_array_append_val(records->processes, process);
@@ -104,6 +106,7 @@ static bool add_status(struct records *records, const struct prof_view *view) {
   figures->measured = status.measured;
   figures->ending = status.ending;
   figures->signal = status.signal;
+  figures->peak_rss_bytes = status.peak_rss_bytes;
   return true;
 }
 
@@ -130,6 +133,7 @@ static bool add_source_frame(struct records *records, const struct prof_view *vi
       .function_line = record.function_line,
       .inlined = record.inlined,
       .in_system_header = record.in_system_header,
+      .has_allocator_type = record.has_allocator_type,
   });
   struct stack stack = stack_copy(&(struct stack){&frame, 1});
   put(records->frames_by_id, record.id, g_memdup2(&stack, sizeof stack));
@@ -210,13 +214,17 @@ static bool add_launch_stack(struct records *records, struct prof_view *view) {
   return true;
 }
 
+static bool is_valid_rate(const struct prof_growth *rate) {
+  return fabs(rate->bytes) < 0x1p100 && fabs(rate->blocks) < 0x1p100;
+}
+
 static bool is_valid_summary(const struct records *records, const struct prof_view *view) {
   struct prof_summary summary;
   prof_read_fields(view, &summary, sizeof summary);
-  for (int unit = 0; unit < PROF_GROWTH_UNITS; unit++)
-    if (!(fabs(summary.growth[unit].bytes) < 0x1p100 &&
-          fabs(summary.growth[unit].blocks) < 0x1p100))
-      return false;
+  if (!is_valid_rate(&summary.growth[PROF_PER_MARK]) ||
+      !is_valid_rate(&summary.growth[PROF_PER_SECOND]) || !is_valid_rate(&summary.per_launch) ||
+      !is_valid_rate(&summary.per_allocation))
+    return false;
   for (int kind = 0; kind < PROF_SPREADS; kind++)
     if (summary.spread[kind].max_member >= records->processes->len)
       return false;
@@ -271,6 +279,18 @@ static bool has_valid_buffers(const struct records *records, struct prof_view *v
   return true;
 }
 
+static bool has_valid_links(const struct records *records, struct prof_view *view) {
+  GHashTable *contexts = records->contexts_by_id;
+  for (size_t i = 0; i < view->row_count; i++) {
+    struct prof_leak_link link;
+    prof_read_row(view, &link, sizeof link);
+    if (!by_id(contexts, link.context) || !by_id(contexts, link.parent) ||
+        !by_id(contexts, link.leader))
+      return false;
+  }
+  return true;
+}
+
 static bool is_valid_history(const struct records *records, struct prof_view *view) {
   struct prof_dispatch dispatch;
   switch (view->type) {
@@ -278,6 +298,8 @@ static bool is_valid_history(const struct records *records, struct prof_view *vi
     return names_known_contexts(records, view);
   case PROF_MARK_BUFFERS:
     return has_valid_buffers(records, view);
+  case PROF_LEAK_LINKS:
+    return has_valid_links(records, view);
   case PROF_DISPATCH:
     prof_read_fields(view, &dispatch, sizeof dispatch);
     return by_id(records->kernels_by_id, dispatch.kernel) && names_known_contexts(records, view);
@@ -313,6 +335,7 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     records->peaks[first_field(view)] = record;
     return true;
   case PROF_NOTE:
+  case PROF_LEAK_LINKS:
   case PROF_TIMELINE:
   case PROF_SNAPSHOT:
   case PROF_MARK_BUFFERS:

@@ -44,7 +44,7 @@ struct records {
   struct symbolizer *symbolizer;
   GArray *processes; // struct process
   bool merged;
-  const char *suppression_file;
+  const char *suppression_file, *default_suppressions;
   GPtrArray *contexts, *faults; // In order of appearance.
   GPtrArray *history;           // The record_refs of notes, samples, snapshots and dispatches.
   record_ref peaks[PROF_SPACES];

@@ -118,8 +118,9 @@ static void set_frames(struct symbolizer *symbolizer, const struct module *modul
   for (size_t i = 0; i < depth; i++) {
     const json_t *symbol = json_array_get(symbols, i);
     const char *file = clean_path(symbolizer, string_member(symbol, "FileName"));
+    const char *function = string_member(symbol, "FunctionName");
     address->frames.frames[i] = intern_frame(&(struct frame){
-        .function = intern_name(string_member(symbol, "FunctionName")),
+        .function = intern_name(function),
         .file = file,
         .module = intern(module->identity.path),
         .offset = address->offset,
@@ -129,6 +130,8 @@ static void set_frames(struct symbolizer *symbolizer, const struct module *modul
         .inlined = i + 1 < depth,
         .in_system_header =
             module->headers && is_system_header(module->headers, address->offset, file),
+        .has_allocator_type =
+            module->headers && is_allocator_type(module->headers, address->offset, function),
     });
   }
 }

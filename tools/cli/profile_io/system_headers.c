@@ -3,6 +3,7 @@
 // does not hold inside ROCm or CUDA, whose subfolders builds often name with -I.
 #include "profile_io/system_headers.h"
 
+#include "profile_io/allocator_types.h"
 #include "support/arrays.h"
 #include "support/compile_record.h"
 
@@ -19,7 +20,8 @@ enum folder_kind { FOLDER_NONE, FOLDER_USER, FOLDER_SYSTEM, FOLDER_OF_TOOLKIT, F
 
 struct compile_unit {
   Dwarf_Die die;
-  GHashTable *folders; // enum folder_kind, by path. NULL until it is needed.
+  GHashTable *folders;         // enum folder_kind, by path. NULL until it is needed.
+  GHashTable *allocator_types; // The same.
 };
 
 struct code_range {
@@ -110,6 +112,7 @@ static void read_folders(struct compile_unit *unit) {
 static void free_unit(void *data) {
   struct compile_unit *unit = data;
   g_clear_pointer(&unit->folders, g_hash_table_unref);
+  g_clear_pointer(&unit->allocator_types, g_hash_table_unref);
   g_free(unit);
 }
 
@@ -218,15 +221,30 @@ static bool is_in_system_folder(const struct compile_unit *unit, const char *fil
   return deepest == FOLDER_SYSTEM || deepest == FOLDER_OF_TOOLKIT;
 }
 
-bool is_system_header(struct system_headers *headers, uint64_t address, const char *file) {
+static struct compile_unit *unit_at(const struct system_headers *headers, uint64_t address) {
   const GArray *ranges = headers->ranges;
-  if (!ranges->len || !*file)
-    return false;
   const struct code_range *range =
-      bsearch(&address, ranges->data, ranges->len, sizeof *range, compare_address);
-  if (!range)
+      ranges->len ? bsearch(&address, ranges->data, ranges->len, sizeof *range, compare_address)
+                  : NULL;
+  return range ? range->unit : NULL;
+}
+
+bool is_system_header(struct system_headers *headers, uint64_t address, const char *file) {
+  struct compile_unit *unit = *file ? unit_at(headers, address) : NULL;
+  if (!unit)
     return false;
-  if (!range->unit->folders)
-    read_folders(range->unit);
-  return is_in_system_folder(range->unit, file);
+  if (!unit->folders)
+    read_folders(unit);
+  return is_in_system_folder(unit, file);
+}
+
+bool is_allocator_type(struct system_headers *headers, uint64_t address, const char *function) {
+  struct compile_unit *unit = unit_at(headers, address);
+  if (!unit)
+    return false;
+  if (!unit->allocator_types) {
+    Dwarf_Die die = full_unit(&unit->die);
+    unit->allocator_types = find_allocator_types(&die);
+  }
+  return g_hash_table_contains(unit->allocator_types, function);
 }

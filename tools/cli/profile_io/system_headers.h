@@ -13,3 +13,5 @@ void system_headers_free(struct system_headers *headers);
 
 // Whether `file` was one in the unit that has the code at `address`. False if that is not recorded.
 bool is_system_header(struct system_headers *headers, uint64_t address, const char *file);
+// Whether that unit declares `function`, a linkage name, as allocator_types.h says.
+bool is_allocator_type(struct system_headers *headers, uint64_t address, const char *function);

@@ -19,6 +19,8 @@ static void print_endings(const struct profile *profile) {
           profile->processes->len);
   else if (unfinished)
     print(BAD, "Incomplete: the process was killed or is still running, or the file was cut.\n");
+  if (profile_count_measured(profile, PROF_LOST_RECORDS))
+    print(BAD, "Incomplete: some records were lost, so any figure may be too low.\n");
   EACH (struct process, process, profile->processes) {
     if (process->figures.ending != PROF_SIGNALLED)
       continue;
@@ -44,6 +46,12 @@ void print_heading(const struct profile *profile) {
   print_endings(profile);
   EACH_POINTER (const char, note, profile->notes)
     print(DIM, "Note: %s\n", note);
+}
+
+const char *leak_scan_gap(const struct profile *profile) {
+  if (!profile_sees_host_heap(profile))
+    return "the program's own allocator is not seen";
+  return profile_count_measured(profile, PROF_LOST_RECORDS) ? "some records were lost" : NULL;
 }
 
 const char *no_scan_reason(const struct profile *profile) {

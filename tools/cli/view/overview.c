@@ -3,6 +3,7 @@
 
 #include "analysis/growth.h"
 #include "analysis/leaks.h"
+#include "analysis/owners.h"
 #include "analysis/sites.h"
 #include "findings/findings.h"
 #include "view/parts.h"
@@ -13,13 +14,29 @@ enum { DEFAULT_HOLDERS = 4, DEFAULT_ROWS = 3, CALLER_ROWS = 3, COLD_BYTES_PER_AC
 // A site or a space that holds less than this share of the peak is left off the first screen.
 static const double negligible = 0.01;
 
+static void print_resident_line(const struct profile *profile) {
+  uint64_t resident = 0, unexplained = 0;
+  EACH (struct process, process, profile->processes) {
+    resident += process->figures.peak_rss_bytes;
+    unexplained += unexplained_rss_bytes(process);
+  }
+  if (!resident)
+    return;
+  print(PLAIN, "  Peak RSS %s", human_bytes(resident).text);
+  if (unexplained)
+    print(DIM, "; at least %s is in no space (code, stacks, files, the profiler)\n",
+          human_bytes(unexplained).text);
+  else
+    print(DIM, ", no more than the spaces hold\n");
+}
+
 static void print_peaks(const struct profile *profile) {
   bool is_sum = profile->processes->len > 1;
   print(BOLD, "\nPeak memory%s\n", is_sum ? ", summed over the processes" : "");
   struct table *table = table_new("space|>peak|>at|>allocations|>allocated|>live at end");
   for (int space = 0; space < PROF_SPACES; space++) {
     struct context total = space_total(profile, space);
-    if (!total.totals.allocs && space != PROF_HOST)
+    if (!total.totals.allocs && (space != PROF_HOST || !profile_sees_host_heap(profile)))
       continue;
     table_cell(table, "%s", space == PROF_POOL ? "in pools" : space_names[space]);
     table_text(table, measure_text(&measures[MEASURE_PEAK], &total));
@@ -29,6 +46,7 @@ static void print_peaks(const struct profile *profile) {
     table_text(table, measure_text(&measures[MEASURE_LIVE], &total));
   }
   table_print(table);
+  print_resident_line(profile);
 }
 
 static void add_holding(struct table *table, const struct context *sum, uint64_t peak_bytes) {
@@ -115,8 +133,8 @@ static void print_hot_and_cold(const struct profile *profile) {
     if (!is_cold(context) && measure_value(&measures[MEASURE_ACCESSES], context))
       g_ptr_array_add(hot, context);
     // The accesses of a library that was not rebuilt are unseen, so its blocks only look cold.
-    if (is_cold(context) && stack_user_frame(&context->stack) && !context->backs_pool &&
-        context->totals.peak_bytes >= negligible * highest_peak)
+    if (is_cold(context) && !is_librarys_own(context) && !has_escaped(context) &&
+        !context->backs_pool && context->totals.peak_bytes >= negligible * highest_peak)
       g_ptr_array_add(cold, context);
   }
   sort_contexts(hot, &measures[MEASURE_ACCESSES]);
@@ -141,8 +159,10 @@ static void print_leak_line(const struct profile *profile) {
   }
   if (own.blocks)
     print(BAD, "%s lost in %s", human_bytes(own.bytes).text, counted(own.blocks, "block").text);
-  else
+  else if (!leak_scan_gap(profile))
     print(GOOD, "none%s", possibly.blocks || others.blocks ? " for certain in your code" : "");
+  if (leak_scan_gap(profile))
+    print(BAD, "%s: %s", own.blocks ? "; there may be more" : "not known", leak_scan_gap(profile));
   if (possibly.blocks)
     print(PLAIN, "; %s possibly lost", human_bytes(possibly.bytes).text);
   if (others.blocks)
@@ -159,7 +179,9 @@ static void print_growth_line(const struct profile *profile) {
       continue;
     print(BOLD, "%-10s", i ? "" : "Growth:");
     print(BAD, "%s (%s)\n",
-          growth_text(rate, human_bytes(rate->bytes), space_noun(space), growth.unit).text,
+          growth_text(rate, human_bytes(rate->bytes), space_noun(space),
+                      growth_unit_text(growth.unit))
+              .text,
           space_names[space]);
   }
   growth_clear(&growth);
@@ -186,7 +208,7 @@ static void print_kernel_line(const struct profile *profile) {
 }
 
 static void print_finding(const struct profile *profile, const struct finding *finding) {
-  g_autofree char *site = context_text(finding->context, 1);
+  g_autofree char *site = context_text(finding->context, finding->contexts ? 0 : 1);
   print(finding->kind->severity == SEVERITY_NOTE ? BOLD : BAD, "%s", finding->kind->name);
   print(LOCATION, " %s", site);
   print(PLAIN, ": %s", finding->evidence);
@@ -238,6 +260,8 @@ void print_run_summary(const struct profile *profile, const char *prefix) {
   uint64_t allocs = 0;
   EACH (struct process, process, profile->processes)
     allocs += process->figures.allocs;
+  if (!profile_sees_host_heap(profile))
+    print(BAD, "%sthe program's own allocator is not seen, so host figures are too low\n", prefix);
   print(PLAIN, "%s%s; peak", prefix, counted(allocs, "allocation").text);
   for (int space = 0; space < PROF_SPACES; space++)
     if (space == PROF_HOST || profile->peaks[space].bytes)

@@ -6,6 +6,8 @@
 
 // What ran, and what the profile lacks.
 void print_heading(const struct profile *profile);
+// Why a leak scan that ran may have missed blocks, as a clause, or NULL.
+const char *leak_scan_gap(const struct profile *profile);
 // Why there is no leak scan, as a clause.
 const char *no_scan_reason(const struct profile *profile);
 
