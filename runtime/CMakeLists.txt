@@ -22,7 +22,7 @@ add_custom_command(OUTPUT sanitizer_common.a DEPENDS ${SANITIZER_ARCHIVE}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${weakened} ${SANITIZER_ARCHIVE} sanitizer_common.a)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
-list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold)/")
+list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold|kokkos)/")
 add_library(gpu-memprof-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
 set_target_properties(gpu-memprof-runtime PROPERTIES
   OUTPUT_NAME gpu-memprof C_VISIBILITY_PRESET hidden)
@@ -32,7 +32,7 @@ target_compile_definitions(gpu-memprof-runtime PRIVATE
 target_compile_options(gpu-memprof-runtime PRIVATE -fno-slp-vectorize
   -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-plt -U_FORTIFY_SOURCE)
 # These define libc's functions, which its headers and the compiler must then leave alone.
-file(GLOB libc_sources interpose/libc_*.c interpose/malloc.c)
+file(GLOB libc_sources interpose/libc_*.c interpose/malloc.c interpose/allocators/*.c)
 set_source_files_properties(${libc_sources} PROPERTIES COMPILE_OPTIONS "-fno-builtin;-D__NO_INLINE__")
 # Where these call an allocation function, the program's own must be able to take the call.
 set_property(SOURCE interpose/malloc.c interpose/new.c APPEND PROPERTY COMPILE_OPTIONS
@@ -44,10 +44,22 @@ set(replaceable malloc free realloc aligned_alloc _Zn* _Zd*)
 list(TRANSFORM replaceable PREPEND LINKER:--export-dynamic-symbol=)
 target_link_options(gpu-memprof-runtime PRIVATE LINKER:-Bsymbolic-functions ${replaceable}
   LINKER:-z,nodelete,-z,now,-z,defs,--exclude-libs,ALL)
+# A link with an allocator's archive wraps these names; see tools/driver/allocators.c.
+set(entry_point_list ${CMAKE_CURRENT_SOURCE_DIR}/interpose/allocators/entry_points.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entry_point_list})
+file(STRINGS ${entry_point_list} entry_points REGEX "^[^#]")
+string(REPLACE " " ";" entry_points "${entry_points}")
+list(TRANSFORM entry_points REPLACE "(.+)" "LINKER:--defsym=__wrap_\\1=\\1" OUTPUT_VARIABLE aliases)
+target_link_options(gpu-memprof-runtime PRIVATE ${aliases})
+list(TRANSFORM entry_points PREPEND --wrap=)
+list(JOIN entry_points "\n" wraps)
+file(CONFIGURE OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/wrap-allocator.rsp CONTENT "${wraps}\n")
+install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/wrap-allocator.rsp DESTINATION ${GPU_MEMPROF_LIBDIR})
 install(TARGETS gpu-memprof-runtime DESTINATION ${GPU_MEMPROF_LIBDIR})
 
 add_subdirectory(cpu-device)
 add_subdirectory(hot-cold)
+add_subdirectory(kokkos)
 
 configure_file(include/gpu_memprof.h ${PROJECT_BINARY_DIR}/include/gpu_memprof.h COPYONLY)
 install(FILES include/gpu_memprof.h DESTINATION include)

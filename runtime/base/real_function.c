@@ -25,6 +25,15 @@ void *real_function_resolve(struct real_function *symbol) {
   return address;
 }
 
+void *next_function(const char *name) {
+  bool was_own_work = own_work_begin();
+  void *address = dlsym(RTLD_NEXT, name);
+  if (!address)
+    dlerror();
+  own_work_end(was_own_work);
+  return address;
+}
+
 void real_functions_resolve_all(void) {
   for (struct real_function *symbol = __start_real_functions; symbol < __stop_real_functions;
        symbol++)

@@ -10,6 +10,9 @@ struct real_function {
 
 void *real_function_resolve(struct real_function *symbol);
 
+// The definition of any name that comes after the runtime's, or NULL.
+void *next_function(const char *name);
+
 // Looks all of them up, since dlsym must not run in a signal handler or change dlerror() later.
 void real_functions_resolve_all(void);
 

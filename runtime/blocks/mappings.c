@@ -6,6 +6,7 @@
 #include "blocks/registry_internal.h"
 #include "profile/record_queue.h"
 #include "stats/program_clock.h"
+#include "stats/relabel.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -124,6 +125,18 @@ void *mapping_remap(const struct call_site *site, const struct remap_request *re
   registry_unlock(NULL);
   errno = error;
   return start;
+}
+
+void mapping_label(uintptr_t address, const char *label) {
+  if (!registry_lock())
+    return;
+  struct part *part = (struct part *)range_set_find(mappings.parts, address, address + 1);
+  struct mapping *mapping = part ? part->mapping : NULL;
+  if (mapping)
+    mapping->stats = stats_relabel(
+        mapping->stats, label,
+        (struct moved_block){mapping->bytes, mapping->live_bytes, .born_ms = mapping->born.ms});
+  registry_unlock(NULL);
 }
 
 void mappings_visit(block_visitor visit, void *data) {

@@ -20,5 +20,8 @@ struct remap_request {
 void *mapping_remap(const struct call_site *site, const struct remap_request *request,
                     void *(*remap)(const struct remap_request *));
 
+// Labels the mapping that holds `address`, if there is one.
+void mapping_label(uintptr_t address, const char *label);
+
 // Visits those of which some part is still mapped. Takes the registry's lock.
 void mappings_visit(block_visitor visit, void *data);

@@ -72,6 +72,11 @@ void registry_unlock(struct tracked_block *opened) {
     observer->opened(&opened->block);
 }
 
+void registry_note_label(struct block *block) {
+  if (observer && observer->labelled)
+    observer->labelled(block);
+}
+
 static struct range_node **set_of(const struct tracked_block *tracked) {
   return tracked->block.parent ? &parent_of(tracked)->children : &registry.outermost;
 }

@@ -24,6 +24,7 @@ struct tracked_block {
   uint32_t references;
   uint8_t granule_bits, leak_state;
   bool is_open;
+  bool has_traffic; // A kernel or a copy has added to its context's transfers.
 };
 TAILQ_HEAD(tracked_blocks, tracked_block);
 
@@ -68,6 +69,9 @@ bool registry_lock(void);
 
 // Also tells the observer of the blocks that closed meanwhile, then of `opened`, if any.
 void registry_unlock(struct tracked_block *opened);
+
+// Tells the observer that an open block has another context now.
+void registry_note_label(struct block *block);
 
 // The rest needs the lock.
 

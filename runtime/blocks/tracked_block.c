@@ -97,6 +97,7 @@ static void add(struct block *block, uint64_t accesses, const struct transfers *
     struct transfers *sum = tracked->context->transfers;
     if (accesses)
       tracked->context->flags |= PROF_DEVICE_VISIBLE;
+    tracked->has_traffic = true;
     tracked->device_accesses += accesses;
     prof_traffic_add(&sum->device, &more->device);
     sum->copied_in += more->copied_in;

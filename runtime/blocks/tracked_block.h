@@ -80,5 +80,6 @@ void block_device_fault(struct block *block, enum prof_fault_kind kind, const ch
 struct block_observer {
   void (*opened)(struct block *block);
   void (*closing)(struct block *block);
+  void (*labelled)(struct block *block); // Its context_id has changed.
 };
 void block_observe(const struct block_observer *observer);

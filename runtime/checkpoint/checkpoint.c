@@ -14,6 +14,7 @@
 #include "profile/record_source.h"
 #include "stats/context_stats.h"
 #include "stats/faults.h"
+#include "stats/named_ranges.h"
 #include "stats/resident.h"
 #include "stats/timeline.h"
 
@@ -61,6 +62,7 @@ static void write_checkpoint(bool walk_live, int signal) {
   totals_write(walk_live);
   write_peaks();
   faults_write();
+  named_ranges_write();
   write_notes();
   struct prof_status status = {.time_ns = clock_ns(),
                                .measured = PROF_HAS_PROGRAM_CLOCK | host_measured() |

@@ -54,7 +54,8 @@ static void read_stats(struct context *context, struct sum *sum, struct stats_sh
   }
   sum->totals.live_bytes = context_at_most_peak(context, sum->totals.live_bytes);
   sum->totals.bytes_at_peak = context_at_most_peak(context, sum->totals.bytes_at_peak);
-  sum->totals.peak_bytes = __atomic_load_n(&context->live.peak, __ATOMIC_RELAXED);
+  // Its peak may have come with blocks that have since moved to a label.
+  sum->totals.peak_bytes = context_at_most_peak(context, sum->totals.bytes_allocated);
 }
 
 static void add_live_block(const struct live_block *block, void *data) {
@@ -75,8 +76,12 @@ static void finish(struct context *context, struct sum *sum, totals_visitor visi
   context->written_accesses =
       max_u64(context->written_accesses, accesses - min_u64(accesses, sum->device_accesses));
   sum->totals.host_accesses = context->written_accesses;
-  if (sum->totals.allocs)
+  if (sum->totals.allocs) {
     visit(context, &sum->totals, data);
+  } else if (context->written_hashes[0]) { // All its blocks have moved to labels.
+    profile_add(&(struct prof_record){PROF_TOTALS, PROF_FIELDS(sum->totals)});
+    context->written_hashes[0] = 0;
+  }
 }
 
 // Returns the first context after the batch.

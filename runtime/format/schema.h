@@ -15,6 +15,8 @@ enum prof_type {
   PROF_SNAPSHOT = 6,
   PROF_MARK_BUFFERS = 7,
   PROF_LEAK_LINKS = 8,
+  PROF_NAMED_RANGE = 9,
+  PROF_RANGE_SLICE = 10,
   // 16 to 31 are kept records of schema_gpu.h; 32 to 63 are written by `merge` only.
 
   // Replaced records: the last one with the same type and first field holds.
@@ -25,6 +27,7 @@ enum prof_type {
   PROF_LEAKS = 67,
   PROF_FAULT = 68,
   PROF_HOST_DETAIL = 69,
+  PROF_RANGE_TOTALS = 78,
   PROF_ACTIVITY = 79,
   // 80 to 95 are replaced records of schema_gpu.h.
 };
@@ -61,11 +64,12 @@ enum prof_context_flags {
 };
 
 // One allocation call stack in one space. It precedes every record that names it. Ids count from 1.
-// Strings: the allocating function, such as "malloc", which is frame 0; the pool's name or "".
-// Rows: its callers, innermost first.
+// Strings: the allocating function, such as "malloc", which is frame 0; the pool's name or "";
+// the label or "". Rows: its callers, innermost first.
 struct prof_context {
   uint64_t id, space, flags;
-  uint64_t stack_id; // The id in MemProf's text.
+  uint64_t stack_id;   // The id in MemProf's text.
+  uint64_t unlabelled; // If not 0, the context whose stack and first two strings it shares.
 };
 struct prof_frame {
   uint64_t module; // 0 for code in no module; the offset is then the address.
@@ -229,4 +233,20 @@ struct prof_host_detail {
 struct prof_activity {
   uint64_t context, blocks;
   uint64_t lead_ms, idle_ms, tail_ms;
+};
+
+// A name that the program gave to stretches of its work, inside the range `outer` or in none (0).
+// Ids count from 1. Strings: the name; in a merged profile also the names of all around it.
+struct prof_named_range {
+  uint64_t id, outer;
+};
+
+// How often it was entered, and the time of those that have ended.
+struct prof_range_totals {
+  uint64_t range, count, duration_ns;
+};
+
+// One such stretch. Only the first of a run are recorded.
+struct prof_range_slice {
+  uint64_t range, thread, start_ns, duration_ns;
 };

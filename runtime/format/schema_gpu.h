@@ -62,6 +62,7 @@ struct prof_dispatch {
   uint64_t stream_plus_one; // The null stream is 0; others count from 1 as they are first used.
   uint64_t stack;
   uint64_t scratch_bytes_plus_one, registers; // For each work-item of the program's own kernel.
+  uint64_t range; // The innermost prof_named_range of the launching thread.
 };
 struct prof_dispatch_buffer {
   uint64_t context;

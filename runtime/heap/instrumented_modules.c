@@ -27,10 +27,10 @@ CLEAR_IN_CHILD(lock);
 static struct module_counts unit_counts; // Of instrumented translation units.
 
 static const char *const runtime_libraries[] = {
-    "libc.so",   "libm.so",        "libdl.so",    "libpthread.so",
-    "librt.so",  "ld-linux",       "libgcc_s.",   "libstdc++",
-    "libc++",    "libunwind.so",   "libatomic.",  "libomp.so",
-    "libcudart", "libgpu-memprof", "libamdhip64", NULL};
+    "libc.so",   "libm.so",        "libdl.so",    "libpthread.so", "librt.so",    "ld-linux",
+    "libgcc_s.", "libstdc++",      "libc++",      "libunwind.so",  "libatomic.",  "libomp.so",
+    "libcudart", "libgpu-memprof", "libamdhip64", "libjemalloc",   "libtcmalloc", "libmimalloc",
+    "libroctx",  "libnvToolsExt",  NULL};
 static const char *const startup_files[] = {
     "crt",     "Scrt1.",          "abi-note.",   "init.c", "elf-init.",
     "atexit.", "pthread_atfork.", "directory.S", NULL};

@@ -1,4 +1,4 @@
-/* Calls that tell gpu-memprof about iterations and pools. Without -fgpu-memprof they are empty. */
+/* Calls that tell gpu-memprof about iterations, pools and names. Without -fgpu-memprof they are empty. */
 #ifndef GPU_MEMPROF_H
 #define GPU_MEMPROF_H
 
@@ -17,6 +17,13 @@ void gpu_memprof_pool_alloc(const char *pool, const void *ptr, size_t size);
 
 /* The pool takes back what it handed out at `ptr`. */
 void gpu_memprof_pool_free(const char *pool, const void *ptr);
+
+/* Names the block that holds `ptr`, in host or device memory. The text is copied. */
+void gpu_memprof_label(const void *ptr, const char *label);
+
+/* Name a stretch of this thread's work, and the kernels that it launches. Ranges nest. */
+void gpu_memprof_range_push(const char *name);
+void gpu_memprof_range_pop(void);
 
 #ifdef __cplusplus
 }
@@ -37,6 +44,18 @@ static __inline__ __attribute__((always_inline, unused)) void
 gpu_memprof_pool_free(const char *pool, const void *ptr) {
   (void)pool, (void)ptr;
 }
+
+static __inline__ __attribute__((always_inline, unused)) void gpu_memprof_label(const void *ptr,
+                                                                                const char *label) {
+  (void)ptr, (void)label;
+}
+
+static __inline__ __attribute__((always_inline, unused)) void
+gpu_memprof_range_push(const char *name) {
+  (void)name;
+}
+
+static __inline__ __attribute__((always_inline, unused)) void gpu_memprof_range_pop(void) {}
 
 #endif
 #endif

@@ -1,8 +1,10 @@
 // The functions of gpu_memprof.h.
 #include "base/log.h"
 #include "base/reentrancy.h"
+#include "blocks/labels.h"
 #include "blocks/live_sets.h"
 #include "blocks/sub_blocks.h"
+#include "stats/named_ranges.h"
 
 #define __GPU_MEMPROF__
 #pragma GCC visibility push(default)
@@ -28,4 +30,18 @@ void gpu_memprof_mark(const char *label) {
     WARN_ONCE("a signal handler made a mark during an allocation; that mark is missing");
   else
     live_sets_mark(label);
+}
+
+// Memory that is in no block, such as a static array's, needs no name.
+void gpu_memprof_label(const void *ptr, const char *label) {
+  if (ptr)
+    label_block((uintptr_t)ptr, label);
+}
+
+void gpu_memprof_range_push(const char *name) {
+  named_range_push(name);
+}
+
+void gpu_memprof_range_pop(void) {
+  named_range_pop();
 }

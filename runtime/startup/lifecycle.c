@@ -123,8 +123,8 @@ static void tell_if_heap_is_unseen(void) {
     warn("libc's malloc comes before the profiler's, so the host heap is not seen; link the "
          "executable with -fgpu-memprof, or start it with `gpu-memprof run`");
   else if (!owns_malloc())
-    log_note("the program has its own malloc, whose blocks are not seen; build without it, "
-             "or report its blocks with gpu_memprof_pool_alloc");
+    log_note("the program has its own malloc, whose blocks are not seen; build without it, link "
+             "its archive with -fgpu-memprof, or report its blocks with gpu_memprof_pool_alloc");
 }
 
 // glibc passes a library's constructors the arguments of main.

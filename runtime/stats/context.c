@@ -30,15 +30,7 @@ static void keep_frames(struct context *context, size_t count) {
   context->frame_count = count;
 }
 
-static void publish(struct context *context, size_t frame_count, const char *pool) {
-  if (options.print_text || !options_loaded)
-    keep_frames(context, frame_count);
-  struct prof_context record = {context->id, context->space,
-                                context->made_by_driver ? PROF_CONTEXT_DRIVER : 0,
-                                context->stack_id};
-  profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
-                                    PROF_ROWS(contexts.frames, frame_count),
-                                    .strings = {context->api, pool}});
+static void append(struct context *context) {
   if (contexts.last)
     contexts.last->next = context;
   else
@@ -46,8 +38,19 @@ static void publish(struct context *context, size_t frame_count, const char *poo
   contexts.last = context;
 }
 
-static struct context *add_context(uint64_t identity, const struct stack *stack,
-                                   enum prof_space space, bool made_by_driver) {
+static void publish(struct context *context, size_t frame_count, const char *pool) {
+  if (options.print_text || !options_loaded)
+    keep_frames(context, frame_count);
+  struct prof_context record = {context->id, context->space,
+                                context->made_by_driver ? PROF_CONTEXT_DRIVER : 0,
+                                .stack_id = context->stack_id};
+  profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
+                                    PROF_ROWS(contexts.frames, frame_count),
+                                    .strings = {context->api, pool}});
+  append(context);
+}
+
+static struct context *new_context(uint64_t identity) {
   struct context *context = internal_alloc(sizeof *context);
   if (!context || !hash_table_put(&contexts.by_identity, identity, context)) {
     internal_free(context, sizeof *context);
@@ -55,10 +58,52 @@ static struct context *add_context(uint64_t identity, const struct stack *stack,
   }
   context->id = contexts.by_identity.count;
   context->stack_id = identity >> 1;
+  return context;
+}
+
+static struct context *add_context(uint64_t identity, const struct stack *stack,
+                                   enum prof_space space, bool made_by_driver) {
+  struct context *context = new_context(identity);
+  if (!context)
+    return NULL;
   context->space = space;
   context->made_by_driver = made_by_driver;
   context->made_by_loader = stack->depth && is_loader_address(stack->returns[0]);
   context->api = stack->api;
+  return context;
+}
+
+static struct context *add_labelled(uint64_t identity, struct context *unlabelled,
+                                    const char *label) {
+  struct context *context = new_context(identity);
+  if (!context)
+    return NULL;
+  context->unlabelled = unlabelled;
+  context->space = unlabelled->space;
+  context->made_by_driver = unlabelled->made_by_driver;
+  context->made_by_loader = unlabelled->made_by_loader;
+  context->api = unlabelled->api;
+  context->frames = unlabelled->frames;
+  context->frame_count = unlabelled->frame_count;
+  struct prof_context record = {context->id, context->space,
+                                context->made_by_driver ? PROF_CONTEXT_DRIVER : 0,
+                                context->stack_id, unlabelled->id};
+  profile_add(&(struct prof_record){PROF_CONTEXT, PROF_FIELDS(record),
+                                    .strings = {context->api, "", label}});
+  append(context);
+  return context;
+}
+
+struct context *context_with_label(struct context *like, const char *label) {
+  struct context *unlabelled = like->unlabelled ? like->unlabelled : like;
+  if (!label || !*label)
+    return unlabelled;
+  uint64_t identity = hash_text(unlabelled->stack_id, label) | 1;
+  guarded_lock(&contexts.lock);
+  struct context *context = hash_table_get(&contexts.by_identity, identity);
+  if (!context)
+    context = add_labelled(identity, unlabelled, label);
+  guarded_unlock(&contexts.lock);
   return context;
 }
 

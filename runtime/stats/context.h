@@ -33,6 +33,8 @@ struct context {
   _Atomic(struct context *) next; // In order of id.
   struct transfers *transfers;
   _Atomic(struct access_detail *) details;
+  struct access_detail *moved_detail; // One of those, for accesses from before a label.
+  struct context *unlabelled;         // For one with a label, the context of its stack.
   const char *api;
   struct prof_frame *frames; // Kept only for print_text.
   size_t frame_count;
@@ -57,6 +59,9 @@ static inline uint64_t context_at_most_peak(const struct context *context, uint6
 // Finds or makes the context. `pool` may be NULL. Returns NULL when there is no memory.
 struct context *context_for(const struct stack *stack, enum prof_space space, const char *pool,
                             bool made_by_driver);
+
+// The context with the same stack and this label, which may be NULL. NULL when there is no memory.
+struct context *context_with_label(struct context *like, const char *label);
 
 // The list only grows, and may be walked without a lock.
 struct context *first_context(void);

@@ -46,7 +46,7 @@ void space_usage_left_band(struct space_usage *usage, enum prof_space space) {
   timeline_note_change(space);
 }
 
-static struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context) {
+struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context) {
   struct context_stats *stats = hash_table_get(&shard->by_context, context->id);
   if (stats)
     return stats;

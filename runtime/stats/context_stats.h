@@ -72,7 +72,8 @@ void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted);
 
 // All that follows needs the shard's lock.
 
-// Returns NULL when there is no memory.
+// Both return NULL when there is no memory.
+struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context);
 struct context_stats *stats_create(struct stats_shard *shard, const struct stack *stack,
                                    uint64_t key, enum prof_space space, const char *pool,
                                    bool made_by_driver);

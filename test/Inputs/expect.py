@@ -10,7 +10,7 @@ A term is a dotted path into the JSON export, then one of = != >= <= > <, then a
 bare word or `absent`. A list compares as its length. On a line of code, paths are summed over the
 contexts whose stacks pass through that line, and these terms have a meaning of their own:
 
-    space=S, driver=true|false   choose among those contexts
+    space=S, label=L, driver=B   choose among those contexts
     contexts=N                   how many there are
     finding=KIND, finding!=KIND  whether one of them has such a finding
     growth.PATH                  their rows in "growth"
@@ -86,7 +86,7 @@ def compare(found: Any, term: Term) -> Iterator[str]:
 
 
 def check_line(profile: Json, source: Path, line: int, terms: list[Term]) -> Iterator[str]:
-    choice = {path: value for path, _, value in terms if path in ("space", "driver")}
+    choice = {path: value for path, _, value in terms if path in ("space", "driver", "label")}
     contexts = [
         context for context in profile["contexts"]
         if all(context.get(key, False) == value for key, value in choice.items())

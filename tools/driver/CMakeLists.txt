@@ -1,5 +1,5 @@
-add_library(gpu-memprof-driver OBJECT args.c device.c device_choice.c hints.c hipcc.c link_inputs.c
-  mapped.c profiling.c request.c response_files.cpp rocm.c toolchain.c)
+add_library(gpu-memprof-driver OBJECT allocators.c args.c device.c device_choice.c hints.c hipcc.c
+  link_inputs.c mapped.c profiling.c request.c response_files.cpp rocm.c toolchain.c)
 target_include_directories(gpu-memprof-driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(gpu-memprof-driver PUBLIC LLVMSupport)
 # LLVMSupport names libraries that the driver does not use, and each would slow every compile.

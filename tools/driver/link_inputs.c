@@ -173,10 +173,7 @@ static const char *find_library(const struct request *request, const char *name)
   return NULL;
 }
 
-struct link_inputs examine_link(const struct request *request) {
-  struct link_inputs found = {0};
-  if (!links(request))
-    return found;
+struct args linked_files(const struct request *request) {
   struct args files = {0};
   for (size_t i = 0; i < request->input_count; ++i)
     if (request->inputs[i].kind == INPUT_LINKED)
@@ -187,6 +184,14 @@ struct link_inputs examine_link(const struct request *request) {
     if (path)
       args_push(&files, path);
   }
+  return files;
+}
+
+struct link_inputs examine_link(const struct request *request) {
+  struct link_inputs found = {0};
+  if (!links(request))
+    return found;
+  struct args files = linked_files(request);
   for (size_t i = 0; i < files.count; ++i)
     examine_file(files.items[i], &found, 0);
   return found;

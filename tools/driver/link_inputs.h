@@ -20,3 +20,6 @@ struct link_inputs {
 
 // Finds nothing unless the command links.
 struct link_inputs examine_link(const struct request *request);
+
+// The paths of the objects and libraries that the command names, as far as they can be found.
+struct args linked_files(const struct request *request);

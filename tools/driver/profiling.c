@@ -88,6 +88,7 @@ static void add_link_flags(const struct request *request, struct additions *out)
   // First, so that its malloc and hipMalloc come before any other library's.
   link_our_library(&out->defaults, "libgpu-memprof.so");
   args_push(&out->defaults, "-Wl,--build-id");
+  wrap_static_allocators(request, out);
   // Our operator new calls these when it fails, so a static C++ library must supply them.
   if (request->is_cxx && request->has_static_cxx_library)
     args_push(&out->defaults, "-Wl,-u,_ZSt17__throw_bad_allocv,-u,_ZSt15get_new_handlerv");

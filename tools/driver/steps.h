@@ -31,3 +31,6 @@ void add_line_tables(const struct request *request, struct additions *out);
 
 // Selects lld for an LTO link. Returns whether this link runs lld.
 bool link_with_lld_for_lto(const struct request *request, struct additions *out);
+
+// For a link that has the archive of jemalloc, tcmalloc or mimalloc.
+void wrap_static_allocators(const struct request *request, struct additions *out);

@@ -171,6 +171,13 @@ void buffers_block_closing(struct block *block) {
   guarded_unlock(&gpu_lock);
 }
 
+void buffers_block_labelled(struct block *block) {
+  guarded_lock(&gpu_lock);
+  if (block->owner_data)
+    use_log_relabelled(block->owner_data);
+  guarded_unlock(&gpu_lock);
+}
+
 static void stop_knowing(struct buffer *buffer, enum buffer_figure figure) {
   if (!buffer->is_unknown[figure])
     TAILQ_REMOVE(&buffers.still_known[figure], buffer, still_known[figure]);

@@ -42,6 +42,7 @@ struct buffer {
 // The block observer. They take the lock.
 void buffers_block_opened(struct block *block);
 void buffers_block_closing(struct block *block);
+void buffers_block_labelled(struct block *block);
 
 void buffer_release(struct buffer *buffer);
 

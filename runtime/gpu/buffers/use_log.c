@@ -183,6 +183,19 @@ void use_log_opened(struct buffer *buffer) {
   add_event(EVENT_OPEN, &(struct use){.buffer = buffer});
 }
 
+void use_log_relabelled(struct buffer *buffer) {
+  struct context_usage *from = buffer->usage.context;
+  struct context_usage *to = from ? context_usage_for(buffer->block->context_id) : NULL;
+  if (!to)
+    return;
+  buffer->usage.context = to;
+  if (!buffer->usage.opened.number) // Its allocation still waits its turn.
+    return;
+  from->live_bytes -= buffer->block->bytes;
+  to->live_bytes += buffer->block->bytes;
+  to->held_bytes = max_u64(to->held_bytes, to->live_bytes);
+}
+
 void use_log_closed(struct buffer *buffer) {
   add_event(EVENT_CLOSE, &(struct use){.buffer = buffer});
 }

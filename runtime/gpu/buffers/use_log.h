@@ -6,6 +6,8 @@
 
 void use_log_opened(struct buffer *buffer);
 void use_log_closed(struct buffer *buffer);
+// All its uses, the earlier ones too, now belong to its block's context.
+void use_log_relabelled(struct buffer *buffer);
 void use_log_used(const struct use *use);
 // The host has waited for the device or the queue with this key of waits.h.
 void use_log_waited(uint64_t key);

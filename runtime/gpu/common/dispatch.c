@@ -6,6 +6,7 @@
 #include "base/hash_table.h"
 #include "gpu/common/gpu_lock.h"
 #include "profile/record_queue.h"
+#include "stats/named_ranges.h"
 #include "stats/program_clock.h"
 
 static struct hash_table ids_by_name;
@@ -32,6 +33,7 @@ uint64_t dispatch_kernel_id(const char *name) {
 void dispatch_number(struct prof_dispatch *dispatch) {
   dispatch->id = launch_count++;
   dispatch->time_ns = clock_ns();
+  dispatch->range = named_range_current();
   program_clock_note_launch();
 }
 

@@ -56,7 +56,8 @@ static void block_closing(struct block *block) {
 void gpu_start(void) {
   static struct record_source source = {drain_pending, checkpoint, before_fork,
                                         .after_fork = after_fork};
-  static const struct block_observer observer = {buffers_block_opened, block_closing};
+  static const struct block_observer observer = {buffers_block_opened, block_closing,
+                                                 buffers_block_labelled};
   static atomic_bool has_started;
   static struct lock starting;
   if (LIKELY(has_started))

@@ -16,10 +16,19 @@ for result in run["results"]:
         change, = fix["artifactChanges"]
         root = run["originalUriBaseIds"]["SRCROOT"]["uri"]
         uri = urljoin(root, change["artifactLocation"]["uri"])
-        edits += [(part["deletedRegion"]["byteOffset"], part["deletedRegion"]["byteLength"],
-                   part["insertedContent"]["text"]) for part in change["replacements"]]
+        edits += change["replacements"]
 
-text = Path(unquote(urlparse(uri).path)).read_bytes()
-for offset, length, new in sorted(edits, reverse=True):
-    text = text[:offset] + new.encode() + text[offset + length:]
-sys.stdout.buffer.write(text)
+assert run["columnKind"] == "unicodeCodePoints"
+text = Path(unquote(urlparse(uri).path)).read_bytes().decode()
+starts = [0, *(at + 1 for at, character in enumerate(text) if character == "\n")]
+
+
+def offset(region: dict[str, int], end: str) -> int:
+    return starts[region[end + "Line"] - 1] + region[end + "Column"] - 1
+
+
+spans = [(offset(edit["deletedRegion"], "start"), offset(edit["deletedRegion"], "end"),
+          edit["insertedContent"]["text"]) for edit in edits]
+for start, end, new in sorted(spans, reverse=True):
+    text = text[:start] + new + text[end:]
+sys.stdout.buffer.write(text.encode())

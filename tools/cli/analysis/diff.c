@@ -20,7 +20,8 @@ static void free_family(void *data) {
 // Brief names let a function change its parameters.
 static char *family_key(const struct context *context) {
   GString *key = g_string_new(NULL);
-  g_string_printf(key, "%d %d %s", context->space, context->in_driver, context->pool);
+  g_string_printf(key, "%d %d %s\n%s", context->space, context->in_driver, context->pool,
+                  context->label ? context->label : "");
   bool has_user_frames = stack_user_frame(&context->stack);
   for (size_t i = 0; i < context->stack.depth; i++) {
     const struct frame *frame = context->stack.frames[i];
@@ -56,6 +57,7 @@ static void add_to_side(struct context *side, const struct context *context, uin
                              .space = context->space,
                              .in_driver = context->in_driver,
                              .pool = context->pool,
+                             .label = context->label,
                              .stack = context->stack};
   }
   side->totals = totals;

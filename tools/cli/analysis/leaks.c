@@ -82,7 +82,8 @@ static void add_leak(GArray *leaks, GHashTable *numbers, const struct context *c
     return;
   unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, &context->stack));
   struct leak *same = number ? &g_array_index(leaks, struct leak, number - 1) : NULL;
-  if (same && same->context->space == context->space && same->in_user_code == leak.in_user_code) {
+  if (same && same->context->space == context->space && same->context->label == context->label &&
+      same->in_user_code == leak.in_user_code) {
     leak_totals_add(&same->own, context);
     same->stacks++;
     if (lost_bytes(context) > lost_bytes(same->context))

@@ -9,12 +9,14 @@ static void free_site(void *data) {
 }
 
 static bool is_same_kind(const struct context *a, const struct context *b) {
-  return a->space == b->space && a->pool == b->pool && a->in_driver == b->in_driver;
+  return a->space == b->space && a->pool == b->pool && a->label == b->label &&
+         a->in_driver == b->in_driver;
 }
 
 static unsigned line_hash(const void *key) {
   const struct frame *frame = ((const struct site *)key)->frame;
-  return g_direct_hash(frame->function) + (frame->line ? frame->line : frame->offset);
+  return g_direct_hash(((const struct site *)key)->sum.label) + g_direct_hash(frame->function) +
+         (frame->line ? frame->line : frame->offset);
 }
 
 static int line_equal(const void *left, const void *right) {
@@ -26,7 +28,8 @@ static int line_equal(const void *left, const void *right) {
 }
 
 static unsigned call_hash(const void *key) {
-  return user_stack_hash(&((const struct site *)key)->sum.stack);
+  const struct context *sum = &((const struct site *)key)->sum;
+  return user_stack_hash(&sum->stack) + g_direct_hash(sum->label);
 }
 
 static int call_equal(const void *left, const void *right) {
@@ -68,6 +71,7 @@ static GPtrArray *group(const GPtrArray *contexts, GHashFunc hash, GEqualFunc eq
     struct site key = {.sum = {.space = context->space,
                                .in_driver = context->in_driver,
                                .pool = context->pool,
+                               .label = context->label,
                                .stack = context->stack},
                        .frame = frame_at(context, level)};
     if (!key.frame)
@@ -86,7 +90,11 @@ static GPtrArray *group(const GPtrArray *contexts, GHashFunc hash, GEqualFunc eq
 }
 
 GPtrArray *group_by_site(const GPtrArray *contexts, const struct measure *measure) {
-  return group(contexts, line_hash, line_equal, 0, measure);
+  return group_by_frame(contexts, 0, measure);
+}
+
+GPtrArray *group_by_frame(const GPtrArray *contexts, size_t level, const struct measure *measure) {
+  return group(contexts, line_hash, line_equal, level, measure);
 }
 
 GPtrArray *group_by_call(const GPtrArray *contexts, const struct measure *measure) {
@@ -97,7 +105,7 @@ GPtrArray *group_by_caller(const struct site *site, const struct measure *measur
   const double nearly_all = 0.95 * measure_value(measure, &site->sum);
   g_autoptr(GPtrArray) members = g_ptr_array_ref(site->members);
   for (size_t level = 1;; level++) {
-    GPtrArray *callers = group(members, line_hash, line_equal, level, measure);
+    GPtrArray *callers = group_by_frame(members, level, measure);
     const struct site *first = callers->len ? callers->pdata[0] : NULL;
     if (!first || measure_value(measure, &first->sum) < nearly_all)
       return callers;

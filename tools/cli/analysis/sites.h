@@ -14,6 +14,7 @@ struct site {
 GPtrArray *group_by_site(const GPtrArray *contexts, const struct measure *measure);
 // Joins the contexts whose stacks differ only inside libraries, and so look alike in a report.
 GPtrArray *group_by_call(const GPtrArray *contexts, const struct measure *measure);
-// Splits a site at the first caller where its stacks differ and none has nearly all of it. This
-// sees through wrappers such as xmalloc. The array is empty if there is no such caller.
+// By the `level`-th of the user's frames outwards from the site, for the contexts that have one.
+GPtrArray *group_by_frame(const GPtrArray *contexts, size_t level, const struct measure *measure);
+// Splits a site at the first caller where its stacks differ and none has nearly all of it. The array is empty if there is no such caller.
 GPtrArray *group_by_caller(const struct site *site, const struct measure *measure);

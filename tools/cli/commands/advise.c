@@ -120,8 +120,8 @@ static void print_finding(const struct profile *profile, const struct advice *ad
   print(PLAIN, "\n");
   print_location(frame);
   print(BAD, "%s: ", finding->kind->severity == SEVERITY_ERROR ? "error" : "warning");
-  if (context->variable)
-    print(BOLD, "%s: ", context->variable);
+  if (context_name(context))
+    print(BOLD, "%s: ", context_name(context));
   print(BOLD, "%s", finding->evidence);
   print(PLAIN, " [%s]\n", finding->kind->name);
   print_source_line(profile, frame->file, frame->line, frame->column);
@@ -280,7 +280,6 @@ const struct command advise_command = {
                "It reads the sources for each allocation's variable and type, and for edits that "
                "are safe. The kinds of finding are:",
     .options = options,
-    .shared_options = {selection_options, stack_options},
     .more_details = list_kinds,
     .examples = {{"app.prof", "What to change first"},
                  {"-p build --space device app.prof", "On the GPU, with the build's own flags"},

@@ -4,6 +4,7 @@
 #include "commands/input.h"
 #include "support/lines.h"
 #include "view/parts.h"
+#include "view/selection.h"
 
 static char **budget_files, **limit_words;
 static gboolean allow_incomplete;
@@ -52,6 +53,8 @@ static bool check_limit(const struct profile *profile, const struct limit *limit
     g_autofree char *site = context_text(figure.largest_context, figure.has_many_calls ? 0 : 1);
     print(PLAIN, "      most of all at ");
     print(LOCATION, "%s\n", site);
+    if (wants_full_stacks())
+      print_stack(&figure.largest_context->stack, 8);
   }
   if (!kept && figure.process && profile->processes->len > 1)
     print(PLAIN, "      in %s\n", process_text(figure.process).text);
@@ -60,7 +63,9 @@ static bool check_limit(const struct profile *profile, const struct limit *limit
 
 static int run_check(char **paths) {
   g_autoptr(GArray) limits = load_limits();
-  struct profile *profile = load_profiles(paths);
+  struct profile *profile = load_selection(paths);
+  if (has_filter() && !profile->contexts->len)
+    fail("no allocation matches, so there is nothing to check; change --space or --match");
   print_heading(profile);
   bool kept = allow_incomplete || profile_has_ended(profile);
   if (!kept) {

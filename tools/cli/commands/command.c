@@ -3,6 +3,7 @@
 
 #include "commands/input.h"
 #include "source_lookup/sources.h"
+#include "view/selection.h"
 
 extern const struct command run_command, report_command, leaks_command, growth_command,
     live_command, dispatches_command, advise_command, diff_command, check_command, merge_command,
@@ -22,11 +23,10 @@ void append_options(GArray *entries, const GOptionEntry *options) {
 GArray *command_options(const struct command *command) {
   GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
   append_options(entries, command->options);
-  for (size_t i = 0; i < G_N_ELEMENTS(command->shared_options); i++)
-    append_options(entries, command->shared_options[i]);
   if (command->add_options)
     command->add_options(entries);
   if (!command->runs_a_program) {
+    append_options(entries, selection_options);
     append_options(entries, input_options);
     append_options(entries, source_options);
     append_options(entries, finding_options);

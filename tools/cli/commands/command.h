@@ -16,7 +16,6 @@ struct command {
   const char *details;  // A paragraph.
   // Use G_OPTION_ARG_FILENAME for all text: it takes any bytes in any locale.
   const GOptionEntry *options;
-  const GOptionEntry *shared_options[2];
   void (*add_options)(GArray *entries); // For options that come from a table. May be NULL.
   char *(*more_details)(void);          // Lines of "NAME\tMEANING" from a table. May be NULL.
   struct example examples[4];

@@ -154,7 +154,6 @@ const struct command diff_command = {
         "moved still match. To compare builds, keep the first with `gpu-memprof merge` "
         "before you rebuild. The keys are:",
     .options = options,
-    .shared_options = {selection_options},
     .more_details = list_measures,
     .examples = {{"before.prof after.prof", "Peaks, allocations and leaks"},
                  {"--sort accesses before.prof after.prof", "Whose memory is used more, or less"}},

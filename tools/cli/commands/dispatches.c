@@ -14,7 +14,7 @@ static gboolean largest_first, with_stacks;
 
 static const GOptionEntry options[] = {
     {"kernel", 'k', 0, G_OPTION_ARG_FILENAME, &kernel_filter,
-     "Only kernels with TEXT in their name.", "TEXT"},
+     "Only kernels with TEXT in their name or their ranges.", "TEXT"},
     {"largest", 0, 0, G_OPTION_ARG_NONE, &largest_first,
      "List the launches that moved the most bytes first.", NULL},
     {"stacks", 0, 0, G_OPTION_ARG_NONE, &with_stacks,
@@ -39,7 +39,9 @@ static int compare_launches(const void *left, const void *right) {
 }
 
 static bool is_wanted(const struct profile *profile, const struct dispatch *dispatch) {
-  if (kernel_filter && !strstr(dispatch->kernel->full, kernel_filter))
+  if (kernel_filter && !strstr(dispatch->kernel->full, kernel_filter) &&
+      !strstr(dispatch_name(dispatch), kernel_filter) &&
+      !(dispatch->range_path && strstr(dispatch->range_path, kernel_filter)))
     return false;
   if (!has_filter())
     return true;
@@ -64,15 +66,22 @@ static void add_launch(struct launches *sum, const struct profile *profile,
     sum->dearest = dispatch;
 }
 
+// The kernel's whole name tells instances of a template apart, but a library's says nothing.
+static const char *row_name(const struct dispatch *dispatch) {
+  const char *name = dispatch_name(dispatch);
+  return name == dispatch->kernel->brief ? dispatch->kernel->full : name;
+}
+
 static GArray *sum_by_kernel(const struct profile *profile, const GArray *launches) {
   GArray *kernels = NEW_ARRAY(struct launches);
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
   EACH (struct launches, launch, launches) {
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, launch->first->kernel));
+    const char *name = row_name(launch->first);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
     if (!number) {
       g_array_append_val(kernels, (struct launches){.first = launch->first});
       number = kernels->len;
-      g_hash_table_insert(numbers, (void *)launch->first->kernel, GUINT_TO_POINTER(number));
+      g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
     }
     add_launch(&g_array_index(kernels, struct launches, number - 1), profile, launch->first);
   }
@@ -104,7 +113,7 @@ static void explain_tiers(const GArray *kernels, size_t limit) {
     const struct dispatch *dearest = g_array_index(kernels, struct launches, i).dearest;
     if (!dearest || dearest->launch.tier == PROF_TIER_FORMULA)
       continue;
-    g_autofree char *name = shortened(dearest->kernel->brief, KERNEL_WIDTH);
+    g_autofree char *name = shortened(dispatch_name(dearest), KERNEL_WIDTH);
     print(DIM, "  %s is counted by %s: %s\n", name, dispatch_tier_text(dearest),
           dispatch_tier_reason(dearest));
   }
@@ -117,7 +126,7 @@ static void list_kernels(const struct profile *profile, const GArray *launches) 
   for (size_t i = 0; i < MIN(kernels->len, limit); i++) {
     const struct launches *kernel = &g_array_index(kernels, struct launches, i);
     bool measured = kernel->unmeasured < kernel->count;
-    g_autofree char *name = shortened(kernel->first->kernel->full, KERNEL_WIDTH);
+    g_autofree char *name = shortened(row_name(kernel->first), KERNEL_WIDTH);
     table_text(table, grouped(kernel->count));
     table_cell(table, "%s", kernel->unmeasured ? grouped(kernel->unmeasured).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_read).text : "");
@@ -142,7 +151,7 @@ static struct short_text extent_text(const uint64_t extent[3]) {
 
 static void print_launch_heading(const struct profile *profile, const struct dispatch *dispatch) {
   const struct prof_dispatch *launch = &dispatch->launch;
-  g_autofree char *name = shortened(dispatch->kernel->brief, KERNEL_WIDTH);
+  g_autofree char *name = shortened(dispatch_name(dispatch), KERNEL_WIDTH);
   print(BOLD, "\n#%" PRIu64 " %s", launch->id, name);
   print(DIM, "  grid %s, work-group %s, device %" PRIu64, extent_text(launch->grid).text,
         extent_text(launch->workgroup).text, launch->device);
@@ -161,6 +170,8 @@ static void print_launch_origin(const struct dispatch *dispatch) {
   if (dispatch_tier_text(dispatch))
     print(DIM, "  counted by %s: %s\n", dispatch_tier_text(dispatch),
           dispatch_tier_reason(dispatch));
+  if (dispatch->range_path != dispatch->label)
+    print(DIM, "  in %s\n", dispatch->range_path);
   if (!dispatch->stack)
     return;
   const struct frame *site = stack_user_frame(dispatch->stack);
@@ -238,7 +249,6 @@ const struct command dispatches_command = {
                "touched. Detail builds add how well each buffer's accesses coalesced. --space and "
                "--match choose buffers. For every row in a spreadsheet, use `export --format csv`.",
     .options = options,
-    .shared_options = {selection_options},
     .examples = {{"app.prof", "Every kernel, and the first launches"},
                  {"--kernel stencil --largest app.prof", "One kernel's heaviest launches"},
                  {"--match main.hip:31 app.prof", "Who touched the buffer from this line"}},

@@ -39,7 +39,7 @@ static int run_export(char **paths) {
   if (exporter->is_binary && !output && isatty(STDOUT_FILENO))
     fail("the %s format is binary and would garble the terminal; pass -o FILE", exporter->name);
   protect_inputs(output, paths);
-  struct profile *profile = load_profiles(paths);
+  struct profile *profile = load_selection(paths);
   FILE *out = output_open(output);
   exporter->write(profile, out);
   output_close(out);
@@ -53,7 +53,6 @@ const struct command export_command = {
     .summary = "Write a web page, JSON, or another tool's format",
     .details = "Writes the profile in one of these formats:",
     .options = options,
-    .shared_options = {export_space_options},
     .add_options = add_format_options,
     .more_details = list_formats,
     .examples = {{"--format html -o app.html app.prof", "One page to open in a browser"},

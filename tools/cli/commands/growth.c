@@ -29,7 +29,7 @@ static void print_growing(const struct profile *profile, const struct site *call
   print(PLAIN, "\n");
   print_stack_count(call->members->len, INDENT);
   print_spread(profile, call->members->pdata[0], PROF_SPREAD_GROWTH_BYTES, INDENT);
-  print_stack(&context->stack, INDENT);
+  print_context_stack(context, INDENT);
 }
 
 static void print_space(const struct profile *profile, const struct growth *growth,
@@ -106,7 +106,6 @@ const struct command growth_command = {
                "warm-up does not count. Figures are per iteration if the program calls "
                "gpu_memprof_mark, and otherwise per launch or allocation. The program may still be "
                "running.",
-    .shared_options = {selection_options, stack_options},
     .examples = {{"app.prof", "What is eating the memory"},
                  {"--space device app.prof", "On the GPU only"}},
     .run = run_growth,

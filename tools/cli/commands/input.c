@@ -4,6 +4,7 @@
 #include "analysis/wrappers.h"
 #include "profile_io/reader.h"
 #include "support/message.h"
+#include "view/selection.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,6 +101,13 @@ struct profile *load_profiles(char **paths) {
   struct profile *profile = try_load_profiles(paths, &error);
   if (error)
     fail("%s", error->message);
+  return profile;
+}
+
+struct profile *load_selection(char **paths) {
+  struct profile *profile = load_profiles(paths);
+  if (has_filter())
+    profile_keep_contexts(profile, is_selected);
   return profile;
 }
 

@@ -50,7 +50,7 @@ static void print_leak(const struct profile *profile, const struct leak *leak, s
   print_stack_count(leak->stacks, INDENT);
   print_spread(profile, context,
                lost_bytes(context) ? PROF_SPREAD_LOST_BYTES : PROF_SPREAD_LOST_BLOCKS, INDENT);
-  print_stack(&context->stack, INDENT);
+  print_context_stack(context, INDENT);
 }
 
 static void list_leaks(const struct profile *profile) {
@@ -104,7 +104,7 @@ static void print_double_frees(const struct profile *profile) {
     print(BAD, "\nDouble free, %s, at\n", counted(fault->figures.count, "time").text);
     print_stack(&fault->stack, INDENT);
     print(PLAIN, "  of a %s from\n", context_noun(context));
-    print_stack(&context->stack, INDENT);
+    print_context_stack(context, INDENT);
   }
 }
 
@@ -131,7 +131,6 @@ const struct command leaks_command = {
                "at exit, your own first, and sums them up as Memcheck does. What a driver "
                "allocated is folded into the call that caused it. Double frees are listed too.",
     .options = options,
-    .shared_options = {selection_options, stack_options},
     .examples = {{"app.prof", "The worst leaks, and the summary"},
                  {"--suppressions known.supp app.prof", "Without those you know of"},
                  {"app.rank*.prof", "Which rank leaks, at which line"}},

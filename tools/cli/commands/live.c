@@ -164,7 +164,6 @@ const struct command live_command = {
                "bytes in use against those reserved. Host blocks are summed by call stack. Without "
                "--mark the moment is the peak of --space, or of the largest space.",
     .options = options,
-    .shared_options = {selection_options},
     .examples = {{"app.prof", "At the peak"},
                  {"--mark 1 app.prof", "After the first iteration"},
                  {"--mark last --space device --top 0 app.prof", "Every device buffer at the end"}},

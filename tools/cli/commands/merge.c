@@ -17,7 +17,7 @@ static int run_merge(char **paths) {
   if (!output)
     fail("merge needs a file to write; pass -o FILE");
   protect_inputs(output, paths);
-  struct profile *profile = load_profiles(paths);
+  struct profile *profile = load_selection(paths);
   name_variables(profile);
   FILE *out = output_open(output);
   write_merged(profile, out);

@@ -10,13 +10,14 @@
 enum { DEFAULT_SITES = 20, DEFAULT_STACKS = 10, INDENT = 5 };
 
 static char *sort;
-static gboolean stacks;
+static gboolean stacks, tree;
 
 static const GOptionEntry options[] = {
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &sort, "List call sites by one of the keys above.",
      "KEY"},
     {"stacks", 0, 0, G_OPTION_ARG_NONE, &stacks,
      "List each call stack apart, with its reads, writes, copies and heat map.", NULL},
+    {"tree", 0, 0, G_OPTION_ARG_NONE, &tree, "Show each site with the tree of its callers.", NULL},
     {0},
 };
 
@@ -66,7 +67,7 @@ static void print_context(const struct profile *profile, const struct context *c
         measure_text(&measures[MEASURE_LIFETIME], context).text);
   print_traffic(context, INDENT);
   print_spread(profile, context, PROF_SPREAD_PEAK_BYTES, INDENT);
-  print_stack(&context->stack, INDENT + 2);
+  print_context_stack(context, INDENT + 2);
 }
 
 static void list_stacks(const struct profile *profile, GPtrArray *contexts,
@@ -85,15 +86,19 @@ static void list_stacks(const struct profile *profile, GPtrArray *contexts,
 
 static int run_report(char **paths) {
   const struct measure *measure = sort ? choose_measure(sort) : &measures[MEASURE_PEAK];
+  if (tree && (measure == &measures[MEASURE_MAX] || measure == &measures[MEASURE_LIFETIME]))
+    fail("--tree adds stacks up, and '%s' has no sum; choose another --sort", measure->name);
   struct profile *profile = load_profiles(paths);
   name_variables(profile);
   g_autoptr(GPtrArray) contexts = selected_contexts(profile);
   bool by_stack = stacks || wants_full_stacks() || measure == &measures[MEASURE_MAX];
   print_heading(profile);
-  if (!sort && !by_stack && !has_filter())
+  if (!sort && !by_stack && !tree && !has_filter())
     print_overview(profile);
   else if (!contexts->len)
     print(PLAIN, "\nNo allocation matches.\n");
+  else if (tree)
+    print_tree(contexts, measure);
   else if (by_stack)
     list_stacks(profile, contexts, measure);
   else
@@ -110,10 +115,10 @@ const struct command report_command = {
                "what to do next. With a filter or --sort it lists call sites instead, by one of "
                "these keys:",
     .options = options,
-    .shared_options = {selection_options, stack_options},
     .more_details = list_measures,
     .examples = {{"app.prof", "The first screen"},
                  {"--sort allocs app.prof", "Which lines allocate most often"},
+                 {"--tree app.prof", "Through which callers the peak came"},
                  {"--stacks --space device --match solver.hip app.prof",
                   "One file's device buffers, stack by stack"}},
     .run = run_report,

@@ -102,6 +102,9 @@ static void write_row_end(FILE *out, const struct profile *profile,
   const char *tier = dispatch_tier_text(dispatch);
   write_text(out, tier ? tier : "");
   write_text(out, tier ? dispatch_tier_reason(dispatch) : "");
+  write_text(out, dispatch_name(dispatch));
+  write_text(out, dispatch->label ? dispatch->label : "");
+  write_text(out, dispatch->label ? dispatch->range_path : "");
   fputc('\n', out);
 }
 
@@ -150,7 +153,8 @@ static void write_csv(const struct profile *profile, FILE *out) {
           "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,LDS_Per_Workgroup,wave_size,"
           "Launch_Time_ns,Mark,State,%sAccesses,Reads,Writes,Bytes_Read,Bytes_Written,Segments,"
           "Ideal_Segments,Scratch_Per_Workitem,Arch_VGPR,Accum_VGPR,SGPR,Start_Timestamp,"
-          "End_Timestamp,Duration_ns,GB_Per_Second,Stream_ID,Launch_Site,Tier,Tier_Reason\n",
+          "End_Timestamp,Duration_ns,GB_Per_Second,Stream_ID,Launch_Site,Tier,Tier_Reason,Name,"
+          "Label,Range\n",
           per_buffer ? "Buffer_ID,Space,Allocation_Site," : "");
   size_t next = 0;
   EACH (struct dispatch, dispatch, profile->dispatches) {

@@ -23,13 +23,14 @@ static void add_frame(json_t *stack, struct frame_table *table, const void *key,
   json_array_append_new(stack, json_integer(number));
 }
 
-// The viewer rejects two entries with the same frames, so frame 0 also names the pool and the
+// The viewer rejects two entries with the same frames, so frame 0 also names the pool, the label and the
 // driver.
 static json_t *stack_of(const struct context *context, struct frame_table *table) {
   json_t *stack = json_array();
-  g_autofree char *api =
-      g_strconcat("0x0: ", context->stack.frames[0]->function->full, *context->pool ? " " : "",
-                  context->pool, context->in_driver ? " (inside the driver)" : "", NULL);
+  g_autofree char *api = g_strconcat(
+      "0x0: ", context->stack.frames[0]->function->full, *context->pool ? " " : "", context->pool,
+      context->label ? " " : "", context->label ? context_name(context) : "",
+      context->in_driver ? " (inside the driver)" : "", NULL);
   add_frame(stack, table, intern(api), NULL);
   for (size_t i = 1; i < context->stack.depth; i++)
     add_frame(stack, table, context->stack.frames[i]->place, context->stack.frames[i]);

@@ -14,6 +14,5 @@ struct exporter {
 // Ends with NULL.
 extern const struct exporter *const exporters[];
 
-extern const GOptionEntry export_space_options[];
 // The space that --space names, else `default_space`.
 enum prof_space export_space(enum prof_space default_space);

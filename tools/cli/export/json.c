@@ -48,6 +48,15 @@ static void write_marks(struct json_stream *stream, const struct profile *profil
   stream_end_array(stream);
 }
 
+static void write_ranges(struct json_stream *stream, const struct profile *profile) {
+  stream_begin_array(stream, "ranges");
+  EACH (struct named_range, range, profile->ranges)
+    stream_element(stream, json_pack("{ss ss so so}", "label", range->name, "range", range->path,
+                                     "count", json_count(range->count), "duration_ns",
+                                     json_count(range->duration_ns)));
+  stream_end_array(stream);
+}
+
 static void write_overview(struct json_stream *stream, const struct profile *profile) {
   stream_member(stream, "version", json_integer(JSON_VERSION));
   stream_member(stream, "complete", json_boolean(profile_is_complete(profile)));
@@ -77,6 +86,7 @@ static void write_json(const struct profile *profile, FILE *out) {
     stream_element(stream, json_of_finding(finding));
   stream_end_array(stream);
   write_marks(stream, profile);
+  write_ranges(stream, profile);
   stream_begin_array(stream, "timeline");
   EACH (struct prof_sample, sample, profile->timeline)
     stream_element(stream, json_of_sample(profile, sample));

@@ -101,6 +101,7 @@ json_t *json_of_context(const struct profile *profile, const struct context *con
   put_text(object, "space", space_names[context->space]);
   put_text(object, "pool", context->pool);
   put_text(object, "backs_pool", context->backs_pool);
+  put_text(object, "label", context->label);
   put_text(object, "variable", context->variable);
   if (context->in_driver)
     json_object_set_new(object, "driver", json_true());
@@ -143,6 +144,9 @@ json_t *json_of_dispatch(const struct profile *profile, const struct dispatch *d
   json_t *object = json_object(), *buffers = json_array();
   put_count(object, "id", launch->id);
   json_object_set_new(object, "kernel", json_string(dispatch->kernel->full));
+  put_text(object, "name", dispatch_name(dispatch));
+  put_text(object, "label", dispatch->label);
+  put_text(object, "range", dispatch->range_path);
   put_count(object, "time_ns", launch->time_ns);
   put_count(object, "device", launch->device);
   if (launch->stream_plus_one)

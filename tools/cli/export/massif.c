@@ -82,13 +82,26 @@ static void write_node(FILE *out, const struct branch *node, int depth, uint64_t
             depth + 1, "", small_bytes, small, small == 1 ? "," : "s, all", THRESHOLD_PERCENT);
 }
 
+// A label is shown as the innermost caller.
+static const struct stack *labelled_stack(const struct context *context) {
+  const struct stack *stack = &context->stack;
+  if (!context->label)
+    return stack;
+  g_autofree const struct frame **frames = g_new(const struct frame *, stack->depth + 1);
+  memcpy(frames + 1, stack->frames, stack->depth * sizeof(void *));
+  frames[0] = stack->frames[0];
+  frames[1] = intern_frame(&(struct frame){
+      .function = intern_name(context_name(context)), .file = intern(""), .module = intern("")});
+  return intern_stack(&(struct stack){frames, stack->depth + 1});
+}
+
 static struct branch root_at(const struct profile *profile, enum prof_space space,
                              const struct point *point) {
   struct live_memory memory = point->is_peak ? live_memory_at_peak(profile, space)
                                              : live_memory_at_snapshot(profile, point->snapshot);
   struct branch root = {.holdings = NEW_ARRAY(struct holding)};
   EACH_POINTER (struct context, context, profile->contexts) {
-    struct holding holding = {&context->stack, memory.live[context->id].bytes};
+    struct holding holding = {labelled_stack(context), memory.live[context->id].bytes};
     if (context->space == space && holding.bytes) {
       g_array_append_val(root.holdings, holding);
       root.bytes += holding.bytes;

@@ -80,11 +80,11 @@ static struct short_text stream_name(const struct prof_dispatch *launch) {
 }
 
 // A launch that was timed is a slice. Any other is an instant, at the time of its call.
-static void write_launches(struct json_stream *stream, const struct profile *profile) {
-  struct numbering tracks = numbering_new();
+static void write_launches(struct json_stream *stream, const struct profile *profile,
+                           struct numbering *tracks) {
   EACH (struct dispatch, dispatch, profile->dispatches) {
-    int track = track_named(stream, &tracks, stream_name(&dispatch->launch).text);
-    const char *name = dispatch->kernel->brief;
+    int track = track_named(stream, tracks, stream_name(&dispatch->launch).text);
+    const char *name = dispatch_name(dispatch);
     json_t *arguments = launch_arguments(profile, dispatch);
     if (!dispatch->is_timed) {
       stream_element(stream, event("i", name, dispatch->launch.time_ns, track, arguments));
@@ -94,7 +94,18 @@ static void write_launches(struct json_stream *stream, const struct profile *pro
     json_object_set_new(slice, "dur", json_real(dispatch->duration_ns / 1e3));
     stream_element(stream, slice);
   }
-  numbering_clear(&tracks);
+}
+
+static void write_ranges(struct json_stream *stream, const struct profile *profile,
+                         struct numbering *tracks) {
+  EACH (struct range_slice, range, profile->slices) {
+    int track =
+        track_named(stream, tracks, short_text("ranges of thread %" PRIu64, range->thread).text);
+    json_t *slice =
+        event("X", range->name, range->start_ns, track, json_pack("{ss}", "range", range->path));
+    json_object_set_new(slice, "dur", json_real(range->duration_ns / 1e3));
+    stream_element(stream, slice);
+  }
 }
 
 static void write_perfetto(const struct profile *profile, FILE *out) {
@@ -113,7 +124,10 @@ static void write_perfetto(const struct profile *profile, FILE *out) {
     if (snapshot->mark)
       stream_element(stream, event("i", snapshot->label, snapshot->time_ns, MARK_TRACK,
                                    json_pack("{so}", "mark", json_count(snapshot->mark))));
-  write_launches(stream, profile);
+  struct numbering tracks = numbering_new();
+  write_launches(stream, profile, &tracks);
+  write_ranges(stream, profile, &tracks);
+  numbering_clear(&tracks);
   stream_end_array(stream);
   stream_end(stream);
 }

@@ -112,8 +112,9 @@ static void write_sample(struct encoder *encoder, const struct context *context)
     location_ids[sample.n_location_ids++] = number_of(&encoder->locations, stack->frames[i]->place);
   Pprof__Label space = label_of(encoder, "space", space_names[context->space]);
   Pprof__Label allocator = label_of(encoder, "allocator", stack->frames[0]->function->brief);
-  sample.n_labels = 2;
-  sample.labels = (Pprof__Label *[]){&space, &allocator};
+  Pprof__Label label = label_of(encoder, "label", context->label ? context->label : "");
+  sample.n_labels = context->label ? 3 : 2;
+  sample.labels = (Pprof__Label *[]){&space, &allocator, &label};
   Pprof__Profile part = PPROF__PROFILE__INIT;
   part.n_samples = 1;
   part.samples = (Pprof__Sample *[]){&sample};

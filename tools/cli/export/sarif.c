@@ -1,7 +1,19 @@
 // Writes the findings as SARIF 2.1.0, which code hosts and editors show beside the source.
 #include "export/export.h"
 #include "export/json_stream.h"
+#include "source_lookup/source_positions.h"
 #include "source_lookup/sources.h"
+#include "support/message.h"
+#include "view/selection.h"
+
+// GitHub keeps 5,000 results, and takes 10 MB once compressed.
+enum { MAX_RESULTS = 5000, MAX_FRAMES = 12, MAX_NAME_WIDTH = 200 };
+
+struct sarif {
+  const struct profile *profile;
+  struct advice advice;
+  struct source_positions *positions;
+};
 
 static const char *const levels[] = {
     [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};
@@ -30,52 +42,69 @@ static json_t *artifact_of(const char *file) {
   return json_pack("{ss+}", "uri", "file://", path);
 }
 
-static json_t *location_of(const struct frame *frame, const char *message) {
-  json_t *location = json_object();
-  if (frame->line) {
-    json_t *region = json_pack("{si}", "startLine", frame->line);
-    if (frame->column)
-      put_count(region, "startColumn", frame->column);
-    json_object_set_new(
-        location, "physicalLocation",
-        json_pack("{so so}", "artifactLocation", artifact_of(frame->file), "region", region));
-  }
+// Code with no lines is placed in its binary, since a result must have a file.
+static json_t *physical_location_of(const struct sarif *sarif, const struct frame *frame) {
+  json_t *region = json_pack("{sI}", "startLine", (json_int_t)MAX(frame->line, 1));
+  if (frame->line && frame->column)
+    put_count(region, "startColumn",
+              character_column(sarif->positions, frame->file, frame->line, frame->column));
+  const char *file = frame->line ? frame->file : frame->module;
+  if (!file || !*file)
+    file = profile_process(sarif->profile, 0)->executable;
+  return json_pack("{so so}", "artifactLocation", artifact_of(file), "region", region);
+}
+
+static json_t *location_of(const struct sarif *sarif, const struct frame *frame,
+                           const char *message) {
+  json_t *location = json_pack("{so}", "physicalLocation", physical_location_of(sarif, frame));
   if (frame->function) {
-    g_autofree char *function = frame_function_text(frame);
+    g_autofree char *function = frame_function_text(frame),
+                    *name = shortened(function, MAX_NAME_WIDTH);
     json_object_set_new(location, "logicalLocations",
-                        json_pack("[{ss ss}]", "name", function, "kind", "function"));
+                        json_pack("[{ss ss}]", "name", name, "kind", "function"));
   }
   if (message)
     json_object_set_new(location, "message", message_of(message));
   return location;
 }
 
-static json_t *stack_of(const struct stack *stack) {
+static json_t *stack_of(const struct sarif *sarif, const struct stack *stack) {
   json_t *frames = json_array();
-  for (size_t i = 0; i < stack->depth; i++)
-    json_array_append_new(frames,
-                          json_pack("{so}", "location", location_of(stack->frames[i], NULL)));
-  return json_pack("{so so}", "message", message_of("allocated by"), "frames", frames);
+  bool wants_all = wants_full_stacks() || !stack_user_frame(stack);
+  for (size_t i = 1;
+       i < stack->depth && (wants_full_stacks() || json_array_size(frames) < MAX_FRAMES); i++)
+    if (wants_all || !stack->frames[i]->in_library)
+      json_array_append_new(
+          frames, json_pack("{so}", "location", location_of(sarif, stack->frames[i], NULL)));
+  g_autofree char *text = g_strconcat("allocated by ", stack->frames[0]->function->brief, NULL);
+  return json_pack("{so so}", "message", message_of(text), "frames", frames);
 }
 
-static json_t *fix_of(const struct fix *fix) {
+static json_t *replacement_of(const struct sarif *sarif, const char *file,
+                              const struct edit *edit) {
+  struct position start = position_at(sarif->positions, file, edit->offset);
+  struct position end = position_at(sarif->positions, file, edit->offset + edit->length);
+  return json_pack("{s{so so so so} s{ss}}", "deletedRegion", "startLine", json_count(start.line),
+                   "startColumn", json_count(start.column), "endLine", json_count(end.line),
+                   "endColumn", json_count(end.column), "insertedContent", "text", edit->text);
+}
+
+static json_t *fix_of(const struct sarif *sarif, const struct fix *fix) {
   json_t *replacements = json_array();
-  for (const struct edit *edit = fix->edits; edit < fix->edits + fix->edit_count; edit++)
-    json_array_append_new(replacements, json_pack("{s{sI sI} s{ss}}", "deletedRegion", "byteOffset",
-                                                  (json_int_t)edit->offset, "byteLength",
-                                                  (json_int_t)edit->length, "insertedContent",
-                                                  "text", edit->text));
+  for (size_t i = 0; i < fix->edit_count; i++)
+    json_array_append_new(replacements, replacement_of(sarif, fix->file, &fix->edits[i]));
   return json_pack("{so s[{so so}]}", "description", message_of(fix->message), "artifactChanges",
                    "artifactLocation", artifact_of(fix->file), "replacements", replacements);
 }
 
-static json_t *result_of(const struct advice *advice, size_t index) {
+static json_t *result_of(const struct sarif *sarif, size_t index) {
+  const struct advice *advice = &sarif->advice;
   const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
   const struct context *context = finding->context;
   g_autofree char *saving = finding_saving_text(finding);
   g_autoptr(GString) text = g_string_new(NULL);
-  if (context->variable)
-    g_string_append_printf(text, "%s: ", context->variable);
+  if (context_name(context))
+    g_string_append_printf(text, "%s: ", context_name(context));
   g_string_append_printf(text, "%s; %s", finding->evidence, finding->advice);
   if (saving)
     g_string_append_printf(text, "; %s", saving);
@@ -87,19 +116,20 @@ static json_t *result_of(const struct advice *advice, size_t index) {
   json_t *result = json_pack("{ss si ss so s[o] s[o] so}", "ruleId", finding->kind->name,
                              "ruleIndex", (int)(finding->kind - finding_kinds), "level",
                              levels[finding->kind->severity], "message", message_of(text->str),
-                             "locations", location_of(advice_frame(advice, context), NULL),
-                             "stacks", stack_of(&context->stack), "properties", properties);
+                             "locations", location_of(sarif, advice_frame(advice, context), NULL),
+                             "stacks", stack_of(sarif, &context->stack), "properties", properties);
 
   struct frame fault_location;
   json_t *related = NULL;
   if (finding->fault && fault_frame(finding->fault, &fault_location))
-    related = location_of(&fault_location, "it happened here");
+    related = location_of(sarif, &fault_location, "it happened here");
   else if (finding->other)
-    related = location_of(advice_frame(advice, finding->other), "that buffer is allocated here");
+    related =
+        location_of(sarif, advice_frame(advice, finding->other), "that buffer is allocated here");
   if (related)
     json_object_set_new(result, "relatedLocations", json_pack("[o]", related));
   if (advice->fixes[index].edit_count)
-    json_object_set_new(result, "fixes", json_pack("[o]", fix_of(&advice->fixes[index])));
+    json_object_set_new(result, "fixes", json_pack("[o]", fix_of(sarif, &advice->fixes[index])));
   return result;
 }
 
@@ -114,20 +144,25 @@ static json_t *rules(void) {
 }
 
 static void write_sarif(const struct profile *profile, FILE *out) {
-  struct advice advice = read_advice(profile);
+  struct sarif sarif = {profile, read_advice(profile), source_positions_new()};
   json_t *results = json_array();
-  for (size_t i = 0; i < advice.findings->len; i++)
-    json_array_append_new(results, result_of(&advice, i));
+  size_t count = sarif.advice.findings->len, limit = row_limit(MAX_RESULTS);
+  for (size_t i = 0; i < MIN(count, limit); i++)
+    json_array_append_new(results, result_of(&sarif, i));
+  if (count > limit)
+    warn("only the first %zu of %zu findings are written; --top 0 writes all", limit, count);
   g_autofree char *here = g_get_current_dir();
   g_autofree char *root = g_uri_escape_string(here, "/", false);
-  json_auto_t *log = json_pack(
-      "{ss ss s[{s{s{ss ss so}} s{s{ss++}} so}]}", "$schema",
-      "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool", "driver",
-      "name", "gpu-memprof", "version", GPU_MEMPROF_VERSION, "rules", rules(), "originalUriBaseIds",
-      "SRCROOT", "uri", "file://", root, root[1] ? "/" : "", "results", results);
-  json_dumpf(log, out, JSON_INDENT(1));
+  json_auto_t *log =
+      json_pack("{ss ss s[{s{s{ss ss so}} s{s{ss++}} ss so}]}", "$schema",
+                "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
+                "driver", "name", "gpu-memprof", "version", GPU_MEMPROF_VERSION, "rules", rules(),
+                "originalUriBaseIds", "SRCROOT", "uri", "file://", root, root[1] ? "/" : "",
+                "columnKind", "unicodeCodePoints", "results", results);
+  json_dumpf(log, out, JSON_COMPACT);
   fputc('\n', out);
-  advice_clear(&advice);
+  advice_clear(&sarif.advice);
+  source_positions_free(sarif.positions);
 }
 
 const struct exporter sarif_exporter = {

@@ -48,6 +48,10 @@ static void write_terse(const struct profile *profile, FILE *out) {
     fprintf(out, "Stack for id %" PRIu64 ":\n", context->stack_id);
     for (size_t i = 0; i < context->stack.depth; i++)
       write_frame(out, i, context->stack.frames[i]);
+    if (context->label) {
+      g_autofree char *label = printable(context_name(context));
+      fprintf(out, "    Its label is %s.\n", label);
+    }
     if (!has_accesses(context))
       fputs("    Its accesses were not all measured.\n", out);
     fputc('\n', out);

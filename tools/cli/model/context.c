@@ -206,6 +206,13 @@ const struct frame *context_caller(const struct context *context) {
   return context_user_frame(context, 1);
 }
 
+const char *context_name(const struct context *context) {
+  if (!context->label)
+    return context->variable;
+  g_autofree char *quoted = g_strdup_printf("\"%s\"", context->label);
+  return intern(quoted);
+}
+
 char *context_text(const struct context *context, size_t callers) {
   GString *text = g_string_new(NULL);
   g_autofree char *site = frame_text(context_variable_frame(context));
@@ -216,8 +223,8 @@ char *context_text(const struct context *context, size_t callers) {
     g_autofree char *caller = frame_text(context_user_frame(context, level));
     g_string_append_printf(text, " < %s", caller);
   }
-  if (context->variable)
-    g_string_append_printf(text, " %s", context->variable);
+  if (context_name(context))
+    g_string_append_printf(text, " %s", context_name(context));
   if (context->in_driver)
     g_string_append(text, " (inside the driver)");
   return g_string_free(text, false);

@@ -74,6 +74,8 @@ const struct frame *context_variable_frame(const struct context *context);
 const struct frame *context_user_frame(const struct context *context, size_t level);
 // The user's frame that called the site, or NULL.
 const struct frame *context_caller(const struct context *context);
+// Its label in quotes, or else its variable, or NULL.
+const char *context_name(const struct context *context);
 // A new string with the variable's frame, at most `callers` of the user's frames, and the variable
 // if it is known: "grab a.c:3 < main a.c:9 grid (float[64])".
 char *context_text(const struct context *context, size_t callers);

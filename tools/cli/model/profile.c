@@ -6,13 +6,14 @@
 
 static unsigned context_hash(const void *key) {
   const struct context *context = key;
-  return stack_hash(&context->stack) + context->space + g_direct_hash(context->pool);
+  return stack_hash(&context->stack) + context->space + g_direct_hash(context->pool) +
+         g_direct_hash(context->label);
 }
 
 static int context_equal(const void *left, const void *right) {
   const struct context *a = left, *b = right;
   return a->space == b->space && a->in_driver == b->in_driver && a->pool == b->pool &&
-         stack_equal(&a->stack, &b->stack);
+         a->label == b->label && stack_equal(&a->stack, &b->stack);
 }
 
 static unsigned fault_hash(const void *key) {
@@ -49,6 +50,8 @@ struct profile *profile_new(void) {
   profile->snapshots = NEW_ARRAY(struct snapshot);
   profile->dispatches = NEW_ARRAY(struct dispatch);
   profile->leak_links = NEW_ARRAY(struct prof_leak_link);
+  profile->ranges = NEW_ARRAY(struct named_range);
+  profile->slices = NEW_ARRAY(struct range_slice);
   profile->faults = NEW_ARRAY(struct fault);
   g_array_set_clear_func(profile->snapshots, clear_snapshot);
   g_array_set_clear_func(profile->dispatches, clear_dispatch);
@@ -71,6 +74,8 @@ void profile_free(struct profile *profile) {
   g_array_unref(profile->timeline);
   g_array_unref(profile->snapshots);
   g_array_unref(profile->dispatches);
+  g_array_unref(profile->ranges);
+  g_array_unref(profile->slices);
   g_array_unref(profile->faults);
   g_array_unref(profile->leak_links);
   for (int space = 0; space < PROF_SPACES; space++)
@@ -87,6 +92,7 @@ struct context *profile_intern_context(struct profile *profile, const struct con
                               .space = wanted->space,
                               .in_driver = wanted->in_driver,
                               .pool = wanted->pool,
+                              .label = wanted->label,
                               .stack = stack_copy(&wanted->stack),
                               .stack_id = wanted->stack_id};
   g_ptr_array_add(profile->contexts, context);
@@ -174,11 +180,14 @@ int compare_dispatches(const void *left, const void *right) {
     return COMPARE(a->launch.id, b->launch.id);
   if (a->kernel != b->kernel)
     return strcmp(a->kernel->linkage, b->kernel->linkage);
+  if (a->range_path != b->range_path)
+    return g_strcmp0(a->range_path, b->range_path);
   // Compare the rest, but for the time and the ids, which differ between processes.
   struct prof_dispatch untimed = b->launch;
   untimed.time_ns = a->launch.time_ns;
   untimed.kernel = a->launch.kernel;
   untimed.stack = a->launch.stack;
+  untimed.range = a->launch.range;
   return memcmp(&a->launch, &untimed, sizeof untimed);
 }
 

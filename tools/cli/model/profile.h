@@ -26,10 +26,23 @@ struct peak {
   GArray *buffers; // struct prof_buffer
 };
 
+// All the stretches of work that have one name, inside ranges of the same names.
+struct named_range {
+  const char *name;
+  const char *path; // "step > solve": the names of the ranges around it, and its own.
+  uint64_t count, duration_ns;
+};
+
+struct range_slice {
+  const char *name, *path;
+  uint64_t thread, start_ns, duration_ns;
+};
+
 struct dispatch {
-  struct prof_dispatch launch; // Its `kernel` and `stack` mean nothing here.
+  struct prof_dispatch launch; // Its `kernel`, `stack` and `range` mean nothing here.
   const struct name *kernel;
-  const struct stack *stack; // Interned; NULL if it is not known.
+  const struct stack *stack;      // Interned; NULL if it is not known.
+  const char *label, *range_path; // Of the innermost range at its launch, or NULL.
   bool is_timed;
   uint64_t start_ns, duration_ns;
   struct prof_dispatch_buffer *buffers; // By context, each once.
@@ -52,6 +65,8 @@ struct profile {
   GArray *timeline;    // struct prof_sample
   GArray *snapshots;   // struct snapshot, in order
   GArray *dispatches;  // struct dispatch, by id
+  GArray *ranges;      // struct named_range, each path once
+  GArray *slices;      // struct range_slice; none in a sum
   GArray *faults;      // struct fault
   GArray *leak_links;  // struct prof_leak_link, of blocks that are not suppressed
   struct peak peaks[PROF_SPACES];
@@ -61,7 +76,7 @@ struct profile {
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
 
-// Finds the context with the space, driver flag, pool and stack of `key`, or adds an empty one.
+// Finds the context with the space, driver flag, pool, label and stack of `key`, or adds an empty one.
 struct context *profile_intern_context(struct profile *profile, const struct context *key);
 // Adds the count to an equal fault if there is one, and otherwise stores a copy.
 void profile_add_fault(struct profile *profile, const struct fault *fault);
@@ -82,6 +97,9 @@ void dispatch_add(struct dispatch *sum, const struct dispatch *more);
 
 // Adds `more` to `sum`, and frees it.
 void profile_add(struct profile *sum, struct profile *more);
+
+// Drops the other contexts and all that names them. The timeline stays whole.
+void profile_keep_contexts(struct profile *profile, bool (*is_kept)(const struct context *));
 
 static inline struct context *profile_context(const struct profile *profile, uint64_t id) {
   return profile->contexts->pdata[id - 1];
@@ -112,6 +130,9 @@ struct short_text process_text(const struct process *process);
 // Leaves out pools' sub-blocks, whose traffic is also in the rows of the blocks that hold them.
 struct prof_dispatch_buffer dispatch_total(const struct profile *profile,
                                            const struct dispatch *dispatch);
+// An interned name for people: the kernel's, or for a library's kernel the function that the user
+// called and where, as in "thrust::reduce at a.hip:12". Its label, in quotes, comes first.
+const char *dispatch_name(const struct dispatch *dispatch);
 // "measured", "not instrumented" and so on.
 const char *dispatch_state_text(const struct dispatch *dispatch);
 // A word, and a phrase on why it had that tier. NULL if the profile does not say.

@@ -156,6 +156,24 @@ static void add_leak_links(GArray *sum, const GArray *more, const uint64_t *new_
   g_array_set_size(sum, count);
 }
 
+static void add_ranges(struct profile *sum, const struct profile *more) {
+  g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); // Counted from 1.
+  for (size_t i = 0; i < sum->ranges->len; i++)
+    g_hash_table_insert(numbers, (char *)g_array_index(sum->ranges, struct named_range, i).path,
+                        GSIZE_TO_POINTER(i + 1));
+  EACH (struct named_range, range, more->ranges) {
+    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, range->path));
+    if (!number) {
+      g_array_append_val(sum->ranges, *range);
+      continue;
+    }
+    struct named_range *same = &g_array_index(sum->ranges, struct named_range, number - 1);
+    same->count += range->count;
+    same->duration_ns += range->duration_ns;
+  }
+  g_array_set_size(sum->slices, 0);
+}
+
 void profile_add(struct profile *sum, struct profile *more) {
   g_autofree uint64_t *new_ids = g_new0(uint64_t, more->contexts->len + 1);
   add_contexts(sum, more, new_ids);
@@ -163,6 +181,7 @@ void profile_add(struct profile *sum, struct profile *more) {
   add_marks(sum, more, new_ids);
   add_dispatches(sum, more, new_ids);
   add_peaks(sum, more);
+  add_ranges(sum, more);
   add_leak_links(sum->leak_links, more->leak_links, new_ids);
   EACH (struct fault, fault, more->faults) {
     fault->figures.context = new_ids[fault->figures.context];

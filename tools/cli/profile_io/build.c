@@ -34,14 +34,17 @@ static struct context *context_of(struct builder *builder, struct raw_context *r
   struct context key = {.space = raw->figures.space,
                         .in_driver = raw->figures.flags & PROF_CONTEXT_DRIVER,
                         .pool = raw->pool,
+                        .label = raw->label,
                         .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
                         .stack_id = raw->figures.stack_id};
   raw->context = profile_intern_context(builder->profile, &key);
   return raw->context;
 }
 
+// If all the blocks of a stack got one label, what came before that belongs to it too.
 static uint64_t model_id(struct builder *builder, uint64_t raw_id) {
-  return context_of(builder, by_id(builder->records->contexts_by_id, raw_id))->id;
+  struct raw_context *raw = by_id(builder->records->contexts_by_id, raw_id);
+  return context_of(builder, !raw->context && raw->label_count == 1 ? raw->labelled : raw)->id;
 }
 
 static void read_fields(record_ref record, void *fields, size_t bytes) {
@@ -114,7 +117,9 @@ static void add_snapshot(struct builder *builder, struct prof_view *view) {
     struct prof_live live;
     prof_read_row(view, &live, sizeof live);
     struct raw_context *raw = by_id(builder->records->contexts_by_id, live.context);
-    struct prof_live change = {context_of(builder, raw)->id, live.blocks - raw->live.blocks,
+    if (!raw->context && raw->label_count > 1) // It was seen just before it got its label.
+      continue;
+    struct prof_live change = {model_id(builder, live.context), live.blocks - raw->live.blocks,
                                live.bytes - raw->live.bytes};
     raw->live = live;
     g_array_append_val(snapshot.changes, change);
@@ -153,6 +158,9 @@ static void add_dispatch(struct builder *builder, struct prof_view *view) {
   prof_read_fields(view, &dispatch.launch, sizeof dispatch.launch);
   dispatch.kernel = by_id(builder->records->kernels_by_id, dispatch.launch.kernel);
   dispatch.stack = launch_stack(builder, dispatch.launch.stack);
+  const struct named_range *range = records_range(builder->records, dispatch.launch.range);
+  dispatch.label = range ? range->name : NULL;
+  dispatch.range_path = range ? range->path : NULL;
   for (size_t i = 0; i < view->row_count; i++) {
     prof_read_row(view, &dispatch.buffers[i], sizeof *dispatch.buffers);
     dispatch.buffers[i].context = model_id(builder, dispatch.buffers[i].context);
@@ -207,12 +215,23 @@ static void add_leak_links(struct builder *builder, struct prof_view *view) {
   }
 }
 
+static void add_slice(struct builder *builder, const struct prof_view *view) {
+  struct prof_range_slice record;
+  prof_read_fields(view, &record, sizeof record);
+  const struct named_range *range = records_range(builder->records, record.range);
+  struct range_slice slice = {range->name, range->path, record.thread, record.start_ns,
+                              record.duration_ns};
+  g_array_append_val(builder->profile->slices, slice);
+}
+
 static void add_history(struct builder *builder, record_ref record) {
   struct prof_view view = record_view(record);
   if (view.type == PROF_NOTE)
     profile_add_note(builder->profile, view.strings[0]);
   else if (view.type == PROF_LEAK_LINKS)
     add_leak_links(builder, &view);
+  else if (view.type == PROF_RANGE_SLICE)
+    add_slice(builder, &view);
   else if (view.type == PROF_TIMELINE)
     add_samples(builder, &view);
   else if (view.type == PROF_SNAPSHOT)
@@ -269,6 +288,7 @@ struct profile *build_profile(struct records *records) {
   struct builder builder = {records, profile_new(), frames, times};
   struct profile *profile = builder.profile;
   g_array_append_vals(profile->processes, records->processes->data, records->processes->len);
+  g_array_append_vals(profile->ranges, records->ranges->data, records->ranges->len);
   EACH_POINTER (struct raw_context, raw, records->contexts)
     add_context(&builder, raw);
   EACH_POINTER (const uint8_t, record, records->history)

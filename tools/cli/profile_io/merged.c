@@ -12,7 +12,7 @@ struct writer {
   FILE *out;
   GByteArray *bytes;
   GArray *callers; // struct prof_frame
-  struct numbering frames, kernels, launch_stacks;
+  struct numbering frames, kernels, launch_stacks, range_paths;
 };
 
 static void put(struct writer *writer, struct prof_record record) {
@@ -53,11 +53,13 @@ static void put_context_record(struct writer *writer, uint64_t type, const struc
 
 static void put_context(struct writer *writer, const struct context *context) {
   struct prof_context fields = {context->id, context->space,
-                                context->in_driver ? PROF_CONTEXT_DRIVER : 0, context->stack_id};
+                                context->in_driver ? PROF_CONTEXT_DRIVER : 0,
+                                .stack_id = context->stack_id};
   put_frames(writer, &context->stack, 1);
-  put(writer, (struct prof_record){
-                  PROF_CONTEXT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_frame, writer->callers),
-                  .strings = {context->stack.frames[0]->function->linkage, context->pool}});
+  put(writer,
+      (struct prof_record){
+          PROF_CONTEXT, PROF_FIELDS(fields), ARRAY_ROWS(struct prof_frame, writer->callers),
+          .strings = {context->stack.frames[0]->function->linkage, context->pool, context->label}});
   put_context_record(writer, PROF_TOTALS, context, &context->totals, sizeof context->totals);
   struct prof_summary summary = context->summary;
   summary.flags |= context->backs_pool ? PROF_BACKS_POOL : 0;
@@ -119,12 +121,31 @@ static void put_dispatch(struct writer *writer, const struct dispatch *dispatch)
   if (fields.kernel > known)
     put(writer, (struct prof_record){PROF_KERNEL, PROF_FIELDS(fields.kernel),
                                      .strings = {dispatch->kernel->linkage}});
+  fields.range = dispatch->range_path ? number_of(&writer->range_paths, dispatch->range_path) : 0;
   fields.stack = dispatch->stack ? put_launch_stack(writer, dispatch->stack) : 0;
   put(writer, (struct prof_record){PROF_DISPATCH, PROF_FIELDS(fields),
                                    PROF_ROWS(dispatch->buffers, dispatch->buffer_count)});
   struct prof_dispatch_time time = {fields.id, dispatch->start_ns, dispatch->duration_ns};
   if (dispatch->is_timed)
     put(writer, (struct prof_record){PROF_DISPATCH_TIMES, PROF_ROWS(&time, 1)});
+}
+
+static void put_ranges(struct writer *writer, const struct profile *profile) {
+  EACH (struct named_range, range, profile->ranges) {
+    size_t known = writer->range_paths.items->len;
+    struct prof_named_range fields = {.id = number_of(&writer->range_paths, range->path)};
+    struct prof_range_totals totals = {fields.id, range->count, range->duration_ns};
+    if (fields.id <= known)
+      continue;
+    put(writer, (struct prof_record){PROF_NAMED_RANGE, PROF_FIELDS(fields),
+                                     .strings = {range->name, range->path}});
+    put(writer, (struct prof_record){PROF_RANGE_TOTALS, PROF_FIELDS(totals)});
+  }
+  EACH (struct range_slice, slice, profile->slices) {
+    struct prof_range_slice fields = {number_of(&writer->range_paths, slice->path), slice->thread,
+                                      slice->start_ns, slice->duration_ns};
+    put(writer, (struct prof_record){PROF_RANGE_SLICE, PROF_FIELDS(fields)});
+  }
 }
 
 static void put_history(struct writer *writer, const struct profile *profile) {
@@ -156,6 +177,7 @@ void write_merged(const struct profile *profile, FILE *out) {
                           NEW_ARRAY(struct prof_frame),
                           numbering_new(),
                           numbering_new(),
+                          numbering_new(),
                           numbering_new()};
   uint8_t header[PROF_HEADER_BYTES];
   prof_encode_header(header);
@@ -166,11 +188,13 @@ void write_merged(const struct profile *profile, FILE *out) {
                              .strings = {process->host, process->command, process->executable}});
   EACH_POINTER (struct context, context, profile->contexts)
     put_context(&writer, context);
+  put_ranges(&writer, profile);
   put_history(&writer, profile);
   put(&writer, (struct prof_record){.type = PROF_STATUS});
   g_byte_array_unref(writer.bytes);
   g_array_unref(writer.callers);
   numbering_clear(&writer.frames);
   numbering_clear(&writer.kernels);
+  numbering_clear(&writer.range_paths);
   numbering_clear(&writer.launch_stacks);
 }

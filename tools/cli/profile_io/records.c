@@ -2,6 +2,7 @@
 #include "profile_io/records.h"
 
 #include <math.h>
+#include <string.h>
 
 static void free_context(void *data) {
   g_free(((struct raw_context *)data)->callers);
@@ -28,6 +29,7 @@ struct records *records_new(struct symbolizer *symbolizer) {
       .contexts = g_ptr_array_new_with_free_func(free_context),
       .faults = g_ptr_array_new_with_free_func(free_fault),
       .history = g_ptr_array_new(),
+      .ranges = NEW_ARRAY(struct named_range),
       .contexts_by_id = g_hash_table_new(NULL, NULL),
       .faults_by_id = g_hash_table_new(NULL, NULL),
       .modules_by_id = g_hash_table_new(NULL, NULL),
@@ -45,6 +47,7 @@ void records_free(struct records *records) {
   g_ptr_array_unref(records->contexts);
   g_ptr_array_unref(records->faults);
   g_ptr_array_unref(records->history);
+  g_array_unref(records->ranges);
   g_hash_table_unref(records->contexts_by_id);
   g_hash_table_unref(records->faults_by_id);
   g_hash_table_unref(records->modules_by_id);
@@ -165,12 +168,23 @@ static const struct stack **read_callers(struct records *records, struct prof_vi
   return callers;
 }
 
+static void share_stack(struct raw_context *raw, struct raw_context *unlabelled) {
+  g_free(raw->callers);
+  raw->callers = g_memdup2(unlabelled->callers, unlabelled->caller_count * sizeof(void *));
+  raw->caller_count = unlabelled->caller_count;
+  raw->pool = unlabelled->pool;
+  unlabelled->labelled = raw;
+  unlabelled->label_count++;
+}
+
 static bool add_context(struct records *records, struct prof_view *view) {
   struct prof_context figures;
   prof_read_fields(view, &figures, sizeof figures);
   if (!figures.id || figures.space >= PROF_SPACES || by_id(records->contexts_by_id, figures.id))
     return false;
-  const struct stack **callers = read_callers(records, view);
+  struct raw_context *unlabelled = by_id(records->contexts_by_id, figures.unlabelled);
+  const struct stack **callers =
+      unlabelled || !figures.unlabelled ? read_callers(records, view) : NULL;
   if (!callers)
     return false;
   struct raw_context *raw = g_malloc0(sizeof *raw + context_part_count * sizeof *raw->parts);
@@ -179,6 +193,9 @@ static bool add_context(struct records *records, struct prof_view *view) {
   raw->pool = intern(view->strings[1]);
   raw->callers = callers;
   raw->caller_count = view->row_count;
+  raw->label = *view->strings[2] ? intern(view->strings[2]) : NULL;
+  if (unlabelled)
+    share_stack(raw, unlabelled);
   g_ptr_array_add(records->contexts, raw);
   put(records->contexts_by_id, figures.id, raw);
   return true;
@@ -212,6 +229,44 @@ static bool add_launch_stack(struct records *records, struct prof_view *view) {
                                  .caller_count = view->row_count};
   put(records->launch_stacks_by_id, first_field(view), g_memdup2(&raw, sizeof raw));
   return true;
+}
+
+struct named_range *records_range(const struct records *records, uint64_t id) {
+  return id - 1 < records->ranges->len ? &g_array_index(records->ranges, struct named_range, id - 1)
+                                       : NULL;
+}
+
+// The path of a deep range keeps only its end, or a recursion would take quadratic room.
+static const char *range_path(const struct named_range *outer, const char *name) {
+  enum { KEPT_BYTES = 1000 };
+  if (!outer)
+    return name;
+  size_t length = strlen(outer->path);
+  g_autofree char *path =
+      length > KEPT_BYTES ? g_strconcat("...", outer->path + length - KEPT_BYTES, " > ", name, NULL)
+                          : g_strconcat(outer->path, " > ", name, NULL);
+  return intern(path);
+}
+
+static bool add_range(struct records *records, const struct prof_view *view) {
+  struct prof_named_range record;
+  prof_read_fields(view, &record, sizeof record);
+  struct named_range range = {.name = intern(view->strings[0])};
+  range.path = *view->strings[1] ? intern(view->strings[1])
+                                 : range_path(records_range(records, record.outer), range.name);
+  if (record.id != records->ranges->len + 1)
+    return false;
+  g_array_append_val(records->ranges, range);
+  return true;
+}
+
+static bool add_range_totals(struct records *records, const struct prof_view *view) {
+  struct prof_range_totals totals;
+  prof_read_fields(view, &totals, sizeof totals);
+  struct named_range *range = records_range(records, totals.range);
+  if (range)
+    *range = (struct named_range){range->name, range->path, totals.count, totals.duration_ns};
+  return range;
 }
 
 static bool is_valid_rate(const struct prof_growth *rate) {
@@ -298,6 +353,8 @@ static bool is_valid_history(const struct records *records, struct prof_view *vi
     return names_known_contexts(records, view);
   case PROF_MARK_BUFFERS:
     return has_valid_buffers(records, view);
+  case PROF_RANGE_SLICE:
+    return records_range(records, first_field(view));
   case PROF_LEAK_LINKS:
     return has_valid_links(records, view);
   case PROF_DISPATCH:
@@ -326,6 +383,10 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     return add_fault(records, view);
   case PROF_LAUNCH_STACK:
     return add_launch_stack(records, view);
+  case PROF_NAMED_RANGE:
+    return add_range(records, view);
+  case PROF_RANGE_TOTALS:
+    return add_range_totals(records, view);
   case PROF_KERNEL:
     put(records->kernels_by_id, first_field(view), intern_name(view->strings[0]));
     return true;
@@ -335,6 +396,7 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     records->peaks[first_field(view)] = record;
     return true;
   case PROF_NOTE:
+  case PROF_RANGE_SLICE:
   case PROF_LEAK_LINKS:
   case PROF_TIMELINE:
   case PROF_SNAPSHOT:

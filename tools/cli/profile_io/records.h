@@ -14,7 +14,9 @@ typedef const uint8_t *record_ref;
 struct raw_context {
   struct prof_context figures;
   const struct name *api;
-  const char *pool;
+  const char *pool, *label;
+  struct raw_context *labelled; // One of the contexts that share its stack, and how many do.
+  size_t label_count;
   const struct stack **callers;
   size_t caller_count;
   record_ref totals, summary;
@@ -50,6 +52,7 @@ struct records {
   record_ref peaks[PROF_SPACES];
   GHashTable *contexts_by_id, *faults_by_id, *modules_by_id, *frames_by_id, *kernels_by_id;
   GHashTable *launch_stacks_by_id;
+  GArray *ranges; // struct named_range, by id less 1.
 };
 
 struct records *records_new(struct symbolizer *symbolizer);
@@ -57,6 +60,9 @@ void records_free(struct records *records);
 
 // Returns false, and keeps nothing of it, if the record makes no sense after the earlier ones.
 bool records_add(struct records *records, record_ref record, struct prof_view *view);
+
+// NULL for an id that is not known.
+struct named_range *records_range(const struct records *records, uint64_t id);
 
 struct prof_view record_view(record_ref record);
 

@@ -143,6 +143,31 @@ static void print_hot_and_cold(const struct profile *profile) {
   print_access_table("Cold: under one access for each 64 bytes", cold);
 }
 
+static int longer_first(const void *a, const void *b) {
+  return COMPARE(((const struct named_range *)b)->duration_ns,
+                 ((const struct named_range *)a)->duration_ns);
+}
+
+static void print_ranges(const struct profile *profile) {
+  enum { PATH_WIDTH = 100 };
+  if (!profile->ranges->len)
+    return;
+  g_autoptr(GArray) ranges = g_array_copy(profile->ranges);
+  g_array_sort(ranges, longer_first);
+  size_t limit = row_limit(DEFAULT_HOLDERS);
+  struct table *table = table_new(">times|>in all|range");
+  for (size_t i = 0; i < MIN(ranges->len, limit); i++) {
+    const struct named_range *range = &g_array_index(ranges, struct named_range, i);
+    g_autofree char *path = shortened(range->path, PATH_WIDTH);
+    table_text(table, grouped(range->count));
+    table_text(table, human_duration(range->duration_ns));
+    table_cell(table, "%s", path);
+  }
+  print(BOLD, "\nRanges\n");
+  table_print(table);
+  print_omitted(ranges->len, limit, "range");
+}
+
 static void print_leak_line(const struct profile *profile) {
   if (!has_leak_scan(profile)) {
     print(PLAIN, "not scanned: %s\n", no_scan_reason(profile));
@@ -249,6 +274,7 @@ void print_overview(const struct profile *profile) {
   for (int space = 0; space < PROF_SPACES; space++)
     print_holders(profile, sites, space);
   print_hot_and_cold(profile);
+  print_ranges(profile);
   print(BOLD, "\nLeaks:    ");
   print_leak_line(profile);
   print_growth_line(profile);

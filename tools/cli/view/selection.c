@@ -13,12 +13,8 @@ const GOptionEntry selection_options[] = {
     {"space", 0, 0, G_OPTION_ARG_FILENAME, &space,
      "Only host, device, managed, pinned, pool, opencl or mapped memory.", "SPACE"},
     {"match", 0, 0, G_OPTION_ARG_FILENAME, &match,
-     "Only stacks with TEXT in a function, a library, or a FILE:LINE.", "TEXT"},
+     "Only stacks with TEXT in their label, a function, a library, or a FILE:LINE.", "TEXT"},
     {"top", 'n', 0, G_OPTION_ARG_INT, &top, "Show N rows of each list; 0 shows all.", "N"},
-    {0},
-};
-
-const GOptionEntry stack_options[] = {
     {"full-stacks", 0, 0, G_OPTION_ARG_NONE, &full_stacks,
      "Show every frame, with whole names and paths.", NULL},
     {0},
@@ -48,7 +44,7 @@ static bool frame_matches(const struct frame *frame) {
 bool is_selected(const struct context *context) {
   if (space && context->space != selected_space())
     return false;
-  if (!match)
+  if (!match || (context->label && strstr(context->label, match)))
     return true;
   for (size_t i = 0; i < context->stack.depth; i++)
     if (frame_matches(context->stack.frames[i]))

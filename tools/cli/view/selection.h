@@ -3,8 +3,7 @@
 
 #include "analysis/measures.h"
 
-extern const GOptionEntry selection_options[]; // --space, --match and --top
-extern const GOptionEntry stack_options[];     // --full-stacks
+extern const GOptionEntry selection_options[]; // --space, --match, --top and --full-stacks
 
 bool has_filter(void);
 bool is_selected(const struct context *context);

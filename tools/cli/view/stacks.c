@@ -68,7 +68,44 @@ struct short_text space_text(const struct context *context) {
   return short_text("%s%s%s", space_names[context->space], *pool ? " " : "", pool);
 }
 
+void print_context_stack(const struct context *context, int indent) {
+  if (context->label)
+    print(BOLD, "%*s%s\n", indent, "", context_name(context));
+  print_stack(&context->stack, indent);
+}
+
+// First the user's callers, then the columns of the user's frames, then the library's frames.
+static char *site_detail(const void *subject, size_t level) {
+  enum { MOST_FRAMES = 64 };
+  const struct context *context = subject;
+  size_t round = level / MOST_FRAMES, index = level % MOST_FRAMES;
+  if (round > 2)
+    return level == 3 * MOST_FRAMES ? g_strdup_printf(" (context %" PRIu64 ")", context->id) : NULL;
+  const struct frame *frame = context_user_frame(context, index);
+  if (round == 2)
+    frame = index < context->stack.depth ? context->stack.frames[index] : NULL;
+  if (!frame)
+    return g_strdup("");
+  g_autofree char *text = frame_text(frame);
+  if (round == 0)
+    return g_strdup_printf(" < %s%s", index > 1 ? "... " : "", text);
+  if (round == 1)
+    return g_strdup_printf(" (column %u of line %u)", frame->column, frame->line);
+  return g_strdup_printf(" (in %s)", text);
+}
+
+static char *whole_stack_text(const struct context *context) {
+  GString *text = g_string_new(context_name(context));
+  for (size_t i = 0; i < context->stack.depth; i++) {
+    g_autofree char *frame = frame_text(context->stack.frames[i]);
+    g_string_append_printf(text, "%s%s", i ? " < " : " ", frame);
+  }
+  return g_strchug(g_string_free(text, false));
+}
+
 void table_site(struct table *table, const struct context *context, size_t callers) {
-  g_autofree char *text = context_text(context, callers);
+  g_autofree char *text =
+      wants_full_stacks() ? whole_stack_text(context) : context_text(context, callers);
   table_cell(table, "%s", text);
+  table_distinguish(table, context, context->space, site_detail);
 }

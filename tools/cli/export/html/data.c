@@ -46,7 +46,7 @@ static json_t *extras_of(struct page *page, const struct profile *profile,
   const struct prof_totals *totals = &context->totals;
   json_t *extras = json_object();
   put_text(extras, "pool", context->pool);
-  put_text(extras, "variable", context->variable);
+  put_text(extras, "variable", context_name(context));
   if (context_variable_frame(context) != context_site(context)) {
     json_object_set_new(extras, "home", frame_index(page, context_variable_frame(context)));
     want_excerpt(page, context_variable_frame(context));
@@ -157,7 +157,7 @@ static void write_summary(struct json_stream *stream, const struct profile *prof
   stream_end_array(stream);
   write_processes_and_notes(stream, profile);
   struct leak_totals leaks = leak_totals(profile);
-  if (has_leak_scan(profile))
+  if (has_leak_scan(profile) && profile_sees_host_heap(profile))
     stream_member(stream, "leaks", json_of_leaks(&leaks));
   struct growth growth = find_growth(profile);
   if (growth.measured)

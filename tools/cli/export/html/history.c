@@ -81,7 +81,7 @@ void write_page_history(struct json_stream *stream, const struct profile *profil
   for (size_t i = 0; i < profile->dispatches->len; i += stride_for(profile->dispatches->len)) {
     const struct dispatch *dispatch = &g_array_index(profile->dispatches, struct dispatch, i);
     stream_element(stream, json_pack("[o o s]", json_count(dispatch->launch.time_ns),
-                                     json_count(dispatch->launch.id), dispatch->kernel->brief));
+                                     json_count(dispatch->launch.id), dispatch_name(dispatch)));
   }
   stream_end_array(stream);
 }

@@ -1,0 +1,95 @@
+// Takes a block out of one context's figures and puts it into another's.
+#include "stats/relabel.h"
+
+#include "base/atomic_list.h"
+#include "format/mib.h"
+
+#include <string.h>
+
+static void move_share_of_peak(struct context_stats *from, struct context_stats *to,
+                               struct moved_block block) {
+  enum prof_space space = from->context->space;
+  // If nothing has changed since the peak, the live figures are those at it; see context_stats.
+  bool is_unchanged = from->peak_number != space_peaks[space].number;
+  bool is_saved = !is_unchanged && from->blocks_at_peak &&
+                  from->bytes_at_peak >= block.live_bytes &&
+                  block.born_ms <= space_peaks[space].time_ns / NS_PER_MS;
+  stats_before_change(to, space);
+  if (is_unchanged || is_saved) {
+    to->blocks_at_peak++;
+    to->bytes_at_peak += block.live_bytes;
+  }
+  if (is_saved) {
+    from->blocks_at_peak--;
+    from->bytes_at_peak -= block.live_bytes;
+  }
+  if (!from->has_changed)
+    stats_note_change(from);
+}
+
+static void move_transfers(struct transfers *from, struct transfers *to) {
+  prof_traffic_add(&to->device, &from->device);
+  to->copied_in += from->copied_in;
+  to->copied_out += from->copied_out;
+  to->freed_device_accesses += from->freed_device_accesses;
+  *from = (struct transfers){0};
+}
+
+static void move_details(struct context *from, struct context *to) {
+  if (!from->details)
+    return;
+  if (!to->moved_detail) {
+    to->moved_detail = internal_alloc(sizeof *to->moved_detail);
+    if (!to->moved_detail)
+      return;
+    ATOMIC_LIST_PUSH(&to->details, to->moved_detail, next);
+  }
+  for (struct access_detail *detail = from->details; detail; detail = detail->next) {
+    prof_traffic_add(&to->moved_detail->traffic, &detail->traffic);
+    for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
+      to->moved_detail->heat[bin] += detail->heat[bin];
+    memset(detail, 0, offsetof(struct access_detail, next));
+  }
+}
+
+// Reads, writes and copies are summed by context, so they can follow only a context's only block.
+static void move_traffic(const struct context_stats *stats, struct context *to) {
+  struct context *from = stats->context;
+  if (stats->allocs == 1 && from->first_stats == stats && !stats->next) {
+    if (from->transfers)
+      move_transfers(from->transfers, to->transfers);
+    move_details(from, to);
+  } else if (from->transfers || from->details) {
+    uint32_t unknown = from->transfers ? PROF_NO_DEVICE_COUNTS | PROF_HOST_COPIED : PROF_ESCAPED;
+    from->flags |= unknown;
+    to->flags |= unknown;
+  }
+}
+
+struct context_stats *stats_relabel(struct context_stats *from, const char *label,
+                                    struct moved_block block) {
+  struct context *context = context_with_label(from->context, label);
+  if (context && from->context->transfers && !context->transfers)
+    context->transfers = internal_alloc(sizeof *context->transfers);
+  bool has_room = context && (context->transfers || !from->context->transfers);
+  struct context_stats *to = has_room ? stats_of_context(from->shard, context) : NULL;
+  if (!to || to == from)
+    return from;
+  context->flags |= from->context->flags;
+  if (block.was_used)
+    move_traffic(from, context);
+  move_share_of_peak(from, to, block);
+  to->first_alloc_ms = min_u64(to->first_alloc_ms, block.born_ms);
+  from->context->written_accesses = 0;
+  from->allocs--;
+  from->bytes_allocated -= block.bytes;
+  from->live_blocks--;
+  from->live_bytes -= block.live_bytes;
+  exact_peak_subtract(&from->context->live, &from->allowance, block.live_bytes);
+  to->allocs++;
+  to->bytes_allocated += block.bytes;
+  to->live_blocks++;
+  to->live_bytes += block.live_bytes;
+  exact_peak_add(&context->live, &to->allowance, block.live_bytes);
+  return to;
+}
