@@ -14,7 +14,8 @@ from pathlib import Path
 
 SUFFIXES = (".c", ".cpp", ".hip", ".cu")
 INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape",
-            "/usr/include/eigen3", "/usr/lib/x86_64-linux-gnu/openmpi/include"]
+            "/usr/include/eigen3", "/usr/include/trilinos",
+            "/usr/lib/x86_64-linux-gnu/openmpi/include"]
 # Following each call into LLVM's and the C++ library's templates takes ten times as long.
 SHALLOW = [f"--extra-arg={word}"
            for word in ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow")]

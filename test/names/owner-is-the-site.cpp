@@ -5,8 +5,8 @@
 
 __attribute__((noinline)) std::vector<int> make(int count) {
   std::vector<int> numbers;
-  for (int i = 0; i < count; i++)
-    numbers.push_back(i); // CHECK: make owner-is-the-site.cpp:[[#@LINE]] {{.*}}numbers
+  while (count--)
+    numbers.push_back(count); // CHECK: make owner-is-the-site.cpp:[[#@LINE]] {{.*}}numbers
   return numbers;
 }
 
