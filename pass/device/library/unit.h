@@ -25,18 +25,21 @@ INLINE bool line_holds(GLOBAL const struct gpu_unit_line *line, uint64_t address
   return address - line->start < line->bytes;
 }
 
+// Other waves may run during the atomics that empty the line, and change it. So it is refilled
+// first, with a count of 1 for the access at `address`.
 static NOINLINE void fill_line(SLOT slot, GLOBAL struct gpu_unit_line *line, uint64_t address,
                                uint64_t site) {
-  if (this_lane() == first_lane(lanes_now()))
-    add_to_entry(slot, line->entry.key, line->entry.count);
+  struct gpu_entry old = line->entry;
   struct segment segment = find_segment(slot, address);
   line->start = segment.start;
   line->bytes = segment.end - segment.start;
   line->entry.key = key_of(segment.number, site);
-  line->entry.count = 0;
+  line->entry.count = 1;
+  if (this_lane() == first_lane(lanes_now()))
+    add_to_entry(slot, old.key, old.count);
 }
 
-// One turn for each segment that lanes touch.
+// A turn or two for each segment that lanes touch.
 NOINLINE void ENTRY(unit_add)(SLOT slot, uint64_t address, uint64_t site, bool happens) {
   uint32_t mask = header(slot)->line_mask;
   GLOBAL struct gpu_unit_line *line = part_of(slot, header(slot)->lines_offset);
@@ -45,10 +48,12 @@ NOINLINE void ENTRY(unit_add)(SLOT slot, uint64_t address, uint64_t site, bool h
   while (pending) {
     uint32_t leader = first_lane(pending);
     uint64_t first = lane_read_64(lanes, address, leader);
-    if (!line_holds(line, first) || gpu_key_bits(line->entry.key, 0, GPU_KEY_STRIPE) != site)
+    if (!line_holds(line, first) || gpu_key_bits(line->entry.key, 0, GPU_KEY_STRIPE) != site) {
       fill_line(slot, line, first, site);
-    // No line holds the very last address, so the leader is not asked.
-    uint64_t served = (pending & lanes_where(lanes, line_holds(line, address))) | 1ull << leader;
+      pending &= pending - 1;
+      continue;
+    }
+    uint64_t served = pending & lanes_where(lanes, line_holds(line, address));
     line->entry.count += __builtin_popcountll(served);
     pending &= ~served;
   }
