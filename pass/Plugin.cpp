@@ -3,6 +3,7 @@
 #include "Mode.h"
 #include "device/Passes.h"
 #include "host/Passes.h"
+#include "paths/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -23,6 +24,11 @@ static cl::opt<bool> AtLink("gpu-memprof-at-link",
 static cl::opt<std::string> Directory("gpu-memprof-directory",
                                       cl::desc("Where the program writes its profiles"));
 
+static cl::opt<std::string> HintFile("gpu-memprof-use", cl::desc("A hint profile to follow"));
+
+static cl::opt<std::string> PlacementFile("gpu-memprof-place",
+                                          cl::desc("A placement file to follow"));
+
 static cl::opt<device::Flush>
     Flushing("gpu-memprof-flush", cl::init(device::Flush::Wave),
              cl::desc("How a kernel's counts leave its registers"),
@@ -38,6 +44,8 @@ static void registerPasses(PassBuilder &Builder) {
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
         Passes.addPass(device::CountPass({CountingMode, Flushing}));
+        Passes.addPass(paths::FollowPass(paths::Purpose::Hints, HintFile));
+        Passes.addPass(paths::FollowPass(paths::Purpose::Placement, PlacementFile));
         // LTO leaves -O0 code as it is, and at -O0 it runs no plugin.
         if (!AtLink || Level == OptimizationLevel::O0)
           Passes.addPass(host::CountPass());

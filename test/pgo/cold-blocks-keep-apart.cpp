@@ -1,23 +1,31 @@
 // The fallback allocator gives cold blocks pages of their own, though 1,000 hot and 1,000 cold ones
-// are made in turn. At 64 bytes each, the cold ones fill 64,000 / 4,096 = 16 pages. It leaves
-// everything to a program that has its own operator new.
+// are made in turn. At 64 bytes each, the cold ones fill 64,000 / 4,096 = 16 pages. A program
+// with its own operator new sees all 2,000.
 // DEFINE: %{build} = %clangxx -std=c++17 %s %lib_dir/libgpu-memprof-hot-cold.so -Wl,-rpath,%lib_dir -o %t
 // RUN: %{build} && %t | FileCheck %s
+// OWN: own calls: 2000
 // CHECK: cold pages: 16, shared with hot blocks: 0
 // CHECK: reused: 1, aligned: 1, too large: 1
 // RUN: %{build} -DOWN_NEW && %t | FileCheck %s --check-prefix=OWN
-// OWN: shared with hot blocks: {{[1-9]}}
+// RUN: %clangxx -std=c++17 -DOWN_NEW %s -Wl,--whole-archive %lib_dir/libgpu-memprof-hot-cold-new.a \
+// RUN:   %lib_dir/libgpu-memprof-hot-cold-malloc.a -Wl,--no-whole-archive -ljemalloc -o %t
+// RUN: %t | FileCheck %s --check-prefixes=OWN,CHECK
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
 
+void operator delete(void *, size_t) noexcept;
+
 enum class __hot_cold_t : unsigned char { cold = 1, not_cold = 128 };
 void *operator new(size_t, __hot_cold_t);
 void *operator new(size_t, std::align_val_t, __hot_cold_t);
 
+static int own_calls;
+
 #ifdef OWN_NEW
 void *operator new(size_t bytes) {
+  own_calls += bytes == 64;
   void *block = malloc(bytes);
   return block ? block : throw std::bad_alloc();
 }
@@ -39,10 +47,11 @@ int main() {
     for (void *block : hot)
       shared += page(block) == page(cold[i]);
   }
+  printf("own calls: %d\n", own_calls);
   printf("cold pages: %d, shared with hot blocks: %d\n", pages, shared);
 
   auto freed = reinterpret_cast<uintptr_t>(cold[7]);
-  operator delete(cold[7]);
+  operator delete(cold[7], 64);
   operator delete(hot[7]);
   bool reused = reinterpret_cast<uintptr_t>(operator new(60, __hot_cold_t::cold)) == freed;
   bool aligned = true, throws = false;

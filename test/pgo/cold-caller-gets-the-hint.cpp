@@ -1,6 +1,6 @@
 // One `new` in a helper serves two callers, and each run takes only one of them. The block of 4,000
 // bytes is never touched and lives 50 ms or more, so it is cold by a threshold of 10 ms. The block
-// of 100 bytes has 100,000 accesses. Only both profiles together make the compiler clone the helper.
+// of 100 bytes has 100,000 accesses. Only both profiles together tell the callers apart.
 // RUN: %clangxx_memprof -O2 %s -o %t
 // RUN: gpu-memprof run -o %t.cold.prof -- %t cold && gpu-memprof run -o %t.hot.prof -- %t hot
 // DEFINE: %{export} = gpu-memprof export --format pgo %t.cold.prof %t.hot.prof
@@ -12,6 +12,7 @@
 // RUN:   -Wl,-mllvm,-enable-memprof-context-disambiguation,-mllvm,-supports-hot-cold-new,-mllvm,-optimize-hot-cold-new
 // RUN: %t.stock cold hot | %check_hints
 // DEFINE: %{use} = gpu-memprof-clang++ -O2 -fgpu-memprof-use=%t.hints %s %t.allocator.o -o %t.ours
+// RUN: %{use} && %t.ours cold hot | %check_hints
 // RUN: %{use} -flto=thin && %t.ours cold hot | %check_hints
 // RUN: %{use} -flto && %t.ours cold hot | %check_hints
 // CHECK: 4000 bytes: hint 1{{$}}
@@ -29,6 +30,10 @@
 // RUN:   llvm-profdata show --memory %t.merged | grep -v '^#' | sort >%t.theirs && \
 // RUN:   llvm-profdata show --memory %t.hints | grep -v '^#' | sort >%t.shown && \
 // RUN:   grep AllocCount %t.shown && diff %t.theirs %t.shown %}
+//
+// Such a profile has no call paths, so LLVM's pass takes it.
+// RUN: %if !llvm-19 %{ cp %t.merged %t.hints && %{use} -flto=thin 2>&1 | grep "LLVM's kind of profile" && \
+// RUN:   %t.ours cold hot | %check_hints && %{use} -flto && %t.ours cold hot | %check_hints %}
 // YAML: { Function: _Z6helperm, LineOffset: 1, Column: 10, IsInlineFrame: false }
 #include <unistd.h>
 

@@ -1,10 +1,12 @@
-// -fgpu-memprof-use: has the optimiser hint cold calls of operator new, and links an allocator for
-// the hints. With LTO the hints are placed in the linker, after it has cloned the callers.
+// -fgpu-memprof-use: has cold allocations hinted, and links an allocator for the hints. Our plugin
+// follows the call paths of our own profiles. One from llvm-profdata has none, and goes to LLVM's pass.
 #include "llvm_version.h"
 #include "mapped.h"
+#include "path_report.h"
 #include "steps.h"
 #include "toolchain.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +25,23 @@ static void check_hint_profile(const char *path) {
          path);
 }
 
-static void add_compile_flags(const struct request *request, struct additions *out) {
+static struct path_reader paths_of(const struct request *request) {
+  struct mapped_file file = map_file(request->hint_profile);
+  return path_reader_of_hints(file.data ? file.data : "", file.size);
+}
+
+static bool has_paths(const struct request *request) {
+  struct path_reader reader = paths_of(request);
+  return reader.rest.start < reader.rest.end;
+}
+
+// With LTO, LLVM places the hints in the linker, after it has cloned the callers.
+static void add_llvm_hint_flags(const struct request *request, struct additions *out) {
+  if (links(request) && link_with_lld_for_lto(request, out))
+    ARGS_ADD(&out->overrides, "-Wl,-mllvm,-enable-memprof-context-disambiguation",
+             "-Wl,-mllvm,-supports-hot-cold-new", "-Wl,-mllvm,-optimize-hot-cold-new");
+  if (!compiles(request))
+    return;
   add_line_tables(request, out);
   add_host_flag(request, &out->overrides,
                 formatted("-fmemory-profile-use=%s", request->hint_profile));
@@ -34,48 +52,110 @@ static void add_compile_flags(const struct request *request, struct additions *o
     add_llvm_option(&out->overrides, "-memprof-ambiguous-attributes=false");
 }
 
-static bool links_cxx(const struct request *request) {
+static bool links_shared_cxx(const struct request *request) {
   bool found = request->is_cxx;
   for (size_t i = 0; i < request->libraries.count; ++i)
     found |= IS_ONE_OF(request->libraries.items[i], "stdc++", "c++");
-  return found;
+  return found && !request->has_static_cxx_library;
 }
 
-static void add_link_flags(const struct request *request, struct additions *out) {
-  if (link_with_lld_for_lto(request, out))
-    ARGS_ADD(&out->overrides, "-Wl,-mllvm,-enable-memprof-context-disambiguation",
-             "-Wl,-mllvm,-supports-hot-cold-new", "-Wl,-mllvm,-optimize-hot-cold-new");
-  // After the user's libraries, so that an allocator among them wins.
-  if (request->static_flag)
-    ARGS_ADD(&out->overrides, "-Xlinker", our_file("libgpu-memprof-hot-cold.a"));
-  else if (links_cxx(request))
-    link_our_library(&out->overrides, "libgpu-memprof-hot-cold.so");
+static bool is_allocator(const char *library) {
+  return after_prefix(library, "jemalloc") || after_prefix(library, "tcmalloc") ||
+         after_prefix(library, "mimalloc");
+}
+
+// With our malloc in the program, --as-needed would drop the library of the usual one.
+static void keep_allocator(const struct request *request, struct args *args) {
+  for (size_t i = 0; i < request->libraries.count && !request->prefers_archives; ++i)
+    if (is_allocator(request->libraries.items[i]))
+      ARGS_ADD(args, "-Wl,--push-state,--no-as-needed",
+               formatted("-l%s", request->libraries.items[i]), "-Wl,--pop-state");
+}
+
+static bool has_watched_malloc(const struct request *request) {
+  return request->mode != MODE_OFF || request->other_malloc_flag;
+}
+
+// After the user's libraries, so that an allocator among them wins.
+static void link_fallback_allocator(const struct request *request, struct args *args) {
+  if (request->static_flag) {
+    ARGS_ADD(args, "-Xlinker", our_file("libgpu-memprof-hot-cold.a"));
+    return;
+  }
+  if (request->shared || has_watched_malloc(request)) {
+    link_our_library(args, "libgpu-memprof-hot-cold.so");
+    return;
+  }
+  keep_allocator(request, args);
+  if (links_shared_cxx(request))
+    ARGS_ADD(args, "-Wl,--push-state,--whole-archive", "-Xlinker",
+             our_file("libgpu-memprof-hot-cold-new.a"), "-Wl,--pop-state");
+  ARGS_ADD(args, "-Wl,-u,__gpu_memprof_cold_malloc,--export-dynamic-symbol=" ABI_HINT_STATE,
+           "-Xlinker", our_file("libgpu-memprof-hot-cold-malloc.a"));
 }
 
 void add_hint_flags(const struct request *request, struct additions *out) {
   if (!request->hint_profile)
     return;
   check_hint_profile(request->hint_profile);
-  if (compiles(request))
-    add_compile_flags(request, out);
+  if (has_paths(request))
+    follow_paths(request, "use", request->hint_profile, out);
+  else
+    add_llvm_hint_flags(request, out);
   if (links(request))
-    add_link_flags(request, out);
+    link_fallback_allocator(request, &out->overrides);
 }
 
-bool checks_hints_afterwards(const struct request *request) {
-  return request->hint_profile && links(request) && !request->dry_run && !request->quiet;
+static const char *why_only_new(const struct request *request, struct mapped_file program) {
+  const Elf64_Sym *its_malloc = dynamic_symbol(program, "malloc");
+  if (request->static_flag)
+    return "a static program can hint only its own calls of operator new; link it dynamically";
+  if (has_watched_malloc(request))
+    return "a profiler or a sanitizer takes the calls of malloc; build without it";
+  if (its_malloc && its_malloc->st_shndx && ELF64_ST_BIND(its_malloc->st_info) != STB_WEAK)
+    return "the program has a malloc of its own, which takes no hints; link that allocator as a "
+           "shared library";
+  return NULL;
 }
 
-// It is usual for one source to get no hint, so only a whole program is checked. A stripped static
-// program has no names to check.
-void warn_if_unhinted(const struct request *request) {
-  const char *output = request->output ? request->output : "a.out";
-  struct mapped_file program = map_file(output);
-  if (!program.data || contains(program, "__hot_cold_t") ||
-      (request->static_flag && !contains(program, ".symtab")))
+static void warn_of_other_frees(const struct request *request, struct mapped_file program) {
+  static const char *const functions[] = {
+      "dallocx",       "sdallocx", "rallocx",    "xallocx",        "sallocx",    "tc_free",
+      "tc_free_sized", "mi_free",  "tc_realloc", "tc_malloc_size", "mi_realloc", "mi_usable_size"};
+  for (size_t i = 0; i < COUNT_OF(functions); ++i) {
+    const Elf64_Sym *symbol = dynamic_symbol(program, functions[i]);
+    if (symbol && !symbol->st_shndx)
+      diagnose("warning",
+               "%s calls %s, which does not know cold blocks; if it is given blocks from malloc or "
+               "new, build without -fgpu-memprof-use",
+               output_of(request), functions[i]);
+  }
+}
+
+// It is usual for one source to get no hint, so only a link is reported on.
+void report_hints(const struct request *request) {
+  struct mapped_file program = map_file(output_of(request));
+  if (!request->hint_profile || !program.data)
     return;
-  diagnose("warning",
-           "no call of operator new in %s got a hint from %s; compile with this flag and "
-           "-O1 or more, and profile again if the sources have changed",
-           output, request->hint_profile);
+  warn_of_other_frees(request, program);
+  const char *file = request->hint_profile;
+  if (!has_paths(request)) {
+    diagnose("note",
+             "%s is LLVM's kind of profile, which hints only some calls of operator new; for the "
+             "others and a report, use one from gpu-memprof export --format pgo",
+             file);
+    return;
+  }
+  struct path_report report = {
+      .flag = "-fgpu-memprof-use",
+      .file = file,
+      .outcome = "cold bytes get their hint",
+      .lack = "no hint",
+      .if_empty =
+          formatted("nothing in %s is cold; gpu-memprof export --format pgo says why", file),
+      .if_none = formatted("no cold allocation in %s got a hint from %s; compile with this flag, "
+                           "and profile again if the sources have changed",
+                           output_of(request), file),
+      .only_new_because = why_only_new(request, program)};
+  report_paths(request, paths_of(request), &report);
 }

@@ -5,7 +5,6 @@
 #include "toolchain.h"
 
 #include <ar.h>
-#include <elf.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +19,6 @@
 enum { MAX_ARCHIVE_DEPTH = 8 };
 
 static void examine_file(const char *path, struct link_inputs *found, int depth);
-
-static struct mapped_file part_of(struct mapped_file file, size_t offset, size_t size) {
-  if (offset > file.size || size > file.size - offset)
-    return (struct mapped_file){0};
-  return (struct mapped_file){file.data + offset, size};
-}
 
 // In an ELF object, a bundle's entry is a section, whose name ends in NUL. In a binary bundle, the
 // name's length comes before it.
@@ -83,19 +76,13 @@ static bool is_hip_runtime(const char *path) {
 // Only its dynamic names are read, since it may have gigabytes of kernels.
 static void examine_shared_library(const char *path, struct mapped_file file,
                                    struct link_inputs *found) {
-  const Elf64_Ehdr *header = (const void *)file.data;
-  const Elf64_Shdr *sections =
-      (const void *)part_of(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)).data;
-  for (size_t i = 0; sections && !found->likely_device && i < header->e_shnum; ++i) {
-    if (sections[i].sh_type != SHT_DYNAMIC || sections[i].sh_link >= header->e_shnum)
-      continue;
-    const Elf64_Shdr *table = &sections[sections[i].sh_link];
-    struct mapped_file names = part_of(file, table->sh_offset, table->sh_size);
-    if (contains(names, "libgpu-memprof-cpu-device.so"))
-      found->likely_device = DEVICE_CPU;
-    else if (contains(names, "__hipRegisterFatBinary") && !is_hip_runtime(path))
-      found->likely_device = DEVICE_AMD;
-  }
+  if (found->likely_device)
+    return;
+  struct mapped_file names = elf_section(file, ".dynstr");
+  if (contains(names, "libgpu-memprof-cpu-device.so"))
+    found->likely_device = DEVICE_CPU;
+  else if (contains(names, "__hipRegisterFatBinary") && !is_hip_runtime(path))
+    found->likely_device = DEVICE_AMD;
 }
 
 static size_t decimal_field(const char *field, size_t width) {
@@ -143,10 +130,9 @@ static void examine_file(const char *path, struct link_inputs *found, int depth)
   if (depth > MAX_ARCHIVE_DEPTH)
     return;
   struct mapped_file file = map_file(path);
-  bool is_elf = starts_with(file, ELFMAG) && file.size >= sizeof(Elf64_Ehdr);
   if (starts_with(file, ARMAG) || starts_with(file, THIN_ARCHIVE_MAGIC))
     examine_archive(path, file, found, depth);
-  else if (is_elf && ((const Elf64_Ehdr *)file.data)->e_type != ET_REL)
+  else if (is_linked_elf(file))
     examine_shared_library(path, file, found);
   else
     examine_object(path, file, found);

@@ -111,6 +111,10 @@ static struct request parse_command(enum role role, const struct args *args) {
   return request;
 }
 
+static bool reports_afterwards(const struct request *request) {
+  return request->hint_profile && links(request) && !request->dry_run && !request->quiet;
+}
+
 int main(int argc, char **argv) {
   struct args args = {0};
   for (int i = 1; i < argc; ++i)
@@ -132,9 +136,9 @@ int main(int argc, char **argv) {
   args = assemble(&request, &added);
   if (request.is_hipcc)
     show_hipcc_command(&args);
-  if (!checks_hints_afterwards(&request))
+  if (!reports_afterwards(&request))
     run_clang(cxx, &args);
   run_clang_and_wait(cxx, &args);
-  warn_if_unhinted(&request);
+  report_hints(&request);
   return 0;
 }

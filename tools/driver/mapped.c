@@ -31,3 +31,44 @@ bool starts_with(struct mapped_file file, const char *text) {
 bool contains(struct mapped_file file, const char *text) {
   return file.data && memmem(file.data, file.size, text, strlen(text));
 }
+
+struct mapped_file part_of(struct mapped_file file, size_t offset, size_t size) {
+  if (offset > file.size || size > file.size - offset)
+    return (struct mapped_file){0};
+  return (struct mapped_file){file.data + offset, size};
+}
+
+bool is_linked_elf(struct mapped_file file) {
+  return starts_with(file, ELFMAG) && file.size >= sizeof(Elf64_Ehdr) &&
+         ((const Elf64_Ehdr *)file.data)->e_type != ET_REL;
+}
+
+static bool has_name_at(struct mapped_file names, size_t offset, const char *name) {
+  struct mapped_file found = part_of(names, offset, strlen(name) + 1);
+  return found.data && memcmp(found.data, name, found.size) == 0;
+}
+
+struct mapped_file elf_section(struct mapped_file file, const char *name) {
+  if (!is_linked_elf(file))
+    return (struct mapped_file){0};
+  const Elf64_Ehdr *header = (const void *)file.data;
+  const Elf64_Shdr *sections =
+      (const void *)part_of(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)).data;
+  if (!sections || header->e_shstrndx >= header->e_shnum)
+    return (struct mapped_file){0};
+  const Elf64_Shdr *table = &sections[header->e_shstrndx];
+  struct mapped_file names = part_of(file, table->sh_offset, table->sh_size);
+  for (size_t i = 0; i < header->e_shnum; ++i)
+    if (has_name_at(names, sections[i].sh_name, name))
+      return part_of(file, sections[i].sh_offset, sections[i].sh_size);
+  return (struct mapped_file){0};
+}
+
+const Elf64_Sym *dynamic_symbol(struct mapped_file file, const char *name) {
+  struct mapped_file table = elf_section(file, ".dynsym"), names = elf_section(file, ".dynstr");
+  const Elf64_Sym *symbols = (const void *)table.data;
+  for (size_t i = 0; i < table.size / sizeof *symbols; ++i)
+    if (has_name_at(names, symbols[i].st_name, name))
+      return &symbols[i];
+  return NULL;
+}

@@ -48,16 +48,37 @@ static void repeat_include_variables(struct args *args) {
     ARGS_ADD(args, "-Xclang", "-c-isystem", "-Xclang", c_folders.items[i]);
 }
 
-static void add_compile_flags(const struct request *request, struct additions *out) {
-  static const char *const modes[] = {
-      [MODE_MERGED] = "merged", [MODE_NAIVE] = "naive", [MODE_DETAIL] = "detail"};
+static void load_plugin(const struct request *request, struct additions *out) {
+  static const char *const modes[] = {[MODE_OFF] = "off",
+                                      [MODE_MERGED] = "merged",
+                                      [MODE_NAIVE] = "naive",
+                                      [MODE_DETAIL] = "detail"};
   const char *plugin = our_file("gpu-memprof-pass.so");
   struct args *args = &out->overrides;
-  args_push(&out->defaults, "-D__GPU_MEMPROF__");
+  out->loads_plugin = true;
   add_line_tables(request, out);
   args_push(args, formatted("-fplugin=%s", our_file("gpu-memprof-version-check.so")));
   ARGS_ADD(args, formatted("-fplugin=%s", plugin), formatted("-fpass-plugin=%s", plugin));
   add_llvm_option(args, formatted("-gpu-memprof-mode=%s", modes[request->mode]));
+}
+
+void follow_paths(const struct request *request, const char *flag, const char *file,
+                  struct additions *out) {
+  if (links(request))
+    link_with_lld_for_lto(request, out);
+  if (!compiles(request))
+    return;
+  if (!out->loads_plugin)
+    load_plugin(request, out);
+  add_llvm_option(&out->overrides, formatted("-gpu-memprof-%s=%s", flag, file));
+  // So that make and ninja compile again when the file changes.
+  ARGS_ADD(&out->overrides, "-Xclang", formatted("-fdepfile-entry=%s", file));
+}
+
+static void add_compile_flags(const struct request *request, struct additions *out) {
+  struct args *args = &out->overrides;
+  args_push(&out->defaults, "-D__GPU_MEMPROF__");
+  load_plugin(request, out);
   if (request->device == DEVICE_CPU && !request->exact_waves)
     add_llvm_option(args, "-gpu-memprof-flush=unit");
   if (request->lto != LTO_NONE && !request->fat_lto_objects)

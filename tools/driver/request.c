@@ -95,6 +95,7 @@ static void note_steps(struct request *request, const char *arg) {
   request->without_gpu_headers |= IS_ONE_OF(arg, "-nogpuinc", "-nocudainc", "--no-offload-inc");
   request->without_device_libraries |= IS_ONE_OF(arg, "-nogpulib", "-nocudalib", "--no-offloadlib");
   request->has_static_cxx_library |= IS_ONE_OF(arg, "-static-libstdc++");
+  request->shared |= IS_ONE_OF(arg, "-shared", "--shared");
   request->relocatable |= IS_ONE_OF(arg, "-r", "--emit-static-lib");
   if (IS_ONE_OF(arg, "-fgpu-rdc", "-fno-gpu-rdc"))
     request->has_relocatable_kernels = !after_prefix(arg, "-fno-");
@@ -308,6 +309,10 @@ struct request parse_request(const struct args *args) {
 const char *offload_arch(const struct request *request) {
   const struct args *archs = &request->offload_archs;
   return archs->count ? archs->items[archs->count - 1] : NULL;
+}
+
+const char *output_of(const struct request *request) {
+  return request->output ? request->output : "a.out";
 }
 
 bool has_input(const struct request *request, enum input_kind kind) {

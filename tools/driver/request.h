@@ -48,7 +48,7 @@ struct request {
   enum stop stop;
   enum lto lto;
   enum debug_info debug;
-  bool fat_lto_objects, relocatable, without_gpu_headers, wave64, quiet, dry_run;
+  bool fat_lto_objects, relocatable, shared, without_gpu_headers, wave64, quiet, dry_run;
   bool has_preprocessed_hip, has_relocatable_kernels, has_static_cxx_library;
   const char *static_flag, *other_malloc_flag;
   bool without_device_libraries, defines_hip_platform, prefers_archives;
@@ -67,6 +67,9 @@ bool has_input(const struct request *request, enum input_kind kind);
 // The last architecture that the command names, or NULL.
 const char *offload_arch(const struct request *request);
 
+// The file that a link writes.
+const char *output_of(const struct request *request);
+
 bool compiles(const struct request *request);
 bool links(const struct request *request);
 
@@ -74,4 +77,5 @@ bool links(const struct request *request);
 struct additions {
   struct args defaults; // Before the user's arguments, which may override them.
   struct args overrides;
+  bool loads_plugin;
 };

@@ -17,9 +17,12 @@ void add_hint_flags(const struct request *request, struct additions *out);
 // Debian's HIP plain clang fails both, so this steps in for those two commands.
 void answer_cmake(struct request *request);
 
-// Whether warn_if_unhinted should follow a command that succeeds.
-bool checks_hints_afterwards(const struct request *request);
-void warn_if_unhinted(const struct request *request);
+// After a link that succeeded.
+void report_hints(const struct request *request);
+
+// Has the plugin follow the call paths in `file`, which -fgpu-memprof-`flag` named.
+void follow_paths(const struct request *request, const char *flag, const char *file,
+                  struct additions *out);
 
 void add_llvm_option(struct args *args, const char *option);
 

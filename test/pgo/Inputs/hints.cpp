@@ -8,3 +8,7 @@ void *operator new[](size_t bytes, __hot_cold_t hint) {
   printf("%zu bytes: hint %d\n", bytes, static_cast<int>(hint));
   return malloc(bytes);
 }
+
+void *operator new(size_t bytes, __hot_cold_t hint) {
+  return operator new[](bytes, hint);
+}

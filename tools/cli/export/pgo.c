@@ -1,4 +1,4 @@
-// `export --format pgo`: tells the compiler which calls of operator new make cold blocks.
+// `export --format pgo`: tells the compiler which calls make cold blocks.
 #include "export/pgo.h"
 #include "export/export.h"
 #include "support/message.h"
@@ -25,7 +25,8 @@ struct hints {
   GHashTable *by_function;
   GPtrArray *records, *frames;
   uint64_t contexts, bytes, cold_contexts, cold_bytes;
-  uint64_t without_lines;
+  GArray *paths;
+  uint64_t without_lines, in_libraries;
   double longest_sparse_ms; // The longest mean lifetime among the rarely accessed contexts, or -1.
 };
 
@@ -137,21 +138,43 @@ static struct hint_site site_of(const struct prof_mib *mib, bool is_cold) {
   return site;
 }
 
-static bool comes_from_new(const struct context *context) {
+bool comes_from_new(const struct context *context) {
   const char *allocator = context->stack.frames[0]->function->full;
-  return context->space == PROF_HOST && !context->in_driver && context->stack.depth > 1 &&
-         g_str_has_prefix(allocator, "operator new");
+  return context->stack.depth > 1 && g_str_has_prefix(allocator, "operator new") &&
+         is_compiled_call(context->stack.frames[1]);
 }
 
-static void add_context(struct hints *hints, const struct context *context) {
-  const struct prof_mib *mib = &context->totals.mib;
-  if (!comes_from_new(context) || !mib->blocks)
-    return;
+// A library's own blocks look cold, as its accesses are not counted. Strings are the exception: the
+// C++ library fills them with memcpy, and the rest is inlined into the program.
+static bool is_made_for_program(const struct context *context) {
   const struct frame *caller = context->stack.frames[1];
-  if (!caller->line || !caller->function_line) {
-    hints->without_lines += !caller->in_library;
-    return;
-  }
+  return !is_library_binary(caller->module) ||
+         g_str_has_prefix(caller->function->linkage, "_ZNSt7__cxx1112basic_stringI") ||
+         g_str_has_prefix(caller->function->linkage, "_ZNSt3__112basic_stringI") ||
+         g_str_has_prefix(caller->function->linkage, "_ZNSs");
+}
+
+static bool has_compiled_call(const struct context *context) {
+  for (size_t i = 1; i < context->stack.depth; i++)
+    if (is_compiled_call(context->stack.frames[i]))
+      return true;
+  return false;
+}
+
+static void add_llvm_site(struct hints *hints, const struct context *context, bool is_cold) {
+  struct hint_site site = site_of(&context->totals.mib, is_cold);
+  struct hint_frame *frames = g_new(struct hint_frame, context->stack.depth);
+  g_ptr_array_add(hints->frames, frames);
+  site.stack.frames = frames;
+  for (size_t i = 1; i < context->stack.depth; i++)
+    if (context->stack.frames[i]->line && context->stack.frames[i]->function_line)
+      frames[site.stack.depth++] = hint_frame_of(context->stack.frames[i]);
+  add_site(hints, site);
+}
+
+// Counts the context in the summary, too.
+static bool judge_cold(struct hints *hints, const struct context *context) {
+  const struct prof_mib *mib = &context->totals.mib;
   double lifetime_ms = (double)mib->lifetime_ms.total / mib->blocks;
   bool is_sparse = has_host_accesses(context) &&
                    (double)mib->lifetime_density.total / mib->blocks / 100 < cold_density;
@@ -162,15 +185,25 @@ static void add_context(struct hints *hints, const struct context *context) {
   hints->bytes += mib->size.total;
   hints->cold_contexts += is_cold;
   hints->cold_bytes += is_cold ? mib->size.total : 0;
+  return is_cold;
+}
 
-  struct hint_site site = site_of(mib, is_cold);
-  struct hint_frame *frames = g_new(struct hint_frame, context->stack.depth);
-  g_ptr_array_add(hints->frames, frames);
-  site.stack.frames = frames;
-  for (size_t i = 1; i < context->stack.depth; i++)
-    if (context->stack.frames[i]->line && context->stack.frames[i]->function_line)
-      frames[site.stack.depth++] = hint_frame_of(context->stack.frames[i]);
-  add_site(hints, site);
+static void add_context(struct hints *hints, const struct context *context) {
+  if (context->space != PROF_HOST || context->in_driver || context->stack.depth < 2 ||
+      !context->totals.mib.blocks)
+    return;
+  const struct frame *caller = context->stack.frames[1];
+  bool is_cold = false;
+  if (!is_made_for_program(context))
+    hints->in_libraries += has_compiled_call(context);
+  else if (!has_compiled_call(context) || (!caller->function_line && !caller->in_library))
+    hints->without_lines += !caller->in_library;
+  else
+    is_cold = judge_cold(hints, context);
+  if (has_compiled_call(context))
+    add_context_path(hints->paths, context, is_cold);
+  if (comes_from_new(context))
+    add_llvm_site(hints, context, is_cold);
 }
 
 static void write_yaml_name(const struct hint_frame *frame, FILE *out) {
@@ -214,17 +247,19 @@ static void write_yaml(const GPtrArray *records, FILE *out) {
 
 static void print_cold_summary(const struct hints *hints) {
   if (hints->without_lines)
-    warn("left out %s whose caller of operator new has no line table; build it with -fgpu-memprof",
+    warn("left out %s whose allocating call has no line table; build it with -fgpu-memprof",
          counted(hints->without_lines, "context").text);
   print_to(stderr);
-  print(PLAIN, "Cold: %s of %s, %s of %s allocated with operator new.\n",
+  print(PLAIN, "Cold: %s of %s, %s of %s allocated on the host.\n",
         grouped(hints->cold_contexts).text, counted(hints->contexts, "context").text,
         human_bytes(hints->cold_bytes).text, human_bytes(hints->bytes).text);
+  if (hints->in_libraries)
+    print(PLAIN, "Left out: %s that libraries allocate for themselves, whose use is not counted.\n",
+          counted(hints->in_libraries, "context").text);
   if (hints->cold_contexts)
     return;
   if (!hints->contexts)
-    print(PLAIN,
-          "The compiler can hint only calls of operator new, and not malloc or device memory.\n");
+    print(PLAIN, "Hints are for the blocks that the program has from malloc or new.\n");
   else if (hints->longest_sparse_ms < 0)
     print(PLAIN,
           "Every context has %g or more accesses per byte and second; raise --cold-density.\n",
@@ -245,14 +280,20 @@ static void write_pgo(const struct profile *profile, FILE *out) {
   g_autoptr(GHashTable) by_function = g_hash_table_new(g_int64_hash, g_int64_equal);
   g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(free_record);
   g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
-  struct hints hints = {
-      .by_function = by_function, .records = records, .frames = frames, .longest_sparse_ms = -1};
+  g_autoptr(GArray) paths = new_context_paths();
+  struct hints hints = {.by_function = by_function,
+                        .paths = paths,
+                        .records = records,
+                        .frames = frames,
+                        .longest_sparse_ms = -1};
   EACH_POINTER (const struct context, context, profile->contexts)
     add_context(&hints, context);
-  if (as_yaml)
+  if (as_yaml) {
     write_yaml(records, out);
-  else
+  } else {
     write_indexed_hints(records, out);
+    write_hint_paths(paths, out);
+  }
   print_cold_summary(&hints);
 }
 

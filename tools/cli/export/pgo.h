@@ -1,7 +1,7 @@
-// A hint profile in the terms of LLVM's MemProf, and its two forms on disk.
+// A hint profile in the terms of LLVM's MemProf, and the call paths that our plugin adds to it.
 #pragma once
 
-#include "model/profile.h"
+#include "export/call_paths.h"
 
 struct hint_frame {
   const char *function; // The linkage name, interned.
@@ -35,3 +35,9 @@ GList *hint_calls(const struct hint_record *record);
 
 // `records` holds struct hint_record.
 void write_indexed_hints(const GPtrArray *records, FILE *out);
+
+// Whether the user's build has the very call of operator new. LLVM can hint nothing else.
+bool comes_from_new(const struct context *context);
+
+// `paths` holds struct context_path, each with a call or more. They are cut down to what is written.
+void write_hint_paths(GArray *paths, FILE *out);

@@ -164,6 +164,11 @@ static bool is_in_library_folder(const struct frame *frame) {
   return false;
 }
 
+bool is_library_binary(const char *path) {
+  return is_system_module(path) ||
+         (strstr(path, ".so") && is_in_library_folder(&(struct frame){.file = "", .module = path}));
+}
+
 static bool is_in_library(const struct frame *frame) {
   // Projects often build these in their own tree.
   static const char *const bundled[] = {

@@ -36,6 +36,8 @@ struct frame {
 const struct frame *intern_frame(const struct frame *frame);
 
 bool is_system_module(const char *path);
+// The same, or a shared library in one of the folders below.
+bool is_library_binary(const char *path);
 
 // Takes this folder's sources and binaries for a library's. Call it before any frame is interned.
 void add_library_folder(const char *path);
