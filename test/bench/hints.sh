@@ -39,3 +39,14 @@ for language in C++17 C; do
                     $1, $2, $3, $6, $4, $7, $4 / $7, $5, $8, $5 / $8 }'
   done
 done
+
+# What a program pays that does nothing but allocate, and has no cold block.
+churn=(gpu-memprof-clang++ -O2 -w "$tests/bench/host/churn.cpp")
+"${churn[@]}" -fgpu-memprof -o profiled
+GPU_MEMPROF_OPTIONS=output=run.prof ./profiled >/dev/null
+gpu-memprof export --format pgo -o hints run.prof 2>/dev/null
+"${churn[@]}" -o plain
+"${churn[@]}" -fgpu-memprof-use=hints -o hinted
+least_time() { for _ in 1 2 3; do command time -f %U "$1" 20 2>&1 >/dev/null; done | sort -g | sed -n 1p; }
+echo "$(least_time ./plain) $(least_time ./hinted)" |
+  awk '{ printf "\nchurn: %.2f s plain, %.2f s hinted, ratio %.2f\n", $1, $2, $2 / $1 }'
