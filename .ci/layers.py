@@ -22,7 +22,7 @@ LAYERS = ["include", "abi", "arch", "format", "base", "options", "profile", "sta
           "gpu/buffers", "gpu/counters", "gpu/launch", "gpu/graph", "gpu/adapters", "interpose",
           "startup"]
 # Libraries of their own. The profiler does not use them, and they use only these of its folders.
-SEPARATE = ["cpu-device", "hot-cold", "kokkos"]
+SEPARATE = ["cpu-device", "hot-cold", "kokkos", "place"]
 SHARED_WITH_SEPARATE = ["include", "abi", "arch", "base"]
 MAX_SOURCES = 15
 X86 = re.compile(r"__builtin_ia32|\b_mm_\w+|intrin\.h|\bREG_R[A-Z]{2}\b|%[re][a-ds][xip]\b|@dtpoff")

@@ -22,7 +22,7 @@ add_custom_command(OUTPUT sanitizer_common.a DEPENDS ${SANITIZER_ARCHIVE}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy ${renames} ${weakened} ${SANITIZER_ARCHIVE} sanitizer_common.a)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
-list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold|kokkos)/")
+list(FILTER sources EXCLUDE REGEX "/runtime/(format|cpu-device|hot-cold|kokkos|place)/")
 add_library(gpu-memprof-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
 set_target_properties(gpu-memprof-runtime PROPERTIES
   OUTPUT_NAME gpu-memprof C_VISIBILITY_PRESET hidden)
@@ -60,6 +60,7 @@ install(TARGETS gpu-memprof-runtime DESTINATION ${GPU_MEMPROF_LIBDIR})
 add_subdirectory(cpu-device)
 add_subdirectory(hot-cold)
 add_subdirectory(kokkos)
+add_subdirectory(place)
 
 configure_file(include/gpu_memprof.h ${PROJECT_BINARY_DIR}/include/gpu_memprof.h COPYONLY)
 install(FILES include/gpu_memprof.h DESTINATION include)

@@ -1,7 +1,7 @@
 // A heap for cold blocks, on pages that hold nothing else.
 #pragma once
 
-#include "linkage.h"
+#include "base/linkage.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 // Finds the allocator that the program would use without us.
 #pragma once
 
-#include "linkage.h"
+#include "base/linkage.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/call_paths.h"
-#include "linkage.h"
+#include "base/linkage.h"
 
 extern VISIBLE PER_THREAD uint64_t hint_state __asm__(ABI_HINT_STATE);
 

@@ -156,6 +156,6 @@ void report_hints(const struct request *request) {
       .if_none = formatted("no cold allocation in %s got a hint from %s; compile with this flag, "
                            "and profile again if the sources have changed",
                            output_of(request), file),
-      .only_new_because = why_only_new(request, program)};
+      .why_unseen = why_only_new(request, program)};
   report_paths(request, paths_of(request), &report);
 }

@@ -112,7 +112,8 @@ static struct request parse_command(enum role role, const struct args *args) {
 }
 
 static bool reports_afterwards(const struct request *request) {
-  return request->hint_profile && links(request) && !request->dry_run && !request->quiet;
+  return (request->hint_profile || request->placement) && links(request) && !request->dry_run &&
+         !request->quiet;
 }
 
 int main(int argc, char **argv) {
@@ -131,6 +132,7 @@ int main(int argc, char **argv) {
   add_profiling_flags(&request, &added);
   add_device_flags(&request, &added);
   add_hint_flags(&request, &added);
+  add_placement_flags(&request, &added);
   if (request.print_flags)
     return print_flags(&added);
   args = assemble(&request, &added);
@@ -140,5 +142,6 @@ int main(int argc, char **argv) {
     run_clang(cxx, &args);
   run_clang_and_wait(cxx, &args);
   report_hints(&request);
+  report_placement(&request);
   return 0;
 }

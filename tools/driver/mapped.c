@@ -64,11 +64,19 @@ struct mapped_file elf_section(struct mapped_file file, const char *name) {
   return (struct mapped_file){0};
 }
 
-const Elf64_Sym *dynamic_symbol(struct mapped_file file, const char *name) {
-  struct mapped_file table = elf_section(file, ".dynsym"), names = elf_section(file, ".dynstr");
+static const Elf64_Sym *find_symbol(struct mapped_file table, struct mapped_file names,
+                                    const char *name) {
   const Elf64_Sym *symbols = (const void *)table.data;
   for (size_t i = 0; i < table.size / sizeof *symbols; ++i)
     if (has_name_at(names, symbols[i].st_name, name))
       return &symbols[i];
   return NULL;
+}
+
+const Elf64_Sym *dynamic_symbol(struct mapped_file file, const char *name) {
+  return find_symbol(elf_section(file, ".dynsym"), elf_section(file, ".dynstr"), name);
+}
+
+const Elf64_Sym *static_symbol(struct mapped_file file, const char *name) {
+  return find_symbol(elf_section(file, ".symtab"), elf_section(file, ".strtab"), name);
 }

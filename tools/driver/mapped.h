@@ -23,3 +23,4 @@ bool is_linked_elf(struct mapped_file file);
 // Empty or NULL if the file is no such thing, or has none of that name.
 struct mapped_file elf_section(struct mapped_file file, const char *name);
 const Elf64_Sym *dynamic_symbol(struct mapped_file file, const char *name);
+const Elf64_Sym *static_symbol(struct mapped_file file, const char *name);

@@ -86,7 +86,7 @@ static const char *why_not_followed(const struct request *request, struct call_p
     return formatted("nothing in this link has %s compiled with %s; compile it so, or if it is in "
                      "a library that stays as it is, export with --library-path",
                      function_of(missing), report->flag);
-  return was_found(found, ABI_FOUND_NEW, path_call_key(first)) ? NULL : report->only_new_because;
+  return was_found(found, ABI_FOUND_NEW, path_call_key(first)) ? NULL : report->why_unseen;
 }
 
 static bool concerns_link(const struct request *request, struct call_path path,
@@ -97,11 +97,28 @@ static bool concerns_link(const struct request *request, struct call_path path,
   return !request->shared || (path_take_call(&path.calls, &first) && has_function(found, first));
 }
 
+// After an edit, another call may stand where a listed one stood.
+static void warn_of_changes(struct path_reader reader, const struct args *found,
+                            const char *consequence) {
+  struct args named = {0};
+  for (struct call_path path; path_read(&reader, &path);) {
+    for (struct path_call call; path_take_call(&path.calls, &call);) {
+      if (!has_function(found, call) || was_found(found, ABI_FOUND_CALL, path_call_key(call)) ||
+          args_contain(&named, function_of(call)))
+        continue;
+      args_push(&named, function_of(call));
+      diagnose("warning", "%s lacks a call that was profiled, %s", function_of(call), consequence);
+    }
+  }
+}
+
 void report_paths(const struct request *request, struct path_reader reader,
                   const struct path_report *report) {
   struct args found = found_in_link(request), misses = {0};
   uint64_t bytes = 0, followed_bytes = 0;
   size_t followed = 0;
+  if (report->if_changed)
+    warn_of_changes(reader, &found, report->if_changed);
   for (struct call_path path; path_read(&reader, &path);) {
     if (!concerns_link(request, path, &found))
       continue;

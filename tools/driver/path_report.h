@@ -9,8 +9,10 @@ struct path_report {
   const char *outcome, *lack; // Such as "cold bytes get their hint" and "no hint".
   const char *if_empty;       // What to say of a file that chooses nothing.
   const char *if_none;        // And of a program that follows none of its paths.
-  // Why only the calls of operator new can be served, or NULL.
-  const char *only_new_because;
+  const char *if_changed;     // And of a function that lacks a listed call; or NULL.
+  // Why our library does not get the calls that allocate, or NULL. Calls of operator new pass their
+  // hint themselves.
+  const char *why_unseen;
 };
 
 void report_paths(const struct request *request, struct path_reader reader,

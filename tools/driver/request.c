@@ -49,6 +49,7 @@ static bool parse_our_flag(struct request *request, const char *arg) {
   const char *directory = nonempty_value(arg, "-fgpu-memprof=", "DIR");
   const char *device = after_prefix(arg, "-fgpu-memprof-device=");
   const char *hint_profile = nonempty_value(arg, "-fgpu-memprof-use=", "FILE");
+  const char *placement = nonempty_value(arg, "-fgpu-memprof-place=", "FILE");
   if (strcmp(arg, "-fgpu-memprof") == 0) {
     turn_on(request);
   } else if (directory) {
@@ -66,13 +67,15 @@ static bool parse_our_flag(struct request *request, const char *arg) {
       request->device = parse_device(device);
   } else if (hint_profile) {
     request->hint_profile = hint_profile;
+  } else if (placement) {
+    request->placement = placement;
   } else if (strcmp(arg, "-fgpu-memprof-exact-waves") == 0) {
     request->exact_waves = true;
   } else if (strcmp(arg, "-fgpu-memprof-print-flags") == 0) {
     request->print_flags = true;
   } else {
     fail("unknown flag '%s'; use -fgpu-memprof[=DIR], -fgpu-memprof-detail, -fno-gpu-memprof, "
-         "-fgpu-memprof-device=cpu|amd|nvidia or -fgpu-memprof-use=FILE",
+         "-fgpu-memprof-device=cpu|amd|nvidia, -fgpu-memprof-use=FILE or -fgpu-memprof-place=FILE",
          arg);
   }
   request->has_our_flag = true;

@@ -42,7 +42,7 @@ struct request {
   enum device device;
   bool exact_waves;
   const char *profile_directory;
-  const char *hint_profile;
+  const char *hint_profile, *placement;
 
   // From clang's flags.
   enum stop stop;

@@ -12,6 +12,7 @@ enum device gpu_present(void);
 void add_profiling_flags(const struct request *request, struct additions *out);
 void add_device_flags(struct request *request, struct additions *out);
 void add_hint_flags(const struct request *request, struct additions *out);
+void add_placement_flags(const struct request *request, struct additions *out);
 
 // CMake tries its HIP compiler without flags, and then asks it where ROCm's CMake package is. With
 // Debian's HIP plain clang fails both, so this steps in for those two commands.
@@ -19,6 +20,7 @@ void answer_cmake(struct request *request);
 
 // After a link that succeeded.
 void report_hints(const struct request *request);
+void report_placement(const struct request *request);
 
 // Has the plugin follow the call paths in `file`, which -fgpu-memprof-`flag` named.
 void follow_paths(const struct request *request, const char *flag, const char *file,

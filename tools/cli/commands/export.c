@@ -39,7 +39,8 @@ static int run_export(char **paths) {
   if (exporter->is_binary && !output && isatty(STDOUT_FILENO))
     fail("the %s format is binary and would garble the terminal; pass -o FILE", exporter->name);
   protect_inputs(output, paths);
-  struct profile *profile = load_selection(paths);
+  struct profile *profile =
+      exporter->needs_all_contexts ? load_profiles(paths) : load_selection(paths);
   FILE *out = output_open(output);
   exporter->write(profile, out);
   output_close(out);

@@ -4,12 +4,13 @@
 #include "view/selection.h"
 
 extern const struct exporter html_exporter, json_exporter, terse_exporter, csv_exporter,
-    massif_exporter, dhat_exporter, pprof_exporter, perfetto_exporter, sarif_exporter, pgo_exporter;
+    massif_exporter, dhat_exporter, pprof_exporter, perfetto_exporter, sarif_exporter, pgo_exporter,
+    placement_exporter;
 
 const struct exporter *const exporters[] = {
-    &html_exporter, &json_exporter,  &terse_exporter,    &csv_exporter,   &massif_exporter,
-    &dhat_exporter, &pprof_exporter, &perfetto_exporter, &sarif_exporter, &pgo_exporter,
-    NULL,
+    &html_exporter,   &json_exporter, &terse_exporter,     &csv_exporter,
+    &massif_exporter, &dhat_exporter, &pprof_exporter,     &perfetto_exporter,
+    &sarif_exporter,  &pgo_exporter,  &placement_exporter, NULL,
 };
 
 enum prof_space export_space(enum prof_space default_space) {

@@ -9,6 +9,7 @@ struct exporter {
   void (*write)(const struct profile *profile, FILE *out);
   const GOptionEntry *options; // Of this format only, or NULL. Strings are G_OPTION_ARG_FILENAME.
   bool is_binary;              // Not for a terminal.
+  bool needs_all_contexts;     // It applies --space and --match itself.
 };
 
 // Ends with NULL.

@@ -1,4 +1,4 @@
-// How the allocator's symbols appear in the user's program.
+// How the symbols of the libraries for hints and placement appear in the user's program.
 #pragma once
 
 // Keeps a function of ours from clashing with one of the program's.
