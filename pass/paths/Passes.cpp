@@ -76,7 +76,8 @@ private:
       emitRestoreAfter(Call, StateName);
       return true;
     }
-    if (Keys.empty() || !Paths.isOnAPath(Keys.front()))
+    // Hints must cost next to nothing, so they skip the other calls of an inlined function.
+    if (Goal == Purpose::Hints && (Keys.empty() || !Paths.isOnAPath(Keys.front())))
       return false;
     bool PassesHint = Goal == Purpose::Hints && callsPlainNew(Call);
     if (PassesHint)

@@ -22,6 +22,9 @@
 // RUN: llvm-readelf -d placed | FileCheck %s --check-prefix=ALONE --implicit-check-not=libgpu-memprof
 // ALONE: libgpu-memprof-cpu-device.so
 //
+// The file names only the program's own calls, so that it serves other runtimes too.
+// RUN: grep -E '^move 50331648 _ZL11device_intsm\+2:9 main\+1:16 ;' job.place
+//
 // A profile of it shows where the buffers went.
 // RUN: %hip_lean -O2 -fgpu-memprof -fgpu-memprof-place=job.place job.hip -o placed && %profile ./placed
 // RUN: gpu-memprof report --space pinned %t.prof | FileCheck %s --check-prefix=PINNED --implicit-check-not=place.c

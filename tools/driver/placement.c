@@ -13,7 +13,7 @@
 
 static struct path_reader paths_of(const struct request *request) {
   struct mapped_file file = map_file(request->placement);
-  return path_reader_of(file.data ? file.data : "", file.size);
+  return file.data ? path_reader_of(file.data, file.size) : path_reader_of("", 0);
 }
 
 static void check_placement(const struct request *request) {
@@ -48,8 +48,8 @@ void add_placement_flags(const struct request *request, struct additions *out) {
     link_our_library(&library, "libgpu-memprof-place.so");
   else
     ARGS_ADD(&library, "-Wl,--push-state,--whole-archive", "-Xlinker",
-             our_file("libgpu-memprof-place.a"),
-             "-Wl,--pop-state,--export-dynamic-symbol=" ABI_PLACE_STATE);
+             our_file("libgpu-memprof-place.a"), "-Wl,--pop-state",
+             formatted("-Wl,--export-dynamic-symbol=%s", ABI_PLACE_STATE));
   if (out->defaults.count)
     args_push_all(&library, out->defaults.items);
   out->defaults = library;

@@ -38,8 +38,8 @@ struct plan {
   struct fit_item *items; // One for each site.
 };
 
-static bool can_be_placed(const struct context *context) {
-  const char *api = context->stack.frames[0]->function->brief;
+static bool has_host_form(const struct frame *allocator) {
+  const char *api = allocator->function->brief;
   return g_regex_match_simple("^(hip|cuda)Malloc(Pitch|3D|Async(_ptsz)?)?$", api, 0, 0);
 }
 
@@ -52,7 +52,7 @@ static bool has_atomics(const struct context *context) {
 
 static const char *obstacle_of(const struct profile *profile, const struct context_path *path) {
   const struct context *context = path->context;
-  if (!can_be_placed(context))
+  if (!has_host_form(context->stack.frames[0]))
     return "the function that allocates it has no form for host memory";
   if (!has_device_traffic(context))
     return "it was exported to another process, or kernels that were not measured could reach it";
@@ -233,11 +233,24 @@ static void print_summary(const struct plan *plan) {
                  "--fit SIZE also takes others.\n");
 }
 
+// HIP's and CUDA's headers overload their functions for typed pointers. Without those frames, a
+// file made with one runtime serves a build for another.
+static void drop_overloads(GArray *calls) {
+  while (calls->len) {
+    const struct frame *frame = g_array_index(calls, struct listed_call, 0).frame;
+    if (!frame->in_library || !has_host_form(frame))
+      return;
+    g_array_remove_index(calls, 0);
+  }
+}
+
 static GArray *device_paths(const struct profile *profile) {
   GArray *paths = new_context_paths();
   EACH_POINTER (const struct context, context, profile->contexts)
     if (context->space == PROF_DEVICE && context->totals.allocs)
       add_context_path(paths, context, false);
+  EACH (struct context_path, path, paths)
+    drop_overloads(path->calls);
   sort_context_paths(paths);
   return paths;
 }
