@@ -80,11 +80,13 @@ void emitLookUpAndAdd(IRBuilder<> &B, Value *Table, Value *Address, Value *Count
   emitAssembly(B, lookUpThen("addq $3, (%rcx,$0,8)"), "0,r,er", {Address, Table, Count});
 }
 
-// The address is a memory operand, so that only the slow path has to compute it.
+// The address is a memory operand, so that only the slow path has to compute it. For a thread-local
+// variable the operand may have a segment, which `lea` ignores. The negative offset that it then
+// gives is cut to 47 bits, where no heap lies.
 Value *emitCachedLookUp(IRBuilder<> &B, Value *Address, AllocaInst *Cache) {
   CallInst *Call = emitAssembly(B,
                                 "mov $2, $0\ntest $0, $0\njz 2f\n1:\n.subsection 1\n"
-                                "2: lea $1, $0\nmov $0, %rcx\n" +
+                                "2: lea $1, $0\nshl $$17, $0\nshr $$17, $0\nmov $0, %rcx\n" +
                                     AskRuntime + DecodeEntry +
                                     "lea (%rcx,$0,8), $0\nmov $0, $2\njmp 1b\n.subsection 0",
                                 "*m,*m", {Address, Cache});
