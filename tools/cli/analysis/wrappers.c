@@ -40,10 +40,11 @@ static bool is_wrapper(const struct name *function, const struct candidate *seen
     return false;
   if (seen->calls[0]->has_allocator_type || is_named_like_malloc(function))
     return true;
-  bool takes_size = seen->has_many_callers && seen->has_many_sizes;
+  static const char *const words[] = {"alloc", "new", NULL};
+  bool takes_size = seen->has_many_sizes &&
+                    (seen->has_many_callers || is_named_with(seen->caller->function, words));
   return seen->call_count == 1 &&
-         (!seen->has_other_caller ||
-          (takes_size && is_named_with(function, (const char *const[]){"alloc", "new", NULL})));
+         (!seen->has_other_caller || (takes_size && is_named_with(function, words)));
 }
 
 static void add_call(struct candidate *seen, const struct frame *call) {

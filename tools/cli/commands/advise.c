@@ -112,9 +112,22 @@ static void print_callers(const struct stack *stack, const struct frame *frame) 
     print(PLAIN, "\n");
 }
 
+static const struct finding *finding_at(const struct advice *advice, size_t index) {
+  return &g_array_index(advice->findings, struct finding, index);
+}
+
+static void print_in_brief(const struct advice *advice, size_t index) {
+  const struct finding *finding = finding_at(advice, index);
+  const char *name = context_name(finding->context);
+  print_location(advice_frame(advice, finding->context));
+  print(finding->is_minor ? LOCATION : BAD, "%s: ", finding->is_minor ? "note" : "warning");
+  print(PLAIN, "%s%s%s [%s]\n", name ? name : "", name ? ": " : "", finding->evidence,
+        finding->kind->name);
+}
+
 static void print_finding(const struct profile *profile, const struct advice *advice,
                           size_t index) {
-  const struct finding *finding = &g_array_index(advice->findings, struct finding, index);
+  const struct finding *finding = finding_at(advice, index);
   const struct context *context = finding->context;
   const struct frame *frame = advice_frame(advice, context);
   print(PLAIN, "\n");
@@ -144,6 +157,51 @@ static void print_finding(const struct profile *profile, const struct advice *ad
     print_note(profile, advice_frame(advice, finding->other), "that buffer is allocated here");
   if (advice->fixes[index].edit_count)
     print_fix(profile, &advice->fixes[index]);
+}
+
+// Returns the number of changes that the chosen findings call for, the minor ones aside.
+static size_t print_changes(const struct profile *profile, const struct advice *advice,
+                            const bool *chosen) {
+  size_t count = advice->findings->len, changes = 0, limit = row_limit(DEFAULT_FINDINGS);
+  g_autofree size_t *next = g_new(size_t, count), *first = g_new(size_t, count); // With one cause.
+  for (size_t i = 0; i < count; i++)
+    first[i] = count;
+  for (size_t end = count; end > 0; end--) {
+    const struct finding *finding = finding_at(advice, end - 1);
+    if (!chosen[end - 1] || finding->is_minor)
+      continue;
+    next[end - 1] = first[finding->cause];
+    first[finding->cause] = end - 1;
+  }
+  for (size_t cause = 0; cause < count; cause++) {
+    if (first[cause] == count || changes++ >= limit)
+      continue;
+    print_finding(profile, advice, first[cause]);
+    size_t others = 0;
+    for (size_t i = next[first[cause]]; i < count; i = next[i]) {
+      if (!others)
+        print(PLAIN, "      = likewise:\n");
+      if (others++ < limit)
+        print_in_brief(advice, i);
+    }
+    print_omitted(others, limit, "finding");
+  }
+  print_omitted(changes, limit, "finding");
+  return changes;
+}
+
+static size_t print_minor_findings(const struct advice *advice, const bool *chosen) {
+  size_t count = 0, limit = row_limit(DEFAULT_FINDINGS);
+  for (size_t i = 0; i < advice->findings->len; i++) {
+    if (!chosen[i] || !finding_at(advice, i)->is_minor)
+      continue;
+    if (!count)
+      print(BOLD, "\nMinor, since little would be gained:\n");
+    if (count++ < limit)
+      print_in_brief(advice, i);
+  }
+  print_omitted(count, limit, "finding");
+  return count;
 }
 
 static void print_predictions(const struct profile *profile, const struct advice *advice,
@@ -240,18 +298,21 @@ static int run_advise(char **paths) {
   struct advice advice = read_advice(profile);
   print_heading(profile);
   g_autofree bool *chosen = g_new(bool, advice.findings->len);
-  size_t count = 0, fix_count = 0, limit = row_limit(DEFAULT_FINDINGS);
+  size_t count = 0, fix_count = 0;
   for (size_t i = 0; i < advice.findings->len; i++) {
     chosen[i] = is_finding_selected(&g_array_index(advice.findings, struct finding, i));
     if (!chosen[i])
       continue;
-    if (count < limit)
-      print_finding(profile, &advice, i);
     count++;
     fix_count += advice.fixes[i].edit_count != 0;
   }
-  print_omitted(count, limit, "finding");
+  size_t changes = print_changes(profile, &advice, chosen);
+  size_t minor_count = print_minor_findings(&advice, chosen);
   print(BOLD, "\n%s", count ? counted(count, "finding").text : "No findings");
+  if (changes + minor_count < count)
+    print(PLAIN, " for %s", counted(changes, "change").text);
+  if (minor_count)
+    print(PLAIN, ", %zu minor", minor_count);
   if (fix_count)
     print(PLAIN, ", %zu with a fix-it%s", fix_count, fixes_path ? "" : " (--export-fixes FILE)");
   print(PLAIN, ".\n");

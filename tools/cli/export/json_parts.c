@@ -267,6 +267,9 @@ json_t *json_of_finding(const struct finding *finding) {
               finding->peak_saving);
   if (finding->traffic_saving)
     put_count(object, "traffic_saving", finding->traffic_saving);
+  put_count(object, "cause", finding->cause);
+  if (finding->is_minor)
+    json_object_set_new(object, "minor", json_true());
   put_text(object, "evidence", finding->evidence);
   put_text(object, "advice", finding->advice);
   const struct fault *fault = finding->fault;

@@ -113,11 +113,12 @@ static json_t *result_of(const struct sarif *sarif, size_t index) {
   put_count(properties, "bytes", finding->bytes);
   put_count(properties, "peakSaving", finding->peak_saving);
   put_count(properties, "trafficSaving", finding->traffic_saving);
+  const char *level = levels[finding->is_minor ? SEVERITY_NOTE : finding->kind->severity];
   json_t *result = json_pack("{ss si ss so s[o] s[o] so}", "ruleId", finding->kind->name,
-                             "ruleIndex", (int)(finding->kind - finding_kinds), "level",
-                             levels[finding->kind->severity], "message", message_of(text->str),
-                             "locations", location_of(sarif, advice_frame(advice, context), NULL),
-                             "stacks", stack_of(sarif, &context->stack), "properties", properties);
+                             "ruleIndex", (int)(finding->kind - finding_kinds), "level", level,
+                             "message", message_of(text->str), "locations",
+                             location_of(sarif, advice_frame(advice, context), NULL), "stacks",
+                             stack_of(sarif, &context->stack), "properties", properties);
 
   struct frame fault_location;
   json_t *related = NULL;

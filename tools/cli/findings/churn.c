@@ -59,6 +59,8 @@ static bool is_worthwhile(const struct profile *profile, const struct context *s
 }
 
 static char *advice_for(const struct context *context) {
+  if (is_thrusts_own(context) && comes_through(context, "thrust::reference::"))
+    return g_strdup("the host reads or writes a device element at a time: copy the range at once");
   if (is_thrusts_own(context))
     return g_strdup("this is the algorithm's temporary storage: pass a caching allocator in its "
                     "execution policy");

@@ -90,5 +90,6 @@ GArray *find_findings(const struct profile *profile) {
   merge_by_site(profile, findings);
   predict_savings(profile, findings);
   g_array_sort(findings, compare_findings);
+  sort_out_findings(profile, findings);
   return findings;
 }

@@ -34,17 +34,21 @@ struct finding {
   const struct finding_kind *kind;
   const struct context *context; // The largest, if it is about several.
   GPtrArray *contexts; // All of them, which have one site, or NULL if it is about one. Owned.
-  const struct context *other; // For CHANGE_SHARE.
-  const struct fault *fault;   // For a bad access or free, where it happened; else NULL.
-  uint64_t bytes;              // How many bytes it is about.
-  char *evidence;              // What was measured, as a clause. Owned.
-  char *advice;                // What to do, as a clause. Owned.
+  const struct context *other;  // For CHANGE_SHARE.
+  const struct context *holder; // For indirectly lost blocks, the lost one that leads to most.
+  const struct fault *fault;    // For a bad access or free, where it happened; else NULL.
+  uint64_t bytes;               // How many bytes it is about.
+  char *evidence;               // What was measured, as a clause. Owned.
+  char *advice;                 // What to do, as a clause. Owned.
 
   // What this one change saves. Findings of one severity are ranked by it, and then by `bytes`.
   enum change change;
   uint64_t peak_saving, traffic_saving;
   uint64_t weight;     // Stands in for a saving that cannot be told in bytes.
   bool is_upper_bound; // The peak may fall by less, because another moment may become the peak.
+
+  size_t cause;  // The index of the first finding that the same change would mend; often its own.
+  bool is_minor; // It is true, but following it gains little.
 };
 
 // Returns a new array of struct finding, the most important first.

@@ -51,6 +51,8 @@ void choose_shares(const struct profile *profile, GArray *findings);
 void merge_by_site(const struct profile *profile, GArray *findings);
 // Sets peak_saving in each finding that changes what is held.
 void predict_savings(const struct profile *profile, GArray *findings);
+// Sets `cause` and `is_minor`, once the findings are ranked.
+void sort_out_findings(const struct profile *profile, GArray *findings);
 
 // Keeps the findings at whose index `kept` is true.
 void keep_findings(GArray *findings, const bool *kept);

@@ -4,14 +4,28 @@
 
 static const char *advice_for(const struct leak *leak) {
   const struct context *context = leak->context;
-  if (!leak->own.kinds[PROF_DEFINITELY].blocks)
-    return "only other lost blocks point to them: free them along with those";
   if (leak->stacks > 1)
     return "a library allocated them in this call: release what it returned, or suppress it";
   if (context->space == PROF_OPENCL && g_str_equal(context_noun(context), "event"))
     return "call clReleaseEvent on each, or pass NULL for the event";
   return context->space == PROF_OPENCL ? "release each before its handle is dropped"
                                        : "free each before its last pointer is dropped";
+}
+
+// A new array, by context id: the link through which most of its blocks are lost, or NULL.
+static const struct prof_leak_link **main_links(const struct profile *profile) {
+  const struct prof_leak_link **links =
+      g_new0(const struct prof_leak_link *, profile->contexts->len + 1);
+  EACH (struct prof_leak_link, link, profile->leak_links)
+    if (link->leader && (!links[link->context] || link->bytes > links[link->context]->bytes))
+      links[link->context] = link;
+  return links;
+}
+
+static char *advice_on_held_blocks(const struct context *holder) {
+  g_autofree char *site = holder ? context_text(holder, 0) : NULL;
+  return g_strconcat("only other lost blocks point to them: free them along with those",
+                     site ? " from " : "", site, NULL);
 }
 
 static struct finding finding_of(const struct finding_kind *kind, const struct site *site,
@@ -29,7 +43,6 @@ static struct finding finding_of(const struct finding_kind *kind, const struct s
   finding.evidence =
       lost.bytes ? g_strdup_printf("%s lost, holding %s", blocks.text, human_bytes(lost.bytes).text)
                  : g_strdup_printf("%s lost", blocks.text);
-  finding.advice = g_strdup(advice_for(g_hash_table_lookup(leaks, finding.context)));
   return finding;
 }
 
@@ -45,8 +58,14 @@ void detect_leaks(const struct profile *profile, const struct finding_kind *kind
     g_hash_table_insert(by_context, (void *)leak->context, leak);
   }
   g_autoptr(GPtrArray) sites = group_by_site(contexts, &measures[MEASURE_LOST]);
+  g_autofree const struct prof_leak_link **links = main_links(profile);
   EACH_POINTER (struct site, site, sites) {
     struct finding finding = finding_of(kind, site, by_context);
+    const struct leak *leak = g_hash_table_lookup(by_context, finding.context);
+    const struct prof_leak_link *link = links[finding.context->id];
+    bool is_held = !leak->own.kinds[PROF_DEFINITELY].blocks;
+    finding.holder = is_held && link ? profile_context(profile, link->leader) : NULL;
+    finding.advice = is_held ? advice_on_held_blocks(finding.holder) : g_strdup(advice_for(leak));
     g_array_append_val(findings, finding);
   }
 }

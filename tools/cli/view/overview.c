@@ -248,7 +248,8 @@ static void print_next_steps(const struct profile *profile) {
   g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); // One finding for each context.
   print(BOLD, "\nWhat to do next\n");
   EACH (struct finding, finding, findings) {
-    if (g_hash_table_size(shown) == row_limit(DEFAULT_ROWS) ||
+    bool leads = &g_array_index(findings, struct finding, finding->cause) == finding;
+    if (g_hash_table_size(shown) == row_limit(DEFAULT_ROWS) || !leads || finding->is_minor ||
         !g_hash_table_add(shown, (void *)finding->context))
       continue;
     g_autofree char *saving = finding_saving_text(finding);
