@@ -64,7 +64,8 @@ __attribute__((constructor)) static void load_other_tool(void) {
 
 void kokkosp_allocate_data(struct space_handle space, const char *label, const void *start,
                            uint64_t bytes) {
-  gpu_memprof_label(start, label);
+  if (strcmp(label, "no-label") != 0) // What kokkos_malloc passes if it is given none.
+    gpu_memprof_label(start, label);
   PASS_ON(kokkosp_allocate_data, space, label, start, bytes);
 }
 

@@ -1,6 +1,6 @@
 // Three blocks each sit still through 1.2 s on the test's own clock: before, between and after their
-// uses. The dumps stand in for the checkpoints. One access to 64 KiB in that time is far under the
-// 0.05 per byte and second that is cold.
+// uses. The dumps stand in for the checkpoints. One access to each of 16 pages in that time is far
+// under the 0.05 per byte and second that is cold.
 // RUN: %clang_memprof %s %fake_clock -o %t && %profile %t && %expect %t.prof
 #include "../Inputs/check.h"
 #include "../Inputs/fake_clock.h"
@@ -20,7 +20,9 @@ int main(void) {
     touch(busy, 10 * BYTES);
   }
   __memprof_profile_dump();
-  free(touch(early, 1));
+  for (int offset = 0; offset < BYTES; offset += 4096)
+    touch(early + offset, 1);
+  free(early);
   free(touch(idle, 1));
   free(late);
   free(touch(busy, 1));

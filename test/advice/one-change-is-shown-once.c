@@ -1,6 +1,7 @@
-// Six findings call for two changes and a minor one. Both temporaries of step() need one workspace: each is 20
-// blocks of 256 pages. The two tables that set_up() makes, and the row that one of them leads to,
-// lack one clean-up. The 10 bytes of `name` are lost once, and are under 1/10,000 of the 2 MiB peak.
+// Six findings call for two changes and a minor one. Both temporaries of step() need one workspace:
+// each is 12 blocks of 256 pages, 3 ms, so they are worth it only together. The two tables that
+// set_up() makes, and the row that one of them leads to, lack one clean-up. The 10 bytes of `name`
+// are lost once, and are under 1/10,000 of the 2 MiB peak.
 // RUN: %build_c %s -o %t && %profile %t && %expect %t.prof
 // RUN: gpu-memprof advise --no-sources %t.prof | FileCheck %s
 // EXPECT-PROFILE: findings=6 findings.1.cause=0 findings.2.cause=0 findings.3.cause=3 findings.5.cause=4
@@ -9,9 +10,9 @@
 // CHECK:      = likewise:
 // CHECK-NEXT: warning: 1 block lost, holding 2.00 KiB [leak]
 // CHECK-NEXT: warning: 1 block lost, holding 1.00 KiB [leak]
-// CHECK:      warning: 20 blocks {{.*}} [churn]
+// CHECK:      warning: 12 blocks {{.*}} [churn]
 // CHECK:      = likewise:
-// CHECK-NEXT: warning: 20 blocks {{.*}} [churn]
+// CHECK-NEXT: warning: 12 blocks {{.*}} [churn]
 // CHECK:      Minor, since little would be gained:
 // CHECK-NEXT: note: 1 block lost, holding 10 B [leak]
 // CHECK:      6 findings for 2 changes, 1 minor.
@@ -44,7 +45,7 @@ static void set_name(void) {
 int main(void) {
   set_up();
   set_name();
-  for (int i = 0; i < 20; i++)
+  for (int i = 0; i < 12; i++)
     step();
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)

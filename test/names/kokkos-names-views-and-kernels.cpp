@@ -19,11 +19,19 @@
 // TOOL:         end
 #include <Kokkos_Core.hpp>
 
+// This only passes memory on, and Kokkos's stand-in for a missing label is no name.
+// RUN: gpu-memprof report --sort bytes --top 0 %t.prof >%t.out && not grep 'allocate_ints\|no-label' %t.out
+static int *allocate_ints(size_t count) {
+  return static_cast<int *>(Kokkos::kokkos_malloc(count * sizeof(int)));
+}
+
 int main(int argc, char **argv) {
   Kokkos::ScopeGuard guard(argc, argv);
   constexpr int count = 100000;
   Kokkos::View<double *> density("density", count); // EXPECT: label=density max_size=800200
   Kokkos::View<double *> energy("energy", count);   // EXPECT: label=energy max_size=800200
+  Kokkos::kokkos_free(allocate_ints(1000));         // EXPECT: max_size=4200
+  Kokkos::kokkos_free(allocate_ints(2000));
   Kokkos::Profiling::pushRegion("solve");
   for (int step = 0; step < 3; step++)
     Kokkos::parallel_for("fill", count, [=](int i) { energy(i) += ++density(i); });

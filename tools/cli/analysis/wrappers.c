@@ -57,11 +57,16 @@ static void add_call(struct candidate *seen, const struct frame *call) {
     seen->is_ruled_out = true;
 }
 
+// What lies inside a library's own malloc, such as Kokkos::kokkos_malloc, does not count.
 static bool goes_through_container(const struct stack *stack, const struct frame *site) {
-  for (const struct frame **frame = stack->frames; *frame != site; frame++)
-    if (!(*frame)->in_wrapper && strstr((*frame)->function->brief, "::"))
-      return true;
-  return false;
+  bool does = false;
+  for (const struct frame **frame = stack->frames; *frame != site; frame++) {
+    if (is_named_like_malloc((*frame)->function))
+      does = false;
+    else if (!(*frame)->in_wrapper && strstr((*frame)->function->brief, "::"))
+      does = true;
+  }
+  return does;
 }
 
 static void add_context(GHashTable *candidates, const struct context *context) {

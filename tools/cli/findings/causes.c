@@ -28,13 +28,11 @@ static const struct frame *outermost_user_frame(const struct context *context) {
 // Returns a new string, or NULL for a finding that stands alone.
 static char *cause_of(const struct profile *profile, const struct finding *finding) {
   const struct context *context = finding->holder ? finding->holder : finding->context;
-  const struct frame *site = context_user_frame(context, 0), *caller = context_caller(context);
+  const struct frame *site = context_user_frame(context, 0);
   if (!site)
     return NULL;
   if (is_kind(finding, "churn"))
-    return g_strdup_printf("churn %p %p %d %" PRIu64, (void *)site->function,
-                           caller ? (void *)caller->place : NULL, context->space,
-                           context->totals.allocs);
+    return workspace_key(context);
   if (!is_kind(finding, "leak"))
     return NULL;
   bool is_once = context->totals.allocs <= profile->processes->len;
@@ -70,11 +68,6 @@ static void mark_small_leaks(const struct profile *profile, GArray *findings) {
                         lost_by_cause[finding->cause] < peak_of(profile, finding) / LOSS_SHARE;
 }
 
-static bool only_moves_in_time(const struct finding *finding) {
-  return finding->change == CHANGE_START_LATER || finding->change == CHANGE_END_SOONER ||
-         finding->change == CHANGE_PAUSE;
-}
-
 // A change that saves nothing alone may still be needed for others to lower the peak.
 static bool others_need(const struct profile *profile, const GArray *findings, size_t index,
                         bool *followed) {
@@ -95,7 +88,9 @@ static void mark_small_savings(const struct profile *profile, GArray *findings) 
     struct finding *finding = &g_array_index(findings, struct finding, end - 1);
     if (finding->change == CHANGE_NOTHING)
       continue;
-    uint64_t at_stake = MAX(finding->bytes, finding->traffic_saving);
+    bool has_only_bound = only_moves_in_time(finding) && finding->is_upper_bound;
+    uint64_t at_stake =
+        has_only_bound ? finding->peak_saving : MAX(finding->bytes, finding->traffic_saving);
     if (at_stake < peak_of(profile, finding) / SAVING_SHARE) {
       finding->is_minor = true;
     } else if (only_moves_in_time(finding) && !finding->peak_saving && trials < MAX_TRIALS) {

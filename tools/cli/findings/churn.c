@@ -48,14 +48,32 @@ static bool churns(const struct context *context) {
          !is_pooled(context) && (is_thrusts_own(context) || !is_librarys_own(context));
 }
 
+char *workspace_key(const struct context *context) {
+  const struct frame *caller = context_caller(context);
+  return g_strdup_printf("churn %p %p %d %" PRIu64, (void *)context_site(context)->function,
+                         caller ? (void *)caller->place : NULL, context->space,
+                         context->totals.allocs);
+}
+
+// A new table from each workspace_key to the cost of all the sites that have it.
+static GHashTable *workspace_costs(const GPtrArray *sites) {
+  GHashTable *costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  EACH_POINTER (struct site, site, sites) {
+    char *key = workspace_key(site->members->pdata[0]);
+    uint64_t sum_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(costs, key)) + cost_ns(&site->sum);
+    g_hash_table_insert(costs, key, GSIZE_TO_POINTER(sum_ns));
+  }
+  return costs;
+}
+
 // Cheap churn still counts if it is much of what the program allocates, as in a short trial run.
 static bool is_worthwhile(const struct profile *profile, const struct context *site,
-                          uint64_t all_ns) {
+                          uint64_t workspace_ns, uint64_t all_ns) {
   uint64_t processes = profile->processes->len, allocs = 0;
   EACH (struct process, process, profile->processes)
     allocs += process->figures.allocs;
   bool dominates = site->totals.frees / processes >= MANY_FREES && site->totals.frees >= allocs / 4;
-  return (cost_ns(site) / processes >= WORTHWHILE_NS || dominates) && cost_ns(site) >= all_ns / 100;
+  return (workspace_ns / processes >= WORTHWHILE_NS || dominates) && cost_ns(site) >= all_ns / 100;
 }
 
 static char *advice_for(const struct context *context) {
@@ -91,8 +109,11 @@ void detect_churn(const struct profile *profile, const struct finding_kind *kind
     all_ns += cost_ns(context);
   }
   g_autoptr(GPtrArray) sites = group_by_site(contexts, &(struct measure){.of = cost_ns});
+  g_autoptr(GHashTable) costs = workspace_costs(sites);
   EACH_POINTER (struct site, site, sites) {
-    if (!is_worthwhile(profile, &site->sum, all_ns))
+    g_autofree char *key = workspace_key(site->members->pdata[0]);
+    uint64_t workspace_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(costs, key));
+    if (!is_worthwhile(profile, &site->sum, workspace_ns, all_ns))
       continue;
     struct finding finding = finding_of_site(kind, site);
     finding.bytes = site->sum.totals.bytes_allocated;

@@ -3,7 +3,7 @@
 
 // Each kind, and those that it overrules. Memory that should go need not be kept, moved or shrunk;
 // but it may have to stay if a read is missing, and can then still be freed sooner. Memory that
-// should be kept for reuse should not also be held for less time, nor one that should be freed moved.
+// should be kept for reuse should not also be held for less time, nor one that should be freed or shrunk moved.
 static const struct {
   const char *kind, *overruled[12];
 } rules[] = {
@@ -15,6 +15,7 @@ static const struct {
     {"churn", {"cold", "early-alloc", "late-free", "idle"}},
     {"late-free", {"cold"}},
     {"idle", {"cold"}},
+    {"overallocated", {"cold"}},
 };
 
 static size_t context_count(const struct finding *finding) {

@@ -51,6 +51,10 @@ void choose_shares(const struct profile *profile, GArray *findings);
 void merge_by_site(const struct profile *profile, GArray *findings);
 // Sets peak_saving in each finding that changes what is held.
 void predict_savings(const struct profile *profile, GArray *findings);
+// Whether the change keeps the blocks, and holds them for less time.
+bool only_moves_in_time(const struct finding *finding);
+// A new string that is the same for a function's temporaries, which come and go in step.
+char *workspace_key(const struct context *context);
 // Sets `cause` and `is_minor`, once the findings are ranked.
 void sort_out_findings(const struct profile *profile, GArray *findings);
 

@@ -175,6 +175,18 @@ void choose_shares(const struct profile *profile, GArray *findings) {
   keep_findings(findings, kept);
 }
 
+bool only_moves_in_time(const struct finding *finding) {
+  return finding->change == CHANGE_START_LATER || finding->change == CHANGE_END_SOONER ||
+         finding->change == CHANGE_PAUSE;
+}
+
+// A block that is held for less time is still held, so the peak cannot fall below its size.
+static uint64_t most_saved(const struct profile *profile, const struct finding *finding) {
+  uint64_t peak = profile->peaks[finding->context->space].bytes;
+  uint64_t stays = only_moves_in_time(finding) ? finding->context->totals.mib.size.max : 0;
+  return MIN(MIN(finding->bytes, total_of(finding, MEASURE_PEAK)), peak - MIN(peak, stays));
+}
+
 void predict_savings(const struct profile *profile, GArray *findings) {
   size_t replays_left[PROF_SPACES];
   for (int space = 0; space < PROF_SPACES; space++)
@@ -186,7 +198,7 @@ void predict_savings(const struct profile *profile, GArray *findings) {
       continue;
     finding->is_upper_bound = !replays_left[space] || !finding->context->usage;
     if (finding->is_upper_bound) {
-      finding->peak_saving = MIN(finding->bytes, total_of(finding, MEASURE_PEAK));
+      finding->peak_saving = most_saved(profile, finding);
       continue;
     }
     replays_left[space]--;

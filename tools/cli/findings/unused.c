@@ -50,7 +50,8 @@ bool judge_never_read(const struct profile *profile, struct finding *finding) {
   finding->traffic_saving = written;
   finding->evidence = g_strdup_printf("%s, written (%s) but never read", amount_text(context).text,
                                       human_bytes(written).text);
-  finding->advice = g_strdup("remove it with the writes, unless a read is missing");
+  finding->advice = g_strdup("remove it with the writes, unless a read is missing; if the source "
+                             "reads a value right back, keep that in a local variable");
   return true;
 }
 

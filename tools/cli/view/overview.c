@@ -259,7 +259,8 @@ static void print_next_steps(const struct profile *profile) {
     print(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
   }
   if (findings->len > g_hash_table_size(shown))
-    print(DIM, "  `gpu-memprof advise` explains all %s.\n", counted(findings->len, "finding").text);
+    print(DIM, "  `gpu-memprof advise` explains %s%s.\n", findings->len > 1 ? "all " : "",
+          counted(findings->len, "finding").text);
   if (!findings->len)
     print(PLAIN, "  No findings. Add --stacks for the call stacks behind the peak.\n");
   if (!profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
