@@ -16,7 +16,7 @@
 // CHECK:      Minor, since little would be gained:
 // CHECK-NEXT: note: 1 block lost, holding 10 B [leak]
 // CHECK:      6 findings for 2 changes, 1 minor.
-// RUN: gpu-memprof report %t.prof | grep '^  [0-9]\. ' | count 2
+// RUN: gpu-memprof report %t.prof | grep -A1 '^  3\. leak set_name' | grep 'minor: free each'
 // RUN: not gpu-memprof check -l findings.leak=3 %t.prof
 // RUN: gpu-memprof export --format sarif %t.prof | grep '"level":"note","message":{"text":"[^"]*holding 10 B'
 // NOLINTBEGIN(clang-analyzer-unix.Malloc)

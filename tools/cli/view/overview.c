@@ -243,21 +243,30 @@ static void print_finding(const struct profile *profile, const struct finding *f
   print(PLAIN, "\n");
 }
 
+// `shown` has the contexts so far, since each gets one step.
+static void print_step(const struct profile *profile, const GArray *findings,
+                       const struct finding *finding, GHashTable *shown) {
+  bool leads = &g_array_index(findings, struct finding, finding->cause) == finding;
+  if (g_hash_table_size(shown) == row_limit(DEFAULT_ROWS) || !leads ||
+      !g_hash_table_add(shown, (void *)finding->context))
+    return;
+  g_autofree char *saving = finding_saving_text(finding);
+  print(PLAIN, "  %u. ", g_hash_table_size(shown));
+  print_finding(profile, finding);
+  print(PLAIN, "     %s%s", finding->is_minor ? "minor: " : "", finding->advice);
+  print(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
+}
+
 static void print_next_steps(const struct profile *profile) {
   g_autoptr(GArray) findings = find_findings(profile);
-  g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); // One finding for each context.
+  g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
   print(BOLD, "\nWhat to do next\n");
-  EACH (struct finding, finding, findings) {
-    bool leads = &g_array_index(findings, struct finding, finding->cause) == finding;
-    if (g_hash_table_size(shown) == row_limit(DEFAULT_ROWS) || !leads || finding->is_minor ||
-        !g_hash_table_add(shown, (void *)finding->context))
-      continue;
-    g_autofree char *saving = finding_saving_text(finding);
-    print(PLAIN, "  %u. ", g_hash_table_size(shown));
-    print_finding(profile, finding);
-    print(PLAIN, "     %s", finding->advice);
-    print(GOOD, "%s%s\n", saving ? "; " : "", saving ? saving : "");
-  }
+  EACH (struct finding, finding, findings)
+    if (!finding->is_minor)
+      print_step(profile, findings, finding, shown);
+  EACH (struct finding, finding, findings)
+    if (finding->is_minor)
+      print_step(profile, findings, finding, shown);
   if (findings->len > g_hash_table_size(shown))
     print(DIM, "  `gpu-memprof advise` explains %s%s.\n", findings->len > 1 ? "all " : "",
           counted(findings->len, "finding").text);
