@@ -4,6 +4,7 @@
 // RUN: %hip_memprof -O2 %s -o %t && %profile %t && %expect %t.prof
 // RUN: %hip_memprof -O2 -fgpu-memprof-naive %s -o %t.naive
 // RUN: env GPU_MEMPROF_OPTIONS=output=%t.naive.prof %t.naive && %same_counts %t.prof %t.naive.prof
+// RUN: gpu-memprof dispatches %t.prof | FileCheck %s
 // EXPECT-PROFILE: findings=0
 #include "Inputs/library.h"
 
@@ -22,6 +23,9 @@ int main() {
   size_t bytes;
   OK(rocprim::reduce(nullptr, bytes, values, sum, n));
   OK(hipMalloc(&scratch, bytes)); // EXPECT: dispatch.0.writes>0 dispatch.1.reads>0
+  // Both kernels are named by this call.
+  // CHECK: #0 rocprim::reduce at rocprim-reduce-reads-its-input-once.hip:[[#LINE:@LINE+2]]
+  // CHECK: #1 rocprim::reduce at rocprim-reduce-reads-its-input-once.hip:[[#LINE]]
   OK(rocprim::reduce(scratch, bytes, values, sum, n));
   OK(hipMemcpy(&result, sum, 4, hipMemcpyDeviceToHost));
   REQUIRE(result == 3 * n);

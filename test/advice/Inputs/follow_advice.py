@@ -41,7 +41,7 @@ def is_overwritten_unread(steps: list[Step], index: int) -> bool:
 
 
 class Edit:
-    """Each step has a place that holds what stands there now, so that all advice can be followed."""
+    """Each step has a place that holds what stands there now, so all advice can be followed."""
 
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps

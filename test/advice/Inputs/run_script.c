@@ -72,10 +72,13 @@ static void run_step(const struct step *step) {
     free(at);
   else if (is(step, "swab")) // The profiler does not count this function's accesses.
     swab(at, result, (ssize_t)bytes);
-  for (int i = 0; is(step, "store") && i < step->length; i++)
-    at[i] = step->value + i;
-  if (is(step, "get") || is(step, "swab") || is(step, "load"))
-    print_sum(is(step, "load") ? at : result, step->length);
+  else if (is(step, "store"))
+    for (int i = 0; i < step->length; i++)
+      at[i] = step->value + i;
+  else if (is(step, "load"))
+    print_sum(at, step->length);
+  if (is(step, "get") || is(step, "swab"))
+    print_sum(result, step->length);
 }
 
 int main(void) {
