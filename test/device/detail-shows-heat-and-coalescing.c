@@ -15,6 +15,8 @@ int main(void) {
   // EXPECT-NEXT: space=device finding=overallocated finding!=uncoalesced
   void *roomy = device_bytes(N * 8 * sizeof(int));
   launch(STRIDED, wide, roomy, N);
+  int first; // Unless something reads it, the advice is to remove it.
+  OK(hipMemcpy(&first, roomy, sizeof first, hipMemcpyDeviceToHost));
 
   // A kernel that writes each byte once makes the set before it needless. One that leaves the last
   // int does not.

@@ -1,9 +1,10 @@
-// A graph, or a kernel that was not instrumented, may touch any buffer that is live at the time.
+// A kernel that was not instrumented may touch any buffer that is live at the time. One in a graph
+// is measured: it writes 1,024 ints of one buffer, so the other is unused.
 // RUN: %hip_c %s -o %t && %count %t graph && %expect %t.prof --prefix GRAPH
 // RUN: %with plain %t && %expect %t.prof --prefix PLAIN
 #include "hip_test.h"
 
-// GRAPH-PROFILE: dispatches=2 dispatches.0.measured=false dispatches.1.measured=true
+// GRAPH-PROFILE: dispatches=2 dispatches.0.measured=true dispatches.1.measured=true
 // PLAIN-PROFILE: dispatches=2 dispatches.0.measured=false dispatches.0.kernel=fill
 
 static void launch_in_graph(void *buffer) {
@@ -24,8 +25,8 @@ int main(int count, char **words) {
   OK(hipFree(device_bytes(4096))); // GRAPH: space=device finding=unused
 
   // PLAIN-NEXT: space=device device=absent finding!=unused copied_in=0
-  void *idle = device_bytes(4096); // GRAPH: space=device device=absent finding!=unused
-  void *used = device_bytes(4096); // GRAPH: space=device copied_in=absent
+  void *idle = device_bytes(4096); // GRAPH: space=device finding=unused
+  void *used = device_bytes(4096); // GRAPH: space=device device.writes=1024
   if (count > 1)
     launch_in_graph(used);
   else
