@@ -35,10 +35,20 @@ static cl::opt<device::Flush>
              cl::values(clEnumValN(device::Flush::Wave, "wave", "one atomic for each wave"),
                         clEnumValN(device::Flush::Unit, "unit", "into the compute unit's lines")));
 
+// LLVM has this option from version 20 on, for its own MemProf.
+static cl::opt<std::string> &defaultOptionsFlag() {
+  StringRef Name = "memprof-runtime-default-options";
+  if (cl::Option *Known = cl::getRegisteredOptions().lookup(Name))
+    return *static_cast<cl::opt<std::string> *>(Known);
+  static cl::opt<std::string> Own(Name, cl::desc("The program's default run-time options"));
+  return Own;
+}
+static cl::opt<std::string> &DefaultOptions = defaultOptionsFlag();
+
 static void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(device::PreparePass({CountingMode, Flushing}));
-    Passes.addPass(host::MarkPass(CountingMode, Directory));
+    Passes.addPass(host::MarkPass(CountingMode, Directory, DefaultOptions));
   });
   // The parameters after the second differ between versions.
   Builder.registerOptimizerLastEPCallback(
@@ -55,7 +65,7 @@ static void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback([](StringRef Name, ModulePassManager &Passes, auto) {
     if (Name != "gpu-memprof-host")
       return false;
-    Passes.addPass(host::MarkPass(CountingMode, Directory));
+    Passes.addPass(host::MarkPass(CountingMode, Directory, DefaultOptions));
     Passes.addPass(host::CountPass());
     return true;
   });

@@ -1,4 +1,4 @@
-add_library(gpu-memprof-format STATIC format/record.c)
+add_library(gpu-memprof-format STATIC format/memprof_raw.c format/record.c)
 target_include_directories(gpu-memprof-format PUBLIC .)
 set_target_properties(gpu-memprof-format PROPERTIES C_VISIBILITY_PRESET hidden)
 
@@ -39,8 +39,9 @@ set_property(SOURCE interpose/malloc.c interpose/new.c APPEND PROPERTY COMPILE_O
   -fsemantic-interposition)
 target_link_libraries(gpu-memprof-runtime PRIVATE
   gpu-memprof-format ${CMAKE_CURRENT_BINARY_DIR}/sanitizer_common.a)
-# The runtime calls its own memcpy, never a program's, but for the functions that allocate.
-set(replaceable malloc free realloc aligned_alloc _Zn* _Zd*)
+# The runtime calls its own memcpy, never a program's, but for the functions that allocate and
+# the one that gives its options.
+set(replaceable malloc free realloc aligned_alloc _Zn* _Zd* __memprof_default_options)
 list(TRANSFORM replaceable PREPEND LINKER:--export-dynamic-symbol=)
 target_link_options(gpu-memprof-runtime PRIVATE LINKER:-Bsymbolic-functions ${replaceable}
   LINKER:-z,nodelete,-z,now,-z,defs,--exclude-libs,ALL)

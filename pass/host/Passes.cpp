@@ -26,10 +26,12 @@ StringRef modeName(Mode Counting, const Module &M) {
   return M.getFunction("gpu_memprof_pool_alloc") ? "pools" : "merged";
 }
 
-void defineDirectory(Module &M, StringRef Directory) {
-  Constant *Text = ConstantDataArray::getString(M.getContext(), Directory);
-  appendToUsed(M, new GlobalVariable(M, Text->getType(), true, GlobalValue::WeakAnyLinkage, Text,
-                                     "__gpu_memprof_directory"));
+void defineText(Module &M, StringRef Name, StringRef Value) {
+  if (Value.empty() || M.getNamedValue(Name))
+    return;
+  Constant *Text = ConstantDataArray::getString(M.getContext(), Value);
+  appendToUsed(
+      M, new GlobalVariable(M, Text->getType(), true, GlobalValue::WeakAnyLinkage, Text, Name));
 }
 
 // A tail call drops its caller from allocations' stacks. Those in a cycle stay, and so do indirect
@@ -102,8 +104,8 @@ PreservedAnalyses MarkPass::run(Module &M, ModuleAnalysisManager &) {
         !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
         !F.hasFnAttribute(DoneAttribute))
       F.addFnAttr(ModeAttribute, modeName(Counting, M));
-  if (!Directory.empty() && !M.getNamedValue("__gpu_memprof_directory"))
-    defineDirectory(M, Directory);
+  defineText(M, "__gpu_memprof_directory", Directory);
+  defineText(M, "__memprof_default_options_str", DefaultOptions);
   return PreservedAnalyses::none();
 }
 

@@ -115,6 +115,16 @@ void output_printf(struct output *out, const char *format, ...) {
     flush(out);
 }
 
+void output_bytes(struct output *out, const void *data, size_t bytes) {
+  char *room = array_grow(&out->buffer, 1, bytes);
+  if (room)
+    memcpy(room, data, bytes);
+  else if (!out->error)
+    out->error = ENOMEM;
+  if (out->buffer.count > FLUSH_BYTES)
+    flush(out);
+}
+
 void output_finish(struct output *out) {
   flush(out);
   array_release(&out->buffer);

@@ -12,6 +12,7 @@ struct output {
 
 __attribute__((format(printf, 2, 3))) void output_printf(struct output *out, const char *format,
                                                          ...);
+void output_bytes(struct output *out, const void *data, size_t bytes);
 // Writes what is buffered and frees the buffer. The descriptor stays open.
 void output_finish(struct output *out);
 

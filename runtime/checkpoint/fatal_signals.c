@@ -6,12 +6,14 @@
 // that the runtime could see.
 #include "checkpoint/fatal_signals.h"
 
+#include "base/file_io.h"
 #include "base/fork.h"
 #include "base/internal_alloc.h"
 #include "base/os.h"
 #include "base/real_function.h"
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
+#include "checkpoint/memprof_dump.h"
 #include "options/options.h"
 
 #include <errno.h>
@@ -44,8 +46,30 @@ void signals_wait_if_dying(void) {
     sleep_ns(NAP_NS);
 }
 
+static bool is_named_in_options(int number) {
+  return (number == SIGABRT && options_given.handle_abort) ||
+         (number == SIGSEGV && options_given.handle_segv);
+}
+
+// Text needs the symboliser, which may hang in a process that has crashed. So it is written only where
+// MemProf would write it, and the options ask for that.
+static void dump_as_memprof(int number) {
+  static const char notice[] = "MemProfiler:DEADLYSIGNAL\n";
+  bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE;
+  if (!options_ask_for_dumps() ||
+      !(is_named_in_options(number) || (is_fault && options.as_memprof)))
+    return;
+  write_fully(STDERR_FILENO, notice, sizeof notice - 1);
+  bool was_own_work = checkpoint_lock();
+  memprof_dump();
+  checkpoint_unlock(was_own_work);
+  if (options.as_memprof && is_named_in_options(number))
+    syscall(SYS_exit_group, (int)options.exitcode);
+}
+
 static void write_profile(void) {
   checkpoint_all(PROF_SIGNALLED, fatal_signal.si_signo);
+  dump_as_memprof(fatal_signal.si_signo);
 }
 
 // In a handler the signal stays blocked until it returns, so a core dump shows the real place.

@@ -7,6 +7,7 @@
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/totals.h"
+#include "format/memprof_raw.h"
 #include "options/options.h"
 #include "options/output_paths.h"
 #include "stacks/modules.h"
@@ -30,6 +31,8 @@ static struct output begin(void) {
   int fd = text_destination(path);
   if (fd >= 0)
     return (struct output){.fd = fd};
+  if (options.as_memprof && !options.print_text) // Text would spoil the raw profile in that file.
+    return (struct output){.fd = STDERR_FILENO};
   int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | (strcmp(path, started_path) ? O_TRUNC : O_APPEND);
   make_parent_directories(path);
   fd = open_file(path, flags);
@@ -86,8 +89,13 @@ static void print_mib(struct context *context, const struct prof_totals *totals,
   output_printf(
       out,
       "\tnum migrated: %lu, num lifetime overlaps: %lu, num same alloc cpu: %lu, num same "
-      "dealloc_cpu: %lu\nAccessCountHistogram[0]: \n",
+      "dealloc_cpu: %lu\n",
       mib->migrated, mib->lifetime_overlaps, mib->same_alloc_cpu, mib->same_dealloc_cpu);
+  size_t length = histogram_length(mib, context->heat);
+  output_printf(out, "AccessCountHistogram[%zu]: ", length);
+  for (size_t i = 0; i < length; i++)
+    output_printf(out, "%lu ", histogram_entry(mib, context->heat, i));
+  output_printf(out, "\n");
 }
 
 // Asking the symboliser takes a round trip to another process, and stacks share most frames.
@@ -138,8 +146,6 @@ static void print_module_map(struct output *out) {
 }
 
 void text_print_mibs(void) {
-  if (!options.print_text)
-    return;
   struct output out = begin();
   if (options.print_module_map)
     print_module_map(&out);

@@ -4,7 +4,7 @@
 #include "base/file_io.h"
 #include "stacks/unwind.h"
 
-// One round of MIBs and their stacks, if the options ask for text.
+// One round of MIBs and their stacks.
 void text_print_mibs(void);
 
 void text_print_stats(const char *title);

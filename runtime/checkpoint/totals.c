@@ -4,6 +4,7 @@
 #include "blocks/mappings.h"
 #include "blocks/registry.h"
 #include "checkpoint/idle_time.h"
+#include "checkpoint/memprof_dump.h"
 #include "format/mib.h"
 #include "profile/record_queue.h"
 #include "stats/context_stats.h"
@@ -161,6 +162,7 @@ static void write_detail(struct context *context) {
     for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
       sum.heat[bin] += detail->heat[bin];
   }
+  memprof_keep_heat(context, sum.heat);
   if (sum.traffic.reads + sum.traffic.writes != context->written_detail)
     profile_add(&(struct prof_record){PROF_HOST_DETAIL, PROF_FIELDS(sum)});
   context->written_detail = sum.traffic.reads + sum.traffic.writes;

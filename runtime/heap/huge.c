@@ -2,6 +2,7 @@
 #include "heap/huge.h"
 
 #include "heap/access_counters.h"
+#include "options/options.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -55,7 +56,8 @@ static bool is_free(uintptr_t base, uintptr_t end, uintptr_t *busy) {
 }
 
 bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block) {
-  if (bytes > ZONE_END - ZONE_HUGE || alignment > ZONE_END - ZONE_HUGE)
+  if (bytes > min_u64(ZONE_END - ZONE_HUGE, options_largest_block()) ||
+      alignment > ZONE_END - ZONE_HUGE)
     return false;
   for (uintptr_t base = ZONE_HUGE, busy;; base = busy + CHUNK_BYTES) {
     uintptr_t address = round_up(base + MARGIN_BYTES, max_u64(alignment, MARGIN_BYTES));

@@ -13,24 +13,31 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_too_big(uint64_t bytes) {
-  return bytes > ZONE_END - ZONE_HUGE ||
-         (options.max_allocation_size_mb && bytes > options.max_allocation_size_mb << 20);
+static void warn_of_size(uint64_t bytes) {
+  char text[96];
+  int length =
+      snprintf(text, sizeof text, "==%d==WARNING: MemProfiler failed to allocate 0x%lx bytes\n",
+               getpid(), bytes);
+  write_fully(STDERR_FILENO, text, length);
 }
 
 void *allocation_failed(const struct call_site *site, int error, const char *summary,
                         uint64_t value) {
+  bool is_too_big = !summary && value > options_largest_block();
   if (options.allocator_may_return_null) {
+    if (is_too_big && options.as_memprof)
+      warn_of_size(value);
     errno = error;
     return NULL;
   }
   char problem[128];
   if (summary) {
     snprintf(problem, sizeof problem, "invalid arguments to %s (0x%lx)", site->api, value);
-  } else if (is_too_big(value)) {
+  } else if (is_too_big) {
     summary = "allocation-size-too-big";
     snprintf(problem, sizeof problem,
-             "requested allocation size 0x%lx exceeds maximum supported size", value);
+             "requested allocation size 0x%lx exceeds maximum supported size of 0x%lx", value,
+             options_largest_block());
   } else {
     summary = "out-of-memory";
     snprintf(problem, sizeof problem, "out of memory: allocator is trying to allocate 0x%lx bytes",

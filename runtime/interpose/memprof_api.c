@@ -1,5 +1,6 @@
 // <sanitizer/memprof_interface.h>, and what MemProf has of the other sanitizer headers.
 #include "checkpoint/checkpoint.h"
+#include "checkpoint/memprof_dump.h"
 #include "checkpoint/memprof_text.h"
 #include "host/allocator.h"
 #include "host/ranges.h"
@@ -48,7 +49,7 @@ EXPORT void __memprof_print_accumulated_stats(void) {
 
 static void dump(void) {
   queue_open();
-  checkpoint_drained(PROF_RUNNING, text_print_mibs);
+  checkpoint_drained(PROF_RUNNING, memprof_dump);
 }
 
 EXPORT int __memprof_profile_dump(void) {

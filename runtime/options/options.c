@@ -4,6 +4,7 @@
 #include "base/call_site.h"
 #include "base/file_io.h"
 #include "base/log.h"
+#include "base/real_function.h"
 #include "options/option_syntax.h"
 
 #include <stdlib.h>
@@ -18,15 +19,18 @@ struct options options = {
 #include "options/options.def"
 #undef OPTION
 };
+struct given_options options_given;
 bool options_loaded;
 
 static const struct option {
   const char *name;
   enum option_kind kind;
   void *value;
+  bool *is_given;
   const char *help;
 } known[] = {
-#define OPTION(kind, name, initial, help) {#name, kind, (void *)&options.name, help},
+#define OPTION(kind, name, initial, help)                                                          \
+  {#name, kind, (void *)&options.name, &options_given.name, help},
 #include "options/options.def"
 #undef OPTION
 };
@@ -52,8 +56,19 @@ static const char accepted[] =
     "test_only_replace_dlopen_main_program unmap_shadow_on_exit use_madv_dontdump use_sigaltstack "
     "verify_interceptors";
 
-extern const char *__memprof_default_options(void) __attribute__((weak));
 extern const char *__lsan_default_options(void) __attribute__((weak));
+// From -mllvm -memprof-runtime-default-options.
+extern const char __memprof_default_options_str[] __attribute__((weak));
+
+// The program's own replaces this one. That of a library comes after it in the search. A search
+// that fails allocates, which a malloc of the program's own must not see.
+EXPORT __attribute__((weak)) const char *__memprof_default_options(void) {
+  const char *(*of_library)(void) =
+      owns_malloc() ? next_function("__memprof_default_options") : NULL;
+  if (of_library)
+    return of_library();
+  return __memprof_default_options_str ? __memprof_default_options_str : "";
+}
 
 static bool is_accepted(struct span name) {
   const char *cursor = accepted;
@@ -143,6 +158,8 @@ static void apply(const char *source, enum option_token token, struct span name,
   } else if (!store(option, value)) {
     warn("%s: ignoring %s=%.*s; give %s", source, option->name, shown(value), value.text,
          wanted[option->kind]);
+  } else {
+    *option->is_given = true;
   }
 }
 
@@ -228,13 +245,14 @@ void options_load(void) {
   if (__lsan_default_options)
     parse("__lsan_default_options", __lsan_default_options(), is_about_leaks);
   parse("LSAN_OPTIONS", secure_getenv("LSAN_OPTIONS"), is_about_leaks);
-  if (__memprof_default_options)
-    parse("__memprof_default_options", __memprof_default_options(), any_name);
+  parse("__memprof_default_options", __memprof_default_options(), any_name);
   parse("MEMPROF_OPTIONS", secure_getenv("MEMPROF_OPTIONS"), any_name);
   parse("GPU_MEMPROF_OPTIONS", secure_getenv("GPU_MEMPROF_OPTIONS"), any_name);
   clamp_numbers();
   check_path("output", options.output);
   check_path("log_path", options.log_path);
+  if (options.as_memprof && !options.output)
+    options.output = "/dev/null";
   if (options.help)
     print_help();
 }

@@ -22,6 +22,13 @@ static const char *start_directory = ".", *temporary_directory = "/tmp";
 static uint64_t rank_if_any;
 static bool output_is_shared; // No output_pid was given.
 
+static const char *memprof_log_path(void) {
+  static char path[PATH_MAX];
+  const char *directory = __gpu_memprof_directory ? __gpu_memprof_directory : "";
+  snprintf(path, sizeof path, "%s%smemprof.profraw", directory, *directory ? "/" : "");
+  return path;
+}
+
 void paths_start(void) {
   static char directory[PATH_MAX];
   if (getcwd(directory, sizeof directory))
@@ -33,6 +40,8 @@ void paths_start(void) {
   rank_if_any = prof_rank_plus_one(secure_getenv);
   if (!options.log_path && __memprof_profile_filename && __memprof_profile_filename[0])
     options.log_path = __memprof_profile_filename;
+  if (!options.log_path && options.as_memprof)
+    options.log_path = memprof_log_path();
   output_is_shared = !options.output_pid;
   if (!options.output_pid)
     options.output_pid = getpid();
@@ -78,7 +87,8 @@ static int standard_stream(void) {
 static void append_log_name(char *path) {
   if (options.log_exe_name)
     append(path, ".%s", program_invocation_short_name);
-  append_rank(path);
+  if (!options.as_memprof)
+    append_rank(path);
   append(path, ".%d%s", getpid(), options.log_suffix ? options.log_suffix : "");
 }
 
@@ -111,11 +121,15 @@ bool profile_path(unsigned attempt, char path[PATH_MAX]) {
 }
 
 int text_destination(char path[PATH_MAX]) {
-  if (standard_stream() < 0) {
+  if (standard_stream() >= 0)
+    return standard_stream();
+  // MemProf takes a relative path from the directory of the moment.
+  if (options.as_memprof)
+    snprintf(path, PATH_MAX, "%s", options.log_path);
+  else
     start_at(path, options.log_path);
-    append_log_name(path);
-  }
-  return standard_stream();
+  append_log_name(path);
+  return -1;
 }
 
 const char *report_path(void) {

@@ -14,7 +14,8 @@ void paths_yield_output(void);
 // The profile's path for attempt 0; for 1 and 2, places to fall back on. Returns false past those.
 bool profile_path(unsigned attempt, char path[PATH_MAX]);
 
-// Returns the descriptor for MemProf's text, or -1 if it goes to the file that it puts in `path`.
+// Returns the descriptor for MemProf's text or raw profile, or -1 if that goes to the file that it
+// puts in `path`.
 int text_destination(char path[PATH_MAX]);
 
 // The path as the user spelled it, for __sanitizer_get_report_path.

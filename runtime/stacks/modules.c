@@ -16,8 +16,6 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-enum { MAX_BUILD_ID_BYTES = 64 };
-
 struct loaded_module {
   struct module module;
   const struct link_map *map;
@@ -41,20 +39,21 @@ bool is_loader_address(uintptr_t address) {
   return module_key(address) && module_key(address) == module_key(_r_debug.r_ldbase);
 }
 
-static void find_build_id_note(const char *at, const char *end, size_t align, char *hex) {
+static void find_build_id_note(const char *at, const char *end, size_t align,
+                               struct module *module) {
   while (at + sizeof(Elf64_Nhdr) <= end) {
     const Elf64_Nhdr *note = (const void *)at;
     const char *bytes = at + round_up(sizeof *note + note->n_namesz, align);
     if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU") {
-      for (size_t i = 0; i < 2 * min_u64(note->n_descsz, MAX_BUILD_ID_BYTES); i++)
-        hex[i] = "0123456789abcdef"[(uint8_t)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+      module->build_id_bytes = min_u64(note->n_descsz, MAX_BUILD_ID_BYTES);
+      memcpy(module->build_id, bytes, module->build_id_bytes);
       return;
     }
     at = bytes + round_up(note->n_descsz, align);
   }
 }
 
-static void read_build_id(const struct dl_find_object *object, char *hex) {
+static void read_segments(const struct dl_find_object *object, struct module *module) {
   const Elf64_Phdr *segments = (const void *)getauxval(AT_PHDR);
   size_t count = getauxval(AT_PHNUM);
   if (object->dlfo_link_map->l_name[0]) {
@@ -67,7 +66,12 @@ static void read_build_id(const struct dl_find_object *object, char *hex) {
   for (size_t i = 0; i < count; i++) {
     const char *start = (const char *)(object->dlfo_link_map->l_addr + segments[i].p_vaddr);
     if (segments[i].p_type == PT_NOTE)
-      find_build_id_note(start, start + segments[i].p_memsz, max_u64(segments[i].p_align, 4), hex);
+      find_build_id_note(start, start + segments[i].p_memsz, max_u64(segments[i].p_align, 4),
+                         module);
+    if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_X && !module->code_end) {
+      module->code_start = segments[i].p_vaddr;
+      module->code_end = segments[i].p_vaddr + segments[i].p_memsz;
+    }
   }
 }
 
@@ -104,9 +108,11 @@ static struct loaded_module *add(const struct dl_find_object *object, uintptr_t 
     return NULL;
 
   char build_id[2 * MAX_BUILD_ID_BYTES + 1] = "";
-  read_build_id(object, build_id);
-  struct module module = {modules.by_id.count, map->l_addr, path,
-                          hash_text(hash_text(0, basename(path)), build_id), true};
+  struct module module = {modules.by_id.count, map->l_addr, path, .is_loaded = true};
+  read_segments(object, &module);
+  for (size_t i = 0; i < 2 * module.build_id_bytes; i++)
+    build_id[i] = "0123456789abcdef"[module.build_id[i / 2] >> (i % 2 ? 0 : 4) & 15];
+  module.identity = hash_text(hash_text(0, basename(path)), build_id);
   *loaded = (struct loaded_module){module, map, address, hash_text(0, map->l_name)};
   *element = loaded;
   hash_table_put(&modules.by_map, (uintptr_t)map, loaded);
@@ -149,7 +155,9 @@ size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uin
 
 const struct module *module_by_id(uint64_t id) {
   guarded_lock(&modules.lock);
-  struct loaded_module *loaded = id ? ((struct loaded_module **)modules.by_id.items)[id - 1] : NULL;
+  struct loaded_module *loaded = id && id <= modules.by_id.count
+                                     ? ((struct loaded_module **)modules.by_id.items)[id - 1]
+                                     : NULL;
   guarded_unlock(&modules.lock);
   return loaded ? &loaded->module : NULL;
 }

@@ -7,6 +7,7 @@
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/fatal_signals.h"
 #include "checkpoint/leak_check.h"
+#include "checkpoint/memprof_dump.h"
 #include "checkpoint/memprof_text.h"
 #include "checkpoint/writer_thread.h"
 #include "heap/access_counters.h"
@@ -78,7 +79,7 @@ static void last_steps(void) {
   if (can_scan && queue_is_open())
     leaks_scan(live_stack_start);
   if (options.dump_at_exit)
-    text_print_mibs();
+    memprof_dump();
   if (options.atexit)
     text_print_stats("MemProfiler exit stats:\n");
 }

@@ -39,7 +39,7 @@ static void append(struct context *context) {
 }
 
 static void publish(struct context *context, size_t frame_count, const char *pool) {
-  if (options.print_text || !options_loaded)
+  if (options_ask_for_dumps() || !options_loaded)
     keep_frames(context, frame_count);
   struct prof_context record = {context->id, context->space,
                                 context->made_by_driver ? PROF_CONTEXT_DRIVER : 0,

@@ -36,8 +36,9 @@ struct context {
   struct access_detail *moved_detail; // One of those, for accesses from before a label.
   struct context *unlabelled;         // For one with a label, the context of its stack.
   const char *api;
-  struct prof_frame *frames; // Kept only for print_text.
+  struct prof_frame *frames; // Kept only for MemProf's dumps, as is the heat map.
   size_t frame_count;
+  uint64_t *heat;
 
   // For snapshots: whether it is on the list of changed contexts, and what was last recorded.
   atomic_bool has_changed;

@@ -17,7 +17,8 @@ target_link_libraries(gpu-memprof-cli PUBLIC gpu-memprof-format)
 # The same code under ASan and UBSan, with the coverage that the fuzzers in test/fuzz need.
 # Tracing comparisons would cost them a sixth of their speed.
 add_library(gpu-memprof-cli-sanitized STATIC EXCLUDE_FROM_ALL
-  ${CLI_SOURCES} ${PROJECT_SOURCE_DIR}/runtime/format/record.c)
+  ${CLI_SOURCES} ${PROJECT_SOURCE_DIR}/runtime/format/memprof_raw.c
+  ${PROJECT_SOURCE_DIR}/runtime/format/record.c)
 target_compile_options(gpu-memprof-cli-sanitized PUBLIC
   $<$<COMPILE_LANGUAGE:C,CXX>:-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
   -fno-sanitize-coverage=trace-cmp>)

@@ -207,7 +207,7 @@ static bool is_header(const char *path, const char *language) {
 struct parser {
   struct request request;
   const char *language;
-  bool has_only_headers;
+  bool has_only_headers, wants_histograms;
   struct args linker_args;
 };
 
@@ -226,6 +226,9 @@ static void note_option(struct parser *parser, const char *option, const char *v
     args_push(&request->library_dirs, value);
   else if (strcmp(option, "-l") == 0)
     args_push(&request->libraries, value);
+  else if (strcmp(option, "-mllvm") == 0 && after_prefix(value, "-memprof-histogram"))
+    parser->wants_histograms =
+        IS_ONE_OF(value, "-memprof-histogram", "-memprof-histogram=true", "-memprof-histogram=1");
   else if (strcmp(option, "-Xlinker") == 0)
     args_push(&parser->linker_args, value);
   else if (strcmp(option, "-Wl,") == 0)
@@ -301,6 +304,8 @@ struct request parse_request(const struct args *args) {
     }
   }
   note_linker_args(&parser);
+  if (parser.wants_histograms && request->mode == MODE_MERGED)
+    request->mode = MODE_DETAIL;
   request->prefers_archives |= request->static_flag != NULL;
   // Nothing is linked if all inputs are headers, or if there is no input, as with --version.
   bool has_linker_input = request->libraries.count || request->linker_files.count;

@@ -1,6 +1,8 @@
 // Finds the exact binary that a profiled process had loaded.
 #pragma once
 
+#include "format/memprof_raw.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,3 +18,7 @@ struct binary_identity {
 // NULL. If it is the user's own and was rebuilt, it fails.
 bool binary_locate(const struct binary_identity *identity, char **substitutes, const char **found,
                    GError **error);
+
+// The executable segment and the build ID of the file that was located for the module `path`, with
+// no load bias. Returns false if there is no such file, or profiles have several builds of it.
+bool binary_code_segment(const char *path, struct raw_segment *segment);
