@@ -6,8 +6,9 @@
 // RUN: %hip_lean -O2 -fgpu-memprof job.hip -o profiled && %profile ./profiled | FileCheck %s
 // CHECK: grid 21 50529027, table 7
 // DEFINE: %{small} = env GPU_MEMPROF_CPU_MEMORY_MIB=64
-// RUN: %{small} GPU_MEMPROF_OPTIONS=output=/dev/null not ./profiled | FileCheck %s --check-prefix=FULL
+// RUN: %{small} GPU_MEMPROF_OPTIONS=output=full.prof not ./profiled | FileCheck %s --check-prefix=FULL
 // FULL: out of memory
+// RUN: not %placement full.prof 2>err && grep "ran out of memory before any kernel ran" err
 //
 // RUN: %placement -o job.place %t.prof 2>&1 | FileCheck %s --check-prefix=EXPORT
 // EXPORT: Move 48.0 MiB from {{.*}}main job.hip:{{.*}}; a move frees 48.0 MiB, and puts 12.0 KiB of kernels' traffic and up to 48.0 MiB of copies and sets on the bus

@@ -255,6 +255,20 @@ static GArray *device_paths(const struct profile *profile) {
   return paths;
 }
 
+// A program that ran out of memory has mostly stopped there, with all its buffers still unused.
+static void check_allocations_succeeded(const struct profile *profile) {
+  EACH_POINTER (const char, note, profile->notes) {
+    if (!g_regex_match_simple("GPU call failed.*: (hip|cuda)Malloc\\w* returned .*\\(2\\)", note, 0,
+                              0))
+      continue;
+    if (!profile->dispatches->len)
+      fail("the device ran out of memory before any kernel ran, so the use of its buffers is not "
+           "known; profile on a larger one, such as -fgpu-memprof-device=cpu");
+    warn("the device ran out of memory in this run; if that ended it early, buffers look colder "
+         "than they are, so profile on a larger device");
+  }
+}
+
 static void write_placement(const struct profile *profile, FILE *out) {
   g_autoptr(GArray) paths = device_paths(profile);
   if (!paths->len)
@@ -263,6 +277,7 @@ static void write_placement(const struct profile *profile, FILE *out) {
   if (!ran_to_end(profile))
     fail("the program was cut short or records were lost, so its use of buffers is not known; "
          "profile a whole run");
+  check_allocations_succeeded(profile);
   g_autoptr(GArray) sites = NEW_ARRAY(struct candidate), holdings = NEW_ARRAY(struct holding);
   struct plan plan = {profile, sites, holdings, NULL};
   find_sites(&plan, paths);
