@@ -11,12 +11,13 @@
 using namespace llvm;
 using namespace gpumemprof;
 
-static cl::opt<Mode> CountingMode("gpu-memprof-mode", cl::init(Mode::Merged),
-                                  cl::desc("How accesses are counted"),
-                                  cl::values(clEnumValN(Mode::Off, "off", "not at all"),
-                                             clEnumValN(Mode::Merged, "merged", "per object"),
-                                             clEnumValN(Mode::Naive, "naive", "one by one"),
-                                             clEnumValN(Mode::Detail, "detail", "with offsets")));
+static cl::opt<Mode>
+    CountingMode("gpu-memprof-mode", cl::init(Mode::Merged), cl::desc("How accesses are counted"),
+                 cl::values(clEnumValN(Mode::Off, "off", "not at all"),
+                            clEnumValN(Mode::Merged, "merged", "per object"),
+                            clEnumValN(Mode::Naive, "naive", "one by one"),
+                            clEnumValN(Mode::Detail, "detail", "with offsets"),
+                            clEnumValN(Mode::NaiveDetail, "naive-detail", "both")));
 
 static cl::opt<bool> AtLink("gpu-memprof-at-link",
                             cl::desc("Only mark host functions; LTO instruments them"));
@@ -45,15 +46,19 @@ static cl::opt<std::string> &defaultOptionsFlag() {
 }
 static cl::opt<std::string> &DefaultOptions = defaultOptionsFlag();
 
+static device::Options deviceOptions() {
+  return {CountingMode == Mode::NaiveDetail ? Mode::Detail : CountingMode.getValue(), Flushing};
+}
+
 static void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-    Passes.addPass(device::PreparePass({CountingMode, Flushing}));
+    Passes.addPass(device::PreparePass(deviceOptions()));
     Passes.addPass(host::MarkPass(CountingMode, Directory, DefaultOptions));
   });
   // The parameters after the second differ between versions.
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
-        Passes.addPass(device::CountPass({CountingMode, Flushing}));
+        Passes.addPass(device::CountPass(deviceOptions()));
         Passes.addPass(paths::FollowPass(paths::Purpose::Hints, HintFile));
         Passes.addPass(paths::FollowPass(paths::Purpose::Placement, PlacementFile));
         // LTO leaves -O0 code as it is, and at -O0 it runs no plugin.

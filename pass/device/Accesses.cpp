@@ -3,6 +3,7 @@
 #include "common/AmdAssembly.h"
 #include "common/KernelArguments.h"
 #include "common/PlainAccess.h"
+#include "device/Variables.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
@@ -17,19 +18,14 @@ using namespace llvm;
 
 namespace gpumemprof::device {
 
-// The same on amdgcn and nvptx.
-enum AddressSpace { Generic = 0, Global = 1, ReadOnly = 4, BufferFatPointer = 7 };
-
 // A copy up to this size is taken for one object, which lies in one buffer.
 static constexpr uint64_t ShortRangeBytes = 256;
 
 static constexpr uint64_t MostBytesInSite = (1 << GPU_KEY_ACCESSES) - 1;
 
 uint64_t Access::site() const {
-  uint64_t Wrapped =
-      gpu_key_bits(uint64_t{Number} << GPU_KEY_NUMBER, GPU_KEY_NUMBER, GPU_KEY_STRIPE);
-  return Wrapped << GPU_KEY_NUMBER | uint64_t{Kind} << GPU_KEY_KIND | Count << GPU_KEY_ACCESSES |
-         Bytes;
+  return uint64_t{Number} << GPU_KEY_NUMBER | uint64_t{Kind} << GPU_KEY_KIND |
+         Count << GPU_KEY_ACCESSES | Bytes;
 }
 
 bool isKernel(const Function &F) {
@@ -67,12 +63,9 @@ static bool mayBeBuffer(const Value *Object) {
          !isStructArgument(Object);
 }
 
-// The objects that a pointer may come from, if one of them may be a buffer.
-static SmallVector<const Value *> objectsOf(const Value *Pointer) {
-  SmallVector<const Value *> Objects;
-  if (isBufferSpace(Pointer))
-    getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-  return any_of(Objects, mayBeBuffer) ? Objects : SmallVector<const Value *>();
+// Constant memory also holds the kernel's arguments, so only variables count there.
+static bool isCounted(const Value *Pointer, ArrayRef<const Value *> Objects) {
+  return any_of(Objects, isSymbol) || (isBufferSpace(Pointer) && any_of(Objects, mayBeBuffer));
 }
 
 static std::optional<gpu_base> atOffset(std::optional<gpu_base> Whole, uint64_t Offset) {
@@ -137,8 +130,9 @@ namespace {
 
 class Finder {
 public:
-  Finder(Function &F, bool MayAddInstructions)
-      : Layout(F.getDataLayout()), InKernel(isKernel(F)), MayAddInstructions(MayAddInstructions) {
+  Finder(Function &F, bool WithShared, bool MayAddInstructions)
+      : Layout(F.getDataLayout()), InKernel(isKernel(F)), WithShared(WithShared),
+        MayAddInstructions(MayAddInstructions) {
     for (Instruction &I : instructions(F))
       visit(I);
   }
@@ -156,12 +150,22 @@ private:
   }
 
   void add(Access New) {
-    SmallVector<const Value *> Objects = objectsOf(New.Address);
-    if (Objects.empty() || (!New.Bytes && !New.Length))
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(New.Address, Objects, nullptr, /*MaxLookup=*/0);
+    if (WithShared && New.Kind != GPU_OPAQUE && all_of(Objects, isSharedVariable))
+      for (const Value *Object : Objects)
+        New.SharedVariables.push_back(cast<GlobalVariable>(Object));
+    if ((New.SharedVariables.empty() && !isCounted(New.Address, Objects)) ||
+        (!New.Bytes && !New.Length))
       return;
     New.Object = getUnderlyingObject(New.Address, /*MaxLookup=*/0);
-    New.IsTraced = InKernel && Objects.size() == 1 && findInArguments(Objects[0]) && !New.Length &&
+    New.IsTraced = InKernel && Objects.size() == 1 &&
+                   (findInArguments(Objects[0]) || isSymbol(Objects[0])) && !New.Length &&
                    !New.Active;
+    if (MayAddInstructions && New.Address->getType()->getPointerAddressSpace() == ReadOnly) {
+      IRBuilder<> B(New.At);
+      New.Address = B.CreateAddrSpaceCast(New.Address, B.getPtrTy(Generic));
+    }
     if (New.IsTraced)
       New.Object = const_cast<Value *>(Objects[0]);
     Found.Counted.push_back(New);
@@ -272,20 +276,17 @@ private:
   }
 
   const DataLayout &Layout;
-  bool InKernel, MayAddInstructions;
+  bool InKernel, WithShared, MayAddInstructions;
 };
 
 } // namespace
 
-bool hasAccesses(Function &F) {
-  return !Finder(F, /*MayAddInstructions=*/false).Found.empty();
+bool hasAccesses(Function &F, bool WithShared) {
+  return !Finder(F, WithShared, /*MayAddInstructions=*/false).Found.empty();
 }
 
-FunctionAccesses findAccesses(Function &F, unsigned FirstNumber) {
-  FunctionAccesses Found = Finder(F, /*MayAddInstructions=*/true).Found;
-  for (auto [Index, A] : enumerate(Found.Counted))
-    A.Number = FirstNumber + Index;
-  return Found;
+FunctionAccesses findAccesses(Function &F, bool WithShared) {
+  return Finder(F, WithShared, /*MayAddInstructions=*/true).Found;
 }
 
 } // namespace gpumemprof::device

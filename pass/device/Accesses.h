@@ -21,9 +21,11 @@ struct Access {
   llvm::Value *Length = nullptr; // For a long one, in place of Bytes and Count.
   llvm::Value *Active = nullptr; // For an element of a masked access, whether it happens.
   llvm::Value *Object = nullptr; // What the address was computed from.
-  unsigned Number = 0;           // In the module.
+  unsigned Number = 0;           // In the module's Sources.
+  // If not empty, the address is in one of these.
+  llvm::SmallVector<const llvm::GlobalVariable *, 1> SharedVariables = {};
 
-  // The object is a pointer that the kernel was given, and the access happens whenever its block
+  // The object is a symbol or a pointer that the kernel was given, and the access happens whenever its block
   // runs. Then that pointer and the block's count say all.
   bool IsTraced = false;
 
@@ -48,10 +50,9 @@ bool endsWorkItem(const llvm::Instruction &I);
 std::optional<gpu_base> findInArguments(const llvm::Value *V);
 
 // Whether findAccesses would find any. It leaves the function as it is.
-bool hasAccesses(llvm::Function &F);
+bool hasAccesses(llvm::Function &F, bool WithShared);
 
-// Numbers them from `FirstNumber`. Adds instructions where the address of a vector's element has to
-// be computed.
-FunctionAccesses findAccesses(llvm::Function &F, unsigned FirstNumber);
+// Adds instructions where an address has to be computed, as for a vector's element.
+FunctionAccesses findAccesses(llvm::Function &F, bool WithShared);
 
 } // namespace gpumemprof::device

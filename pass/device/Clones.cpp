@@ -32,11 +32,11 @@ static bool canBeCloned(const Function &F) {
   return !isKernel(F) && !F.isVarArg() && !F.hasFnAttribute(Attribute::Naked);
 }
 
-Clones::Clones(Module &M) {
+Clones::Clones(Module &M, bool WithShared) {
   DenseMap<Function *, SmallVector<Function *>> Callers;
   SmallVector<Function *> Exported;
   for (Function &F : make_filter_range(M, canBeCloned)) {
-    if (F.isDeclaration() ? !isSystemFunction(F) : hasAccesses(F))
+    if (F.isDeclaration() ? !isSystemFunction(F) : hasAccesses(F, WithShared))
       NeedClones.insert(&F);
     if (F.hasAddressTaken())
       AddressTaken.push_back(&F);

@@ -13,7 +13,8 @@ inline llvm::Value *slotOf(llvm::Function &Clone) {
 
 class Clones {
 public:
-  explicit Clones(llvm::Module &M);
+  // `WithShared` is as for findAccesses.
+  Clones(llvm::Module &M, bool WithShared);
 
   llvm::Function *cloneKernel(llvm::Function &Kernel, llvm::StringRef Suffix);
   // A kernel with a clone's name and parameters that does nothing.

@@ -151,9 +151,13 @@ private:
 } // namespace
 
 void countBlocks(Function &Clone, ArrayRef<Access> Traced, Options Chosen, Library &Lib,
-                 Plan &Described) {
-  for (const Access &A : Traced)
-    Described.Sites.push_back({A.site(), Described.indexOf(*findInArguments(A.Object)), 0});
+                 Variables &Declared, Plan &Described) {
+  for (const Access &A : Traced) {
+    auto *Symbol = dyn_cast<GlobalVariable>(A.Object);
+    gpu_base Base =
+        Symbol ? gpu_base{GPU_NO_ARGUMENT, Declared.indexOf(*Symbol)} : *findInArguments(A.Object);
+    Described.Sites.push_back({A.site(), Described.indexOf(Base), 0});
+  }
   MapVector<BasicBlock *, BlockWork> Blocks;
   for (auto [A, Site] : zip_equal(Traced, Described.Sites)) {
     uint32_t NextRow = Described.Bases.size() + Blocks.size();

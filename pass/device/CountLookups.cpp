@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -15,7 +16,6 @@ namespace gpumemprof::device {
 
 // Each costs five registers.
 static constexpr unsigned MostLastHits = 4;
-static constexpr unsigned GlobalAddressSpace = 1;
 
 // "file:line" in the program's own source, or the function's name without debug information.
 static std::string sourceLocationOf(const Instruction &I) {
@@ -34,6 +34,25 @@ static std::string sourceLocationOf(const Instruction &I) {
   return StringRef(Location).take_back(GPU_LOCATION_BYTES - 1).str();
 }
 
+// The size of the largest elements that the address steps over, or 0 if it shows none.
+static uint64_t elementBytes(const Value *Address, const DataLayout &Layout) {
+  uint64_t Largest = 0;
+  while (isa<GEPOperator, AddrSpaceCastOperator>(Address)) {
+    if (auto *Step = dyn_cast<GEPOperator>(Address))
+      for (auto Index = gep_type_begin(Step); Index != gep_type_end(Step); ++Index)
+        if (!isa<Constant>(Index.getOperand()) &&
+            Index.getSequentialElementStride(Layout) <= GPU_MOST_PERIOD_BYTES)
+          Largest = std::max<uint64_t>(Largest, Index.getSequentialElementStride(Layout));
+    Address = cast<User>(Address)->getOperand(0);
+  }
+  return Largest > 1 ? Largest : 0;
+}
+
+static bool usesOldValue(const Access &A) {
+  auto *Update = dyn_cast<AtomicRMWInst>(A.At);
+  return A.Kind != GPU_WRITE && !(Update && Update->getOperation() == AtomicRMWInst::Xchg);
+}
+
 namespace {
 
 class LookupWriter {
@@ -49,8 +68,7 @@ public:
     Builder B(A.At);
     Value *Site = B.getInt64(A.site()), *Happens = A.Active ? A.Active : B.getTrue();
     if (Chosen.Counting == Mode::Detail && A.Kind != GPU_OPAQUE)
-      Lib.call(B, A.Length ? "detail_range_add" : "detail_add",
-               {Slot, A.Object, A.Address, Site, A.Length ? A.Length : Happens, locationOf(A, B)});
+      countInDetail(B, A, A.Length ? A.Length : Happens);
     else if (A.Length)
       Lib.call(B, "range_add", {Slot, A.Address, Site, A.Length});
     else if (Chosen.Counting != Mode::Merged)
@@ -82,6 +100,17 @@ public:
 private:
   static bool isExit(const Instruction &I) { return isa<ReturnInst>(I) || endsWorkItem(I); }
 
+  void countInDetail(Builder &B, const Access &A, Value *LengthOrHappens) {
+    auto [Base, Address] =
+        A.SharedVariables.empty()
+            ? std::pair(B.CreateAddrSpaceCast(A.Object, B.getPtrTy(Generic)), A.Address)
+            : standInAddresses(B, A.Address, A.SharedVariables);
+    Lib.call(B, A.Length ? "detail_range_add" : "detail_add",
+             {Slot, Base, Address, B.getInt64(A.site()), LengthOrHappens,
+              B.getInt32(elementBytes(A.Address, F.getDataLayout())), B.getInt1(usesOldValue(A)),
+              locationOf(A, B)});
+  }
+
   Value *newLastHit(Value *Site, Builder &B) {
     Type *LastHit = StructType::get(B.getInt64Ty(), B.getInt64Ty(), B.getInt32Ty());
     return LastHits.emplace_back(newZeroedLocal(F, LastHit), Site).first;
@@ -91,7 +120,7 @@ private:
     std::string Text = sourceLocationOf(*A.At);
     Constant *&Location = SourceLocations[Text];
     if (!Location)
-      Location = B.CreateGlobalString(Text, "__gpu_memprof_location", GlobalAddressSpace);
+      Location = B.CreateGlobalString(Text, "__gpu_memprof_location", Global);
     return Location;
   }
 

@@ -12,7 +12,7 @@ namespace gpumemprof::device {
 // Counts the blocks that have these traced accesses, and notes an address for each base. It fills
 // in the plan's bases, sites and rows.
 void countBlocks(llvm::Function &Clone, llvm::ArrayRef<Access> Traced, Options Chosen, Library &Lib,
-                 Plan &Described);
+                 Variables &Declared, Plan &Described);
 
 // Looks up each access's address.
 void countLookups(llvm::Function &Clone, const FunctionAccesses &Accesses, Options Chosen,

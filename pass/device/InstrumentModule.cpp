@@ -10,7 +10,6 @@
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -43,33 +42,48 @@ namespace {
 class Instrumenter {
 public:
   Instrumenter(Module &M, Options Chosen, FunctionAnalysisManager &Analyses)
-      : M(M), Chosen(Chosen), Analyses(Analyses), Cloner(M), Lib(M) {
+      : Chosen(Chosen), Analyses(Analyses), Declared(M), Cloner(M, withShared()), Lib(M) {
     CalleesMayEndEarly = any_of(M, [](Function &F) { return !isKernel(F) && mayEndEarly(F); });
   }
 
   void run(ArrayRef<Function *> Kernels) {
     SmallVector<Plan, 0> Plans;
-    SmallVector<bool> Calls;
-    for (Function *Kernel : Kernels) {
-      Calls.push_back(Cloner.callsCountedCode(*Kernel));
-      Plans.push_back(cloneKernel(*Kernel, Calls.back()));
+    for (Function *Kernel : Kernels)
+      Plans.push_back(cloneKernel(*Kernel));
+    VariableSet SharedInCallees;
+    uint64_t CalleeSites = cloneCallees(SharedInCallees);
+    for (Plan &Described : Plans) {
+      if (Described.HasCalls) {
+        Described.Header.untraced_count += CalleeSites + 1;
+        Described.Header.lookup_count += CalleeSites + 1;
+        Described.SharedVariables.insert(SharedInCallees.begin(), SharedInCallees.end());
+      }
+      Described.VariableRows = Declared.describe(Described.SharedVariables, Places);
     }
-    uint64_t CalleeSites = cloneCallees();
-    SmallVector<GlobalValue *> Variables;
-    for (auto [Kernel, Described, HasCalls] : zip_equal(Kernels, Plans, Calls)) {
-      Described.Header.untraced_count += HasCalls ? CalleeSites + 1 : 0;
-      Described.Header.lookup_count += HasCalls ? CalleeSites + 1 : 0;
-      Variables.push_back(addPlan(*Kernel, Described));
-    }
-    if (!Variables.empty())
-      appendToCompilerUsed(M, Variables);
+    Places.CallsOtherUnits = !Cloner.fallbacks().empty();
+    addPlans(Kernels, Plans, Places);
     Lib.dropUnused();
   }
 
 private:
+  bool withShared() const { return Chosen.Counting == Mode::Detail; }
+
   FunctionAccesses accessesOf(Function &Clone) {
     Cloner.resolvePointers(Clone);
-    return findAccesses(Clone, NextSite);
+    return findAccesses(Clone, withShared());
+  }
+
+  void noteVariables(const FunctionAccesses &All, VariableSet &SharedOnes) {
+    for (const Access &A : All.Counted) {
+      SharedOnes.insert(A.SharedVariables.begin(), A.SharedVariables.end());
+      if (isSymbol(A.Object))
+        Declared.indexOf(*cast<GlobalVariable>(A.Object));
+    }
+  }
+
+  void number(FunctionAccesses &All) {
+    for (Access &A : All.Counted)
+      A.Number = Places.addSite(*A.At);
   }
 
   void finish(Function &Clone) {
@@ -79,25 +93,30 @@ private:
       tidy(Clone, Analyses);
   }
 
-  void addBlocksClone(Function &Kernel, bool HasCalls, Plan &Described) {
+  void addBlocksClone(Function &Kernel, const FunctionAccesses &Numbered, Plan &Described) {
     Function &Clone = *Cloner.cloneKernel(Kernel, GPU_BLOCKS_SUFFIX);
     FunctionAccesses Untraced = accessesOf(Clone);
+    for (auto [A, Same] : zip_equal(Untraced.Counted, Numbered.Counted))
+      A.Number = Same.Number;
     SmallVector<Access> Traced(
         make_filter_range(Untraced.Counted, [](const Access &A) { return A.IsTraced; }));
     erase_if(Untraced.Counted, [](const Access &A) { return A.IsTraced; });
     Described.Header.untraced_count = Untraced.Counted.size() + Untraced.Opaque.size();
-    if (Untraced.empty() && !HasCalls)
+    if (Untraced.empty() && !Described.HasCalls)
       Described.Counts = findFormula(Clone, Traced);
-    countBlocks(Clone, Traced, Chosen, Lib, Described);
+    countBlocks(Clone, Traced, Chosen, Lib, Declared, Described);
     countLookups(Clone, Untraced, Chosen, Lib);
     finish(Clone);
   }
 
-  Plan cloneKernel(Function &Kernel, bool HasCalls) {
+  Plan cloneKernel(Function &Kernel) {
     Plan Described;
+    Described.HasCalls = Cloner.callsCountedCode(Kernel);
     Described.Header.features = Chosen.features();
     Function &Clone = *Cloner.cloneKernel(Kernel, GPU_LOOKUP_SUFFIX);
     FunctionAccesses All = accessesOf(Clone);
+    number(All);
+    noteVariables(All, Described.SharedVariables);
     Described.Header.lookup_count = All.Counted.size() + All.Opaque.size();
     Described.Header.untraced_count = Described.Header.lookup_count;
 
@@ -105,40 +124,41 @@ private:
     bool CanCountBlocks =
         Chosen.Counting == Mode::Merged && !CalleesMayEndEarly && !mayEndEarly(Kernel);
     if (CanCountBlocks && any_of(All.Counted, [](const Access &A) { return A.IsTraced; }))
-      addBlocksClone(Kernel, HasCalls, Described);
+      addBlocksClone(Kernel, All, Described);
     else
       Cloner.addEmptyClone(Kernel, GPU_BLOCKS_SUFFIX);
-    if (All.empty() && !HasCalls)
+    if (All.empty() && !Described.HasCalls)
       Described.Counts = findFormula(Clone, {});
 
     countLookups(Clone, All, Chosen, Lib);
     finish(Clone);
-    NextSite += All.Counted.size();
     return Described;
   }
 
   // Returns how many sites they have.
-  uint64_t cloneCallees() {
-    unsigned FirstSite = NextSite;
+  uint64_t cloneCallees(VariableSet &SharedOnes) {
+    uint64_t Sites = 0;
     for (Function *Clone = Cloner.takeNewClone(); Clone; Clone = Cloner.takeNewClone()) {
       FunctionAccesses All = accessesOf(*Clone);
+      number(All);
+      noteVariables(All, SharedOnes);
       countLookups(*Clone, All, Chosen, Lib);
       finish(*Clone);
-      NextSite += All.Counted.size();
+      Sites += All.Counted.size();
     }
     for (Function *Fallback : Cloner.fallbacks())
       countLookups(*Fallback, {{}, {&Fallback->getEntryBlock().front()}}, Chosen, Lib);
     Lib.inlineCalls();
-    return NextSite - FirstSite;
+    return Sites;
   }
 
-  Module &M;
   Options Chosen;
   FunctionAnalysisManager &Analyses;
+  Variables Declared;
+  Sources Places;
   Clones Cloner;
   Library Lib;
   bool CalleesMayEndEarly;
-  unsigned NextSite = 0;
 };
 
 } // namespace

@@ -3,11 +3,12 @@
 #include "Compat.h"
 #include "common/KernelArguments.h"
 
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
 using namespace llvm;
 
 namespace gpumemprof::device {
-
-static constexpr unsigned GlobalAddressSpace = 1;
 
 uint32_t Plan::indexOf(gpu_base Base) {
   for (auto [Index, Known] : enumerate(Bases))
@@ -17,12 +18,15 @@ uint32_t Plan::indexOf(gpu_base Base) {
   return Bases.size() - 1;
 }
 
-Constant *planConstant(LLVMContext &Context, const gpu_plan &Header, Constant *Arrays) {
+Constant *planConstant(LLVMContext &Context, const gpu_plan &Header, PlanAddresses Addresses) {
   SmallVector<Constant *> Fields;
   for (uint64_t Word : bit_cast<std::array<uint64_t, sizeof Header / sizeof(uint64_t)>>(Header))
     Fields.push_back(ConstantInt::get(Type::getInt64Ty(Context), Word));
-  if (Arrays)
-    Fields[offsetof(gpu_plan, arrays) / sizeof(uint64_t)] = Arrays;
+  for (auto [Offset, Address] : {std::pair(offsetof(gpu_plan, arrays), Addresses.Arrays),
+                                 std::pair(offsetof(gpu_plan, variables), Addresses.Variables),
+                                 std::pair(offsetof(gpu_plan, sources), Addresses.Sources)})
+    if (Address)
+      Fields[Offset / sizeof(uint64_t)] = Address;
   return ConstantStruct::getAnon(Context, Fields);
 }
 
@@ -31,7 +35,16 @@ template <typename Array> static uint64_t append(std::string &Bytes, const Array
   return Elements.size();
 }
 
-GlobalVariable *addPlan(Function &Kernel, Plan &Described) {
+static GlobalVariable *
+newVariable(Module &M, Constant *Initial, const Twine &Name,
+            GlobalValue::LinkageTypes Linkage = GlobalValue::InternalLinkage) {
+  auto *Variable = new GlobalVariable(M, Initial->getType(), false, Linkage, Initial, Name, nullptr,
+                                      GlobalValue::NotThreadLocal, Global);
+  Variable->setAlignment(Align(alignof(gpu_plan)));
+  return Variable;
+}
+
+static GlobalVariable *addPlan(Function &Kernel, Plan &Described, Constant *Table) {
   Module &M = *Kernel.getParent();
   gpu_plan &Header = Described.Header;
   std::string Bytes;
@@ -40,22 +53,38 @@ GlobalVariable *addPlan(Function &Kernel, Plan &Described) {
   Header.site_count = append(Bytes, Described.Sites);
   Header.node_count = append(Bytes, Described.Counts.Nodes);
   Header.step_count = append(Bytes, Described.Counts.Steps);
+  Header.variable_count = Described.VariableRows.size();
 
-  auto NewVariable = [&](Constant *Initial, GlobalValue::LinkageTypes Linkage, const Twine &Name) {
-    auto *Variable = new GlobalVariable(M, Initial->getType(), false, Linkage, Initial, Name,
-                                        nullptr, GlobalValue::NotThreadLocal, GlobalAddressSpace);
-    Variable->setAlignment(Align(alignof(gpu_plan)));
-    return Variable;
-  };
-  GlobalVariable *Arrays = NewVariable(ConstantDataArray::getString(M.getContext(), Bytes),
-                                       GlobalValue::InternalLinkage, "__gpu_memprof_arrays");
+  PlanAddresses Addresses = {
+      newVariable(M, ConstantDataArray::getString(M.getContext(), Bytes), "__gpu_memprof_arrays"),
+      Header.variable_count ? newVariable(M, ConstantStruct::getAnon(Described.VariableRows),
+                                          "__gpu_memprof_variables")
+                            : nullptr,
+      Table};
   GlobalVariable *Variable =
-      NewVariable(planConstant(M.getContext(), Header, Arrays), GlobalValue::WeakAnyLinkage,
-                  Kernel.getName() + GPU_PLAN_SUFFIX);
+      newVariable(M, planConstant(M.getContext(), Header, Addresses),
+                  Kernel.getName() + GPU_PLAN_SUFFIX, GlobalValue::WeakAnyLinkage);
   Variable->setExternallyInitialized(true);
   if (tripleOf(M).isAMDGCN())
     Variable->setVisibility(GlobalValue::ProtectedVisibility);
   return Variable;
+}
+
+void addPlans(ArrayRef<Function *> Kernels, MutableArrayRef<Plan> Plans, const Sources &Places) {
+  if (Kernels.empty())
+    return;
+  Module &M = *Kernels[0]->getParent();
+  std::string Bytes = Places.bytes();
+  uint64_t Hash = xxh3_64bits(Bytes);
+  Constant *Table =
+      newVariable(M, ConstantDataArray::getString(M.getContext(), Bytes), "__gpu_memprof_sources");
+  SmallVector<GlobalValue *> Added;
+  for (auto [Kernel, Described] : zip_equal(Kernels, Plans)) {
+    Described.Header.sources_bytes = Bytes.size();
+    Described.Header.sources_hash = Hash;
+    Added.push_back(addPlan(*Kernel, Described, Table));
+  }
+  appendToCompilerUsed(M, Added);
 }
 
 } // namespace gpumemprof::device

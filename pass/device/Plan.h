@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/Accesses.h"
+#include "device/Variables.h"
 
 #include "llvm/IR/Module.h"
 
@@ -17,15 +18,24 @@ struct Plan {
   llvm::SmallVector<gpu_base> Bases;
   llvm::SmallVector<gpu_traced_site> Sites;
   Formula Counts;
+  bool HasCalls = false;
+  VariableSet SharedVariables;
+  llvm::SmallVector<llvm::Constant *> VariableRows;
 
   // Adds the base if it is new.
   uint32_t indexOf(gpu_base Base);
 };
 
-llvm::Constant *planConstant(llvm::LLVMContext &Context, const gpu_plan &Header,
-                             llvm::Constant *Arrays = nullptr);
+// The addresses in a gpu_plan. Null stands for 0.
+struct PlanAddresses {
+  llvm::Constant *Arrays, *Variables, *Sources;
+};
 
-// Adds the plan's variable beside the kernel.
-llvm::GlobalVariable *addPlan(llvm::Function &Kernel, Plan &Described);
+llvm::Constant *planConstant(llvm::LLVMContext &Context, const gpu_plan &Header,
+                             PlanAddresses Addresses = {});
+
+// Adds each plan's variable beside its kernel, and one table of sources for all.
+void addPlans(llvm::ArrayRef<llvm::Function *> Kernels, llvm::MutableArrayRef<Plan> Plans,
+              const Sources &Places);
 
 } // namespace gpumemprof::device

@@ -104,8 +104,8 @@ private:
     cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
     CallInst *Call = B.CreateCall(
         Callee, {Copy.getRawDest(), Source, B.CreateZExt(Copy.getLength(), B.getInt64Ty())});
-    for (auto Kind :
-         {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync, Attribute::WillReturn})
+    for (auto Kind : {Attribute::NoUnwind, Attribute::NoFree, Attribute::NoSync,
+                      Attribute::WillReturn, Attribute::NoMerge})
       Call->addFnAttr(Kind);
   }
 

@@ -10,6 +10,7 @@ namespace gpumemprof::host {
 enum class Precision {
   Object,  // By the object that they go to.
   Address, // By address, because a pool may be carving up any object, even a static one.
+  Site,    // By instruction, for detail builds.
   Call,    // Not merged at all: each access and each copy becomes a call.
 };
 
@@ -24,12 +25,6 @@ struct Access {
   // The pointer that Address is derived from. Accesses that share it go to the same object, until
   // the instruction that computes it runs again.
   llvm::Value *Object = nullptr;
-
-  // Set if the addresses of all its iterations in a loop are known before the loop.
-  struct {
-    llvm::Instruction *Before;
-    llvm::Value *First, *StepBytes, *Count;
-  } Stride = {};
 };
 
 // Returns the accesses block by block, in the order of their instructions. It also turns long

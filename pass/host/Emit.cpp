@@ -1,4 +1,4 @@
-// Places the counters' lookups and adds, and emits the calls of naive and detail builds.
+// Places the counters' lookups and adds.
 #include "host/Emit.h"
 
 #include "abi/host_counters.h"
@@ -8,7 +8,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -123,18 +122,6 @@ private:
   Instruction *Table = nullptr;
 };
 
-void emitCall(const Access &Each, StringRef Name, ArrayRef<Value *> Operands) {
-  SmallVector<Type *, 2> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
-  IRBuilder<> B(Each.Stride.Before ? Each.Stride.Before : Each.At);
-  B.SetCurrentDebugLocation(Each.At->getDebugLoc());
-  FunctionCallee Callee = Each.At->getModule()->getOrInsertFunction(
-      Name, FunctionType::get(B.getVoidTy(), Types, false));
-  cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
-  CallInst *Call = B.CreateCall(Callee, Operands);
-  Call->addFnAttr(Attribute::NoUnwind);
-  Call->addFnAttr(Attribute::NoMerge); // Its return address names the line of a bad access.
-}
-
 } // namespace
 
 void emitAdds(Function &F, MutableArrayRef<Add> Adds) {
@@ -148,27 +135,6 @@ void emitAdds(Function &F, MutableArrayRef<Add> Adds) {
   }
   for (auto &Entry : ByObject)
     Emit.emitForObject(Entry.second);
-}
-
-void emitNaiveCalls(ArrayRef<Access> Accesses) {
-  for (const Access &Each : Accesses)
-    emitCall(Each, "__gpu_memprof_naive", {Each.Address});
-}
-
-void emitDetailCalls(ArrayRef<Access> Accesses) {
-  DenseMap<Value *, uint32_t> Keys;
-  for (const Access &Each : Accesses) {
-    IRBuilder<> B(Each.At);
-    // The runtime caches the last block for each key, so each object gets a key of its own.
-    uint32_t Next = xxh3_64bits(Each.At->getFunction()->getName()) + Keys.size();
-    Value *Key = B.getInt32(Keys.try_emplace(Each.Object, Next).first->second);
-    Value *SizeAndKinds = B.getInt64(Each.Bytes << ABI_KIND_BITS | Each.Kinds);
-    if (Each.Stride.Before)
-      emitCall(Each, "__gpu_memprof_loop",
-               {Each.Stride.First, Each.Stride.StepBytes, Each.Stride.Count, SizeAndKinds, Key});
-    else
-      emitCall(Each, "__gpu_memprof_access", {Each.Address, SizeAndKinds, Key});
-  }
 }
 
 } // namespace gpumemprof::host

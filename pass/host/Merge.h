@@ -3,6 +3,7 @@
 
 #include "host/Accesses.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueHandle.h"
@@ -27,8 +28,11 @@ llvm::SmallVector<Add> mergeAccesses(llvm::Function &F, llvm::ArrayRef<Access> A
 void mergeInLoops(llvm::Function &F, llvm::SmallVector<Add> &Adds,
                   llvm::FunctionAnalysisManager &Analyses);
 
-// For detail builds: sets Access::Stride where it can.
-void findStrides(llvm::Function &F, llvm::MutableArrayRef<Access> Accesses,
-                 llvm::FunctionAnalysisManager &Analyses);
+// Whether counts can stay in registers during the loop. A call may run for long, and would spill
+// them anyway.
+bool canHoldCounts(const llvm::Loop &L);
+
+// Whether the loop has a cycle that is no loop, and so may run a block twice in a turn.
+bool hasInnerCycle(llvm::Loop &L, llvm::LoopInfo &Loops);
 
 } // namespace gpumemprof::host

@@ -26,23 +26,6 @@ namespace {
 // counts.
 constexpr uint64_t FlushIterations = 1 << 16;
 
-// Whether counts can stay in registers during the loop. A call may run for long, and would spill
-// them anyway.
-bool canHoldCounts(const Loop &L) {
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      if (isBarrier(I) || isa<IndirectBrInst, CallBrInst>(I) ||
-          (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !cast<CallBase>(I).isInlineAsm()))
-        return false;
-  return true;
-}
-
-bool hasInnerCycle(Loop &L, LoopInfo &Loops) {
-  LoopBlocksRPO Order(&L);
-  Order.perform(&Loops);
-  return containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
-}
-
 // An object that a loop accesses in every iteration, before any exit.
 struct LoopObject {
   Value *Object = nullptr, *Address = nullptr;
@@ -258,41 +241,19 @@ void mergeInLoops(Function &F, SmallVector<Add> &Adds, FunctionAnalysisManager &
     LoopMerger(F, Analyses, Adds).run();
 }
 
-void findStrides(Function &F, MutableArrayRef<Access> Accesses, FunctionAnalysisManager &Analyses) {
-  LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
-  if (F.hasOptNone() || Loops.empty())
-    return;
-  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
-  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
-  auto Expander = makeExpander<SCEVExpander>(Evolution, F.getParent()->getDataLayout());
-  Type *Word = Type::getInt64Ty(F.getContext());
-  DenseMap<Loop *, bool> IsSimple;
-  for (Access &Each : Accesses) {
-    Loop *L = Loops.getLoopFor(Each.At->getParent());
-    if (!L || !L->isInnermost() || Each.Active)
-      continue;
-    auto [Entry, IsNew] = IsSimple.try_emplace(L);
-    if (IsNew)
-      Entry->second =
-          L->getLoopLatch() && L->getExitingBlock() == L->getLoopLatch() && canHoldCounts(*L) &&
-          !hasInnerCycle(*L, Loops) &&
-          (L->getLoopPreheader() || InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false));
-    if (!Entry->second || !Dominators.dominates(Each.At->getParent(), L->getLoopLatch()))
-      continue;
-    auto *Recurrence = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Each.Address));
-    const SCEV *Backedges = Evolution.getBackedgeTakenCount(L);
-    if (!Recurrence || Recurrence->getLoop() != L || !Recurrence->isAffine() ||
-        isa<SCEVCouldNotCompute>(Backedges))
-      continue;
-    const SCEV *Parts[] = {Recurrence->getStart(), Recurrence->getOperand(1),
-                           Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Backedges, Word),
-                                                Evolution.getOne(Word))};
-    Instruction *Before = L->getLoopPreheader()->getTerminator();
-    if (!all_of(Parts, [&](const SCEV *Part) { return Expander.isSafeToExpandAt(Part, Before); }))
-      continue;
-    auto Expand = [&](const SCEV *Part) { return Expander.expandCodeFor(Part, nullptr, Before); };
-    Each.Stride = {Before, Expand(Parts[0]), Expand(Parts[1]), Expand(Parts[2])};
-  }
+bool canHoldCounts(const Loop &L) {
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (isBarrier(I) || isa<IndirectBrInst, CallBrInst>(I) ||
+          (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !cast<CallBase>(I).isInlineAsm()))
+        return false;
+  return true;
+}
+
+bool hasInnerCycle(Loop &L, LoopInfo &Loops) {
+  LoopBlocksRPO Order(&L);
+  Order.perform(&Loops);
+  return containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
 }
 
 } // namespace gpumemprof::host

@@ -3,6 +3,7 @@
 
 #include "Compat.h"
 #include "abi/host_counters.h"
+#include "host/Calls.h"
 #include "host/Emit.h"
 #include "host/Escapes.h"
 
@@ -21,6 +22,8 @@ namespace {
 constexpr StringLiteral ModeAttribute = "gpu-memprof", DoneAttribute = "gpu-memprof-done";
 
 StringRef modeName(Mode Counting, const Module &M) {
+  if (Counting == Mode::NaiveDetail)
+    return "naive-detail";
   if (Counting != Mode::Merged)
     return Counting == Mode::Naive ? "naive" : "detail";
   return M.getFunction("gpu_memprof_pool_alloc") ? "pools" : "merged";
@@ -59,14 +62,16 @@ void instrument(Function &F, StringRef ModeName, FunctionAnalysisManager &Analys
   Precision Wanted = StringSwitch<Precision>(ModeName)
                          .Case("merged", Precision::Object)
                          .Case("pools", Precision::Address)
+                         .Case("detail", Precision::Site)
                          .Default(Precision::Call);
   SmallVector<Access> Accesses =
       findAccesses(F, Analyses.getResult<DominatorTreeAnalysis>(F), Wanted);
   if (ModeName == "naive") {
     emitNaiveCalls(Accesses);
   } else if (ModeName == "detail") {
-    findStrides(F, Accesses, Analyses);
-    emitDetailCalls(Accesses);
+    emitDetailCalls(findGroups(F, Accesses, Analyses));
+  } else if (ModeName == "naive-detail") {
+    emitDetailCalls(singleGroups(Accesses));
   } else if (!Accesses.empty()) {
     SmallVector<Add> Adds = mergeAccesses(F, Accesses, Analyses);
     emitAdds(F, Adds);
@@ -121,7 +126,7 @@ PreservedAnalyses CountPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     StringRef ModeName = F.getFnAttribute(ModeAttribute).getValueAsString();
     emitEscapes(F);
     instrument(F, ModeName, PerFunction);
-    Modes |= ModeName == "detail" ? ABI_DETAIL : ABI_COUNTS;
+    Modes |= ModeName.ends_with("detail") ? ABI_DETAIL : ABI_COUNTS;
     // If the bitcode is compiled again, the function must not be instrumented twice. Nor may it
     // still claim to write no memory, or its counting could be optimised away.
     F.removeFnAttr(ModeAttribute);

@@ -17,11 +17,11 @@ enum { GPU_RANGE_STEP_BYTES = 8 }; // memcpy and memset count one access for eac
 // low bits of a key, whose other fields say where the count belongs. These are their lowest bits.
 enum gpu_key_field {
   GPU_KEY_BYTES = 0,
-  GPU_KEY_ACCESSES = 16,
-  GPU_KEY_KIND = 22,
-  GPU_KEY_NUMBER = 24, // Tells the sites of a module apart.
-  GPU_KEY_STRIPE = 37, // Work-groups spread their atomics over several entries.
-  GPU_KEY_SEGMENT = 40,
+  GPU_KEY_ACCESSES = 12,
+  GPU_KEY_KIND = 18,
+  GPU_KEY_NUMBER = 20, // Its index in the module's gpu_sources; 0 if it has none.
+  GPU_KEY_STRIPE = 39, // Work-groups spread their atomics over several entries. See gpu_metric too.
+  GPU_KEY_SEGMENT = 42,
   GPU_KEY_END = 64,
 };
 
@@ -60,9 +60,11 @@ struct gpu_unit_line {
 struct gpu_slot {
   alignas(64) uint64_t table;
   uint64_t overflow; // Entries that are used when the slot's own are full.
+  uint64_t bitmap;   // In a detail build, bits for the bytes that the launch has touched; or 0.
   uint32_t table_count, recent_count;
-  uint32_t entry_mask, overflow_mask, stripe_mask, line_mask;
-  uint32_t recent_offset, entries_offset, lines_offset, details_offset, faults_offset;
+  uint32_t entry_mask, overflow_mask, stripe_mask, line_mask, offsets_mask;
+  uint32_t recent_offset, entries_offset, lines_offset;
+  uint32_t details_offset, faults_offset, offsets_offset;
   uint32_t one; // The runtime copies it to the host to learn that the launch has ended.
 
   // Set by the kernel.
@@ -79,11 +81,35 @@ struct gpu_extent {
   uint64_t start, bytes;
   uint64_t outer_start, outer_bytes; // Of the allocation, where the row is a pool's sub-block.
   uint32_t is_freed, is_in_heap;
+  uint32_t period;      // By which to fold its offsets, for a site that knows no better.
+  uint32_t bitmap_word; // Where its bits start, counted from 1; 0 if it has none.
+};
+
+// Shared memory has no addresses that all groups agree on, so each variable gets one from here on.
+#define GPU_SHARED_ADDRESSES (UINT64_C(1) << 62)
+
+// What an entry counts. In a detail build this takes the place of the key's stripe.
+enum gpu_metric {
+  GPU_RUNS,
+  GPU_STEPS, // These five are as in prof_site_counts.
+  GPU_IDEAL_STEPS,
+  GPU_STRIDES,
+  GPU_STRIDE_BYTES,
+  GPU_STRIDE_SQUARES,
+  GPU_FIRST_READ_BYTES, // Read before the launch had touched them.
+};
+
+// The slot has a second table of entries, which count accesses by offset. It may lose some. Their
+// keys have a site's bytes, accesses and kind, a row in place of the segment, and these.
+enum { GPU_OFFSET_BITS = 11, GPU_MOST_PERIOD_BYTES = 1 << GPU_OFFSET_BITS };
+enum {
+  GPU_KEY_OFFSET = GPU_KEY_NUMBER,
+  GPU_KEY_PERIOD_LESS_ONE = GPU_KEY_OFFSET + GPU_OFFSET_BITS
 };
 
 enum { GPU_HEAT_BINS = 32, GPU_MEMORY_SEGMENT_BYTES = 64 };
 struct gpu_detail {
-  uint64_t segments, ideal_segments;
+  uint64_t distinct_bytes;
   // The sum of gpu_address_hash(end) - gpu_address_hash(start) over all writes.
   uint64_t write_hash_sum;
   uint64_t heat[GPU_HEAT_BINS];

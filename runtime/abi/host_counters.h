@@ -15,8 +15,7 @@
 #define ABI_COUNTS 1
 #define ABI_DETAIL 2
 
-// __gpu_memprof_access and __gpu_memprof_loop end in a shape, bytes << ABI_KIND_BITS | kinds, and a
-// key, which is the same for accesses that likely go to the same block.
+// __gpu_memprof_access and __gpu_memprof_loop end in a shape: bytes << ABI_KIND_BITS | kinds.
 #define ABI_READ 1
 #define ABI_WRITE 2
 #define ABI_KIND_BITS 2

@@ -33,13 +33,42 @@ struct gpu_plan {
   // accessed through each base; the others count blocks. Word w of row r is at the index
   // r * row_stride + w * word_stride. On the CPU device a row has a word for each compute unit.
   uint64_t row_count, row_words, row_stride, word_stride;
+  // The addresses of an array of gpu_variable and of the module's gpu_sources.
+  uint64_t variables, variable_count;
+  uint64_t sources, sources_bytes, sources_hash;
+};
+
+// Where the module's sites and variables are in the source. After this come a uint32_t for each site
+// number, which is that site's innermost frame; the frames; and strings. Frames count from 1.
+struct gpu_sources {
+  uint32_t site_count, frame_count;
+  uint32_t calls_other_units; // A site in a callee may then have its number from another table.
+};
+enum { GPU_SITE_IN_CALLEE = 1 << 18 }; // Added to the number of a site outside a kernel.
+
+struct gpu_source_frame {
+  uint32_t inlined_into;   // An earlier frame, or 0.
+  uint32_t function, file; // Offsets among the strings.
+  uint32_t line, column, function_line;
+};
+
+enum gpu_variable_kind { GPU_DEVICE_VARIABLE, GPU_CONSTANT_VARIABLE, GPU_SHARED_VARIABLE };
+
+// One that the kernel may reach. Shared ones are listed only in detail builds.
+struct gpu_variable {
+  uint64_t address;
+  uint64_t bytes; // 0 for the shared memory whose size a launch gives.
+  uint32_t frame; // Its declaration, with its own name for the function's.
+  uint16_t kind;
+  uint16_t has_unseen_accesses;
 };
 
 struct gpu_argument {
   uint32_t offset, bytes; // Where it is when all are packed in one buffer.
 };
 
-// A pointer that the kernel is given.
+// A pointer that the kernel is given, or with GPU_NO_ARGUMENT the variable whose index is `offset`.
+#define GPU_NO_ARGUMENT UINT32_MAX
 struct gpu_base {
   uint32_t argument, offset;
 };

@@ -30,6 +30,15 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b) {
   return a > b ? a : b;
 }
 
+static inline uint64_t gcd_u64(uint64_t a, uint64_t b) {
+  while (b) {
+    uint64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
 static inline uint64_t round_down(uint64_t value, uint64_t power_of_two) {
   return value & ~(power_of_two - 1);
 }

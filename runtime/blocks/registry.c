@@ -81,10 +81,12 @@ static struct range_node **set_of(const struct tracked_block *tracked) {
   return tracked->block.parent ? &parent_of(tracked)->children : &registry.outermost;
 }
 
-// A block that lies in another of its space adds nothing to that space.
+// A block that lies in another of its space adds nothing to that space. Shared memory has no peak,
+// since it is held only while a group runs.
 static uint64_t space_bytes(const struct tracked_block *tracked) {
-  const struct block *parent = tracked->block.parent;
-  return parent && parent->space == tracked->block.space ? 0 : tracked->block.bytes;
+  const struct block *block = &tracked->block;
+  bool is_inside = block->parent && block->parent->space == block->space;
+  return is_inside || block->space == PROF_SHARED ? 0 : block->bytes;
 }
 
 static bool counts_host(const struct tracked_block *tracked) {
@@ -317,10 +319,14 @@ void blocks_visit_with_counts(block_visitor visit, void *data) {
   blocks_unlock();
 }
 
+static bool may_leak(const struct tracked_block *tracked) {
+  return !is_stand_in(tracked) && !tracked->pool_hash && prof_is_allocated(tracked->block.space);
+}
+
 void blocks_visit_open_locked(block_visitor visit, void *data) {
   struct tracked_block *tracked;
   TAILQ_FOREACH (tracked, &registry.by_age, by_age) {
-    if (is_stand_in(tracked) || !tracked->is_open || tracked->pool_hash)
+    if (!tracked->is_open || !may_leak(tracked))
       continue;
     struct live_block block = describe(tracked);
     visit(&block, data);
@@ -337,7 +343,7 @@ void blocks_unlock(void) {
 
 bool blocks_find_locked(uintptr_t address, struct live_block *block) {
   struct tracked_block *tracked = registry_find(address);
-  if (!tracked || is_stand_in(tracked) || tracked->pool_hash)
+  if (!tracked || !may_leak(tracked))
     return false;
   *block = describe(tracked);
   return true;

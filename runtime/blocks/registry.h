@@ -6,6 +6,9 @@
 // Visits the blocks that are not yet in a MIB, with their accesses. Takes the registry's lock.
 void blocks_visit_with_counts(block_visitor visit, void *data);
 
+// Adds records for the contexts whose kernels' counts by site have changed.
+void blocks_write_sites(void);
+
 // For the leak scan, which holds the lock throughout. Its two functions skip pools' sub-blocks.
 void blocks_lock(void);
 void blocks_unlock(void);

@@ -2,6 +2,7 @@
 #include "blocks/registry_internal.h"
 
 #include "base/reentrancy.h"
+#include "blocks/registry.h"
 #include "format/mib.h"
 #include "heap/live_blocks.h"
 #include "stats/faults.h"
@@ -90,28 +91,53 @@ static bool has_transfers(const struct tracked_block *tracked) {
   return tracked && (tracked->stats || tracked->block.traits & BLOCK_DEVICE_VISIBLE);
 }
 
-static void add(struct block *block, uint64_t accesses, const struct transfers *more) {
+void block_add_device(struct block *block, const struct prof_site_counts *counts) {
   guarded_lock(&registry.shard.lock);
   for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
        tracked = parent_of(tracked)) {
     struct transfers *sum = tracked->context->transfers;
-    if (accesses)
+    if (!(tracked->context->flags & PROF_DEVICE_VISIBLE))
       tracked->context->flags |= PROF_DEVICE_VISIBLE;
     tracked->has_traffic = true;
-    tracked->device_accesses += accesses;
-    prof_traffic_add(&sum->device, &more->device);
-    sum->copied_in += more->copied_in;
-    sum->copied_out += more->copied_out;
+    tracked->device_accesses += counts->accesses;
+    prof_traffic_add(&sum->device, &counts->traffic);
+    prof_site_counts_add(site_rows_site(&sum->rows, counts->site), counts);
+    sum->has_new_rows = true;
   }
   guarded_unlock(&registry.shard.lock);
 }
 
-void block_add_device(struct block *block, uint64_t accesses, const struct prof_traffic *traffic) {
-  add(block, accesses, &(struct transfers){.device = *traffic});
+void block_add_device_offset(struct block *block, struct prof_offset_counts counts) {
+  struct tracked_block *tracked = (struct tracked_block *)block;
+  guarded_lock(&registry.shard.lock);
+  if (has_transfers(tracked)) {
+    site_rows_add_offset(&tracked->context->transfers->rows, counts);
+    tracked->context->transfers->has_new_rows = true;
+  }
+  guarded_unlock(&registry.shard.lock);
 }
 
 void block_add_copy(struct block *block, uint64_t bytes_in, uint64_t bytes_out) {
-  add(block, 0, &(struct transfers){.copied_in = bytes_in, .copied_out = bytes_out});
+  guarded_lock(&registry.shard.lock);
+  for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
+       tracked = parent_of(tracked)) {
+    tracked->has_traffic = true;
+    tracked->context->transfers->copied_in += bytes_in;
+    tracked->context->transfers->copied_out += bytes_out;
+  }
+  guarded_unlock(&registry.shard.lock);
+}
+
+void blocks_write_sites(void) {
+  for (struct context *context = first_context(); context; context = context->next) {
+    struct transfers *transfers = context->transfers;
+    if (!transfers || !__atomic_load_n(&transfers->has_new_rows, __ATOMIC_RELAXED))
+      continue;
+    guarded_lock(&registry.shard.lock);
+    site_rows_write(&transfers->rows, context->id, PROF_DEVICE_SITES, PROF_DEVICE_OFFSETS);
+    transfers->has_new_rows = false;
+    guarded_unlock(&registry.shard.lock);
+  }
 }
 
 void block_flag(struct block *block, enum prof_totals_flags flags) {

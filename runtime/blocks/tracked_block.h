@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/call_site.h"
-#include "format/schema.h"
+#include "format/schema_sites.h"
 
 struct context;
 struct stack;
@@ -53,9 +53,11 @@ void block_retain(struct block *block);
 void block_release(struct block *block);
 
 // These add to the block and to its parent.
-void block_add_device(struct block *block, uint64_t accesses, const struct prof_traffic *traffic);
+void block_add_device(struct block *block, const struct prof_site_counts *counts);
 void block_add_copy(struct block *block, uint64_t bytes_in, uint64_t bytes_out);
 void block_flag(struct block *block, enum prof_totals_flags flags);
+
+void block_add_device_offset(struct block *block, struct prof_offset_counts counts);
 
 // The host's accesses to an open, host-visible block so far.
 uint64_t block_host_accesses(struct block *block);

@@ -67,7 +67,7 @@ static void print_range(struct output *out, const struct prof_range *range, uint
 }
 
 static void print_mib(struct context *context, const struct prof_totals *totals, void *out) {
-  if (context->space == PROF_MAPPED)
+  if (!prof_is_allocated(context->space))
     return;
   const struct prof_mib *mib = &totals->mib;
   if (!mib->blocks)
@@ -154,7 +154,7 @@ void text_print_mibs(void) {
   totals_collect(true, print_mib, &out);
   has_symbolizer = context_count() && sanitizer_prepare_symbolizer();
   for (struct context *context = first_context(); context; context = context->next) {
-    if (context->space == PROF_MAPPED)
+    if (!prof_is_allocated(context->space))
       continue;
     output_printf(&out, "Stack for id %lu:\n", context->stack_id);
     print_stack(&out, context->api, context->frames, context->frame_count);

@@ -3,8 +3,8 @@
 
 #include "blocks/mappings.h"
 #include "blocks/registry.h"
+#include "checkpoint/host_detail.h"
 #include "checkpoint/idle_time.h"
-#include "checkpoint/memprof_dump.h"
 #include "format/mib.h"
 #include "profile/record_queue.h"
 #include "stats/context_stats.h"
@@ -155,22 +155,9 @@ static void write_if_changed(struct context *context, const struct prof_totals *
   profile_add(&(struct prof_record){PROF_TOTALS, PROF_FIELDS(*totals)});
 }
 
-static void write_detail(struct context *context) {
-  struct prof_host_detail sum = {.context = context->id};
-  for (const struct access_detail *detail = context->details; detail; detail = detail->next) {
-    prof_traffic_add(&sum.traffic, &detail->traffic);
-    for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
-      sum.heat[bin] += detail->heat[bin];
-  }
-  memprof_keep_heat(context, sum.heat);
-  if (sum.traffic.reads + sum.traffic.writes != context->written_detail)
-    profile_add(&(struct prof_record){PROF_HOST_DETAIL, PROF_FIELDS(sum)});
-  context->written_detail = sum.traffic.reads + sum.traffic.writes;
-}
-
 void totals_write(bool walk_live) {
-  for (struct context *context = first_context(); context; context = context->next)
-    if (context->details)
-      write_detail(context);
+  if (walk_live)
+    host_detail_write();
+  blocks_write_sites();
   totals_collect(walk_live, write_if_changed, &walk_live);
 }

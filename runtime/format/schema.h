@@ -17,7 +17,8 @@ enum prof_type {
   PROF_LEAK_LINKS = 8,
   PROF_NAMED_RANGE = 9,
   PROF_RANGE_SLICE = 10,
-  // 16 to 31 are kept records of schema_gpu.h; 32 to 63 are written by `merge` only.
+  // 16 to 31 are kept records of schema_gpu.h; 32 to 47 are written by `merge` only; 48 to 63
+  // are in schema_sites.h, as are 112 to 127.
 
   // Replaced records: the last one with the same type and first field holds.
   PROF_FIRST_REPLACED = 64,
@@ -40,8 +41,20 @@ enum prof_space {
   PROF_POOL, // Carved out of blocks of the other spaces: never add it to them.
   PROF_OPENCL,
   PROF_MAPPED, // The program's anonymous mappings.
+  PROF_SYMBOL, // __device__ and __constant__ variables.
+  PROF_SHARED, // __shared__ variables, in detail builds. Each stands for its copies in all groups.
   PROF_SPACES,
 };
+
+// The stack of such a context is its variable's declaration.
+static inline bool prof_is_declared(enum prof_space space) {
+  return space == PROF_SYMBOL || space == PROF_SHARED;
+}
+
+// Whether MemProf's lines, the leak scan and the findings on lifetimes are for its contexts.
+static inline bool prof_is_allocated(enum prof_space space) {
+  return space != PROF_MAPPED && !prof_is_declared(space);
+}
 
 // The first record. Strings: host name, command line, executable, suppression file or "", the text
 // of the program's default suppressions or "".

@@ -70,6 +70,8 @@ struct prof_dispatch_buffer {
   struct prof_traffic traffic;
   // From detail builds: the memory segments that waves touched, and the fewest that would do.
   uint64_t segments, ideal_segments;
+  // Also from those. The first is known only if the second equals `accesses`.
+  uint64_t distinct_bytes, accesses_in_distinct;
 };
 
 // No fields. Rows: when dispatches ran, in any order, before or after their own records. In a merged

@@ -46,7 +46,12 @@ struct prof_growth {
   double bytes, blocks;
 };
 
-enum prof_summary_flags { PROF_SUPPRESSED = 1, PROF_NO_HOST_DETAIL = 2, PROF_BACKS_POOL = 4 };
+enum prof_summary_flags {
+  PROF_SUPPRESSED = 1,
+  PROF_NO_HOST_DETAIL = 2,
+  PROF_BACKS_POOL = 4,
+  PROF_NO_SITES = 8, // It comes from a profile of version 1.
+};
 
 // What was worked out for a context in each process, and then summed. It follows the context.
 // Strings: with PROF_BACKS_POOL, the pool that carves up its blocks; its variable, or "".

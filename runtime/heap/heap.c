@@ -20,6 +20,10 @@ enum {
   PURGE_CHECK_BYTES = 512 << 10,
   MIN_PURGE_BYTES = 1 << 20,
   LIVE_PER_IDLE_BYTE = 8,
+
+  MIN_QUARANTINE_BYTES = 256 << 10,
+  MAX_QUARANTINE_BYTES = 16 << 20,
+  LIVE_PER_QUARANTINED_BYTE = 8,
 };
 
 THREAD_LOCAL struct heap *own_heap;
@@ -237,6 +241,14 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *bloc
   return true;
 }
 
+// By default a small heap holds little back, but for the block that was freed last.
+static uint64_t quarantine_limit(const struct heap *heap, uint64_t newest_bytes) {
+  if (options.quarantine_size_mb != QUARANTINE_BY_HEAP_SIZE)
+    return options.quarantine_size_mb << 20;
+  uint64_t share = heap->shard.spaces[PROF_HOST].live_bytes / LIVE_PER_QUARANTINED_BYTE;
+  return min_u64(max_u64(share, MIN_QUARANTINE_BYTES) + newest_bytes, MAX_QUARANTINE_BYTES);
+}
+
 void heap_quarantine(struct heap_block block) {
   struct heap *heap = block.chunk->heap;
   struct array *addresses = &heap->quarantine.addresses;
@@ -248,7 +260,8 @@ void heap_quarantine(struct heap_block block) {
   *newest = block.address;
   heap->quarantine.bytes += block.chunk->slot_bytes;
   size_t *oldest = &heap->quarantine.oldest;
-  while (heap->quarantine.bytes > options.quarantine_size_mb << 20) {
+  uint64_t limit = quarantine_limit(heap, block.chunk->slot_bytes);
+  while (heap->quarantine.bytes > limit) {
     uintptr_t address = all[*oldest];
     *oldest += 1;
     if (!heap_block_at(address, &block))

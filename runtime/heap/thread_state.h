@@ -6,11 +6,12 @@
 #include <pthread.h>
 
 struct thread_state {
-  uintptr_t *table;                           // See abi/host_counters.h.
-  uint64_t *discard_counters;                 // The counters of all addresses that are not counted.
-  struct array details;                       // Of struct access_detail *, by context id.
-  struct block_cache_entry *block_cache;      // See host/detail_accesses.c.
-  struct block_cache_entry *idle_block_cache; // The same, but NULL while an entry is in use.
+  uintptr_t *table;                  // See abi/host_counters.h.
+  uint64_t *discard_counters;        // The counters of all addresses that are not counted.
+  struct array details;              // Of struct access_detail *, by context id.
+  struct counts_table *counts_table; // See host/offset_counts.h.
+  // See host/detail_accesses.c. The second is NULL while the cache is in use.
+  struct block_cache_entry *block_cache, *idle_block_cache;
   struct heap *heap;
   void *signal_stack;
   struct thread_state *next;

@@ -7,6 +7,7 @@
 #include "checkpoint/leak_check.h"
 #include "checkpoint/writer_thread.h"
 #include "heap/instrumented_modules.h"
+#include "host/offset_counts.h"
 #include "stacks/driver_memory.h"
 #include "stacks/modules.h"
 #include "stats/context_stats.h"
@@ -119,8 +120,10 @@ EXPORT int dlclose(void *handle) {
   int result = REAL(dlclose)(handle);
   fork_check();
   unwind_forget();
-  if (modules_check_unloaded())
+  if (modules_check_unloaded()) {
     unload_count++;
+    counts_forget_calls();
+  }
   driver_memory_forget_unloaded();
   instrumented_modules_forget_unloaded();
   return result;

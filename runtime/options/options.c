@@ -202,7 +202,8 @@ static void clamp_numbers(void) {
   CLAMP(first_tier, 1, 3);
   CLAMP(exitcode, 0, UINT8_MAX);
   CLAMP(checkpoint_ms, 0, UINT32_MAX);
-  CLAMP(quarantine_size_mb, 0, UINT32_MAX);
+  if (options.quarantine_size_mb != QUARANTINE_BY_HEAP_SIZE)
+    CLAMP(quarantine_size_mb, 0, UINT32_MAX);
   CLAMP(max_allocation_size_mb, 0, UINT32_MAX);
 #undef CLAMP
 }

@@ -8,6 +8,8 @@ typedef uint64_t option_NUMBER;
 typedef uint64_t option_LEVEL; // A number that may also be spelled as a flag.
 typedef const char *option_TEXT;
 
+#define QUARANTINE_BY_HEAP_SIZE UINT64_MAX
+
 extern struct options {
 #define OPTION(kind, name, initial, help) option_##kind name;
 #include "options/options.def"

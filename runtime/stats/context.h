@@ -5,6 +5,7 @@
 #include "format/schema.h"
 #include "stacks/unwind.h"
 #include "stats/exact_peak.h"
+#include "stats/site_rows.h"
 
 struct context_stats;
 
@@ -13,13 +14,8 @@ struct transfers {
   struct prof_traffic device;
   uint64_t copied_in, copied_out;
   uint64_t freed_device_accesses;
-};
-
-// One thread's accesses to a context's blocks, from detail builds.
-struct access_detail {
-  struct prof_traffic traffic;
-  uint64_t heat[PROF_HEAT_BINS];
-  struct access_detail *next;
+  struct site_rows rows; // They add up to `device`.
+  bool has_new_rows;
 };
 
 struct context {
@@ -32,9 +28,9 @@ struct context {
   _Atomic(struct context_stats *) first_stats;
   _Atomic(struct context *) next; // In order of id.
   struct transfers *transfers;
-  _Atomic(struct access_detail *) details;
-  struct access_detail *moved_detail; // One of those, for accesses from before a label.
-  struct context *unlabelled;         // For one with a label, the context of its stack.
+  _Atomic(struct access_detail *) details; // See access_detail.h.
+  struct access_detail *moved_detail;      // One of those, for accesses from before a label.
+  struct context *unlabelled;              // For one with a label, the context of its stack.
   const char *api;
   struct prof_frame *frames; // Kept only for MemProf's dumps, as is the heat map.
   size_t frame_count;

@@ -3,6 +3,7 @@
 
 #include "base/atomic_list.h"
 #include "format/mib.h"
+#include "stats/access_detail.h"
 
 #include <string.h>
 
@@ -32,7 +33,20 @@ static void move_transfers(struct transfers *from, struct transfers *to) {
   to->copied_in += from->copied_in;
   to->copied_out += from->copied_out;
   to->freed_device_accesses += from->freed_device_accesses;
-  *from = (struct transfers){0};
+  site_rows_move(&from->rows, &to->rows);
+  to->has_new_rows = true;
+  *from = (struct transfers){.has_new_rows = true};
+}
+
+// The threads go on finding the old counts, so they are copied and cleared.
+static void move_counts(struct offset_counts *counts, struct access_detail *to) {
+  struct offset_counts *copy = internal_alloc(offset_counts_bytes(counts));
+  if (!copy)
+    return;
+  memcpy(copy, counts, offset_counts_bytes(counts));
+  memset(counts->cells, 0, counts->length * sizeof *counts->cells);
+  copy->next = to->first_counts;
+  to->first_counts = copy;
 }
 
 static void move_details(struct context *from, struct context *to) {
@@ -45,10 +59,11 @@ static void move_details(struct context *from, struct context *to) {
     ATOMIC_LIST_PUSH(&to->details, to->moved_detail, next);
   }
   for (struct access_detail *detail = from->details; detail; detail = detail->next) {
-    prof_traffic_add(&to->moved_detail->traffic, &detail->traffic);
     for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
       to->moved_detail->heat[bin] += detail->heat[bin];
-    memset(detail, 0, offsetof(struct access_detail, next));
+    memset(detail->heat, 0, sizeof detail->heat);
+    for (struct offset_counts *counts = detail->first_counts; counts; counts = counts->next)
+      move_counts(counts, to->moved_detail);
   }
 }
 

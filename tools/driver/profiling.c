@@ -52,7 +52,8 @@ static void load_plugin(const struct request *request, struct additions *out) {
   static const char *const modes[] = {[MODE_OFF] = "off",
                                       [MODE_MERGED] = "merged",
                                       [MODE_NAIVE] = "naive",
-                                      [MODE_DETAIL] = "detail"};
+                                      [MODE_DETAIL] = "detail",
+                                      [MODE_NAIVE_DETAIL] = "naive-detail"};
   const char *plugin = our_file("gpu-memprof-pass.so");
   struct args *args = &out->overrides;
   out->loads_plugin = true;

@@ -43,6 +43,12 @@ static void turn_on(struct request *request) {
     request->mode = MODE_MERGED;
 }
 
+// `mode` is MODE_NAIVE or MODE_DETAIL.
+static void add_mode(struct request *request, enum count_mode mode) {
+  bool has_other = request->mode > MODE_MERGED && request->mode != mode;
+  request->mode = has_other ? MODE_NAIVE_DETAIL : mode;
+}
+
 static bool parse_our_flag(struct request *request, const char *arg) {
   if (!after_prefix(arg, "-fgpu-memprof") && !after_prefix(arg, "-fno-gpu-memprof"))
     return false;
@@ -56,9 +62,9 @@ static bool parse_our_flag(struct request *request, const char *arg) {
     turn_on(request);
     request->profile_directory = directory;
   } else if (strcmp(arg, "-fgpu-memprof-detail") == 0) {
-    request->mode = MODE_DETAIL;
+    add_mode(request, MODE_DETAIL);
   } else if (strcmp(arg, "-fgpu-memprof-naive") == 0) {
-    request->mode = MODE_NAIVE;
+    add_mode(request, MODE_NAIVE);
   } else if (strcmp(arg, "-fno-gpu-memprof") == 0) {
     request->mode = MODE_OFF;
     request->profile_directory = NULL;

@@ -3,7 +3,7 @@
 
 #include "args.h"
 
-enum count_mode { MODE_OFF, MODE_MERGED, MODE_NAIVE, MODE_DETAIL };
+enum count_mode { MODE_OFF, MODE_MERGED, MODE_NAIVE, MODE_DETAIL, MODE_NAIVE_DETAIL };
 enum device { DEVICE_NONE, DEVICE_CPU, DEVICE_AMD, DEVICE_NVIDIA };
 enum lto { LTO_NONE, LTO_THIN, LTO_FULL };
 enum debug_info { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL };

@@ -1,5 +1,6 @@
 // Turns a kernel's integers into the nodes of its formula.
 #include "device/formula/Expressions.h"
+#include "device/Variables.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -146,7 +147,7 @@ NodeIndex Expressions::translate(Value *V) {
   return Call ? translateCall(*Call) : fail();
 }
 
-NodeIndex Expressions::offsetOf(GetElementPtrInst &Gep) {
+NodeIndex Expressions::offsetOf(GEPOperator &Gep) {
   NodeIndex Sum = constant(WordBits, 0);
   for (auto Index = gep_type_begin(Gep); Index != gep_type_end(Gep); ++Index) {
     NodeIndex Term;
@@ -165,11 +166,11 @@ NodeIndex Expressions::offsetOf(GetElementPtrInst &Gep) {
 NodeIndex Expressions::translatePointer(Value *V) {
   if (Layout.getIndexTypeSizeInBits(V->getType()) != WordBits)
     return fail();
-  if (findInArguments(V))
+  if (findInArguments(V) || isSymbol(V))
     return constant(WordBits, 0);
-  if (auto *Gep = dyn_cast<GetElementPtrInst>(V))
+  if (auto *Gep = dyn_cast<GEPOperator>(V))
     return combine(GPU_ADD, nodeOf(Gep->getPointerOperand()), offsetOf(*Gep));
-  auto *Cast = dyn_cast<AddrSpaceCastInst>(V);
+  auto *Cast = dyn_cast<AddrSpaceCastOperator>(V);
   return Cast ? nodeOf(Cast->getPointerOperand()) : fail();
 }
 
@@ -249,7 +250,7 @@ std::optional<NodeIndex> Expressions::stepOf(Value *Next, PHINode &Phi, Loop &L)
   std::optional<NodeIndex> Earlier = stepOf(I->getOperand(Running), Phi, L);
   if (!Earlier)
     return std::nullopt;
-  NodeIndex Term = Gep ? offsetOf(*Gep) : nodeOf(I->getOperand(1 - Running));
+  NodeIndex Term = Gep ? offsetOf(*cast<GEPOperator>(Gep)) : nodeOf(I->getOperand(1 - Running));
   return combine(Operation.value_or(GPU_ADD), *Earlier, resize(Term, Bits));
 }
 

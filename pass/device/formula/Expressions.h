@@ -8,6 +8,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 
+#include "llvm/IR/Operator.h"
 #include <map>
 
 namespace gpumemprof::device {
@@ -52,7 +53,7 @@ private:
   NodeIndex translateLoad(llvm::Value *Pointer, unsigned Bits);
   NodeIndex translatePhi(llvm::PHINode &Phi);
   NodeIndex translate(std::optional<Geometry> Known, unsigned Bits);
-  NodeIndex offsetOf(llvm::GetElementPtrInst &Gep);
+  NodeIndex offsetOf(llvm::GEPOperator &Gep);
   std::pair<NodeIndex, NodeIndex> operandsOf(llvm::ICmpInst &Compare);
   std::optional<NodeIndex> stepOf(llvm::Value *Next, llvm::PHINode &Phi, llvm::Loop &L);
 

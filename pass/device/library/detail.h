@@ -1,7 +1,7 @@
-// The device code of -fgpu-memprof-detail: bad accesses, heat maps and coalescing.
+// The device code of -fgpu-memprof-detail: bad accesses, heat maps, offsets and distinct bytes.
 #pragma once
 
-#include "table.h"
+#include "patterns.h"
 
 enum {
   ALLOCATION_ALIGNMENT = 256, // No other memory starts before the next multiple of this.
@@ -74,8 +74,35 @@ static NOINLINE void record_fault(SLOT slot, EXTENT misused, uint64_t site, uint
   }
 }
 
-// Returns the row of the buffer that the access counted for, or 0.
+INLINE void count_offset(SLOT slot, EXTENT own, uint64_t offset, uint64_t site, uint32_t period) {
+  enum { PROBES = 32 };
+  if (!period || own->period == own->bytes)
+    period = own->period;
+  uint64_t key = key_of(own->row, gpu_key_bits(site, 0, GPU_KEY_NUMBER)) |
+                 offset % period << GPU_KEY_OFFSET | (period - 1ull) << GPU_KEY_PERIOD_LESS_ONE;
+  try_to_add(part_of(slot, header(slot)->offsets_offset), header(slot)->offsets_mask, PROBES, key,
+             1);
+}
+
+// Returns how many of the bytes the launch had not touched before.
+INLINE uint64_t touch(SLOT slot, EXTENT own, uint64_t offset, uint64_t bytes) {
+  if (!own->bitmap_word || !header(slot)->bitmap)
+    return 0;
+  GLOBAL uint64_t *words = (GLOBAL uint64_t *)header(slot)->bitmap + own->bitmap_word - 1;
+  uint64_t end = __builtin_elementwise_min(offset + bytes, own->bytes), fresh = 0;
+  while (offset < end) {
+    uint64_t count = __builtin_elementwise_min(end - offset, 64 - offset % 64);
+    fresh += __builtin_popcountll(
+        set_bits(&words[offset / 64], UINT64_MAX >> (64 - count) << offset % 64));
+    offset += count;
+  }
+  return fresh;
+}
+
+// Returns the row of the buffer that the access counted for, or 0. `period` is the size of the
+// elements that the site steps over, or 0.
 static NOINLINE uint32_t check_and_count(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
+                                         uint32_t period, bool uses_old_value,
                                          GLOBAL const char *source_location) {
   uint64_t bytes = gpu_site_bytes(site);
   EXTENT own = extent_at(slot, address);
@@ -84,51 +111,43 @@ static NOINLINE uint32_t check_and_count(SLOT slot, uint64_t base, uint64_t addr
     record_fault(slot, misused, site, address, source_location);
     return 0;
   }
-  add_to_entry(slot, key_of(find_segment(slot, address).number, site), 1);
+  uint64_t key = key_of(own->row ? own->row : find_segment(slot, address).number, site);
+  add_metric(slot, key, GPU_RUNS, 1);
   if (!own->row)
     return 0;
   GLOBAL struct gpu_detail *detail = detail_of(slot, own->row);
-  uint64_t bin = (address - own->start) * GPU_HEAT_BINS / own->bytes;
-  atomic_add(&detail->heat[bin], gpu_key_bits(site, GPU_KEY_ACCESSES, GPU_KEY_KIND));
+  uint64_t offset = address - own->start;
+  atomic_add(&detail->heat[offset * GPU_HEAT_BINS / own->bytes],
+             gpu_key_bits(site, GPU_KEY_ACCESSES, GPU_KEY_KIND));
   if (gpu_site_kind(site) == GPU_WRITE)
     atomic_add(&detail->write_hash_sum,
                gpu_address_hash(address + bytes) - gpu_address_hash(address));
+  count_offset(slot, own, offset, site, period);
+  uint64_t fresh_bytes = touch(slot, own, offset, bytes);
+  if (fresh_bytes)
+    atomic_add(&detail->distinct_bytes, fresh_bytes);
+  if (fresh_bytes && uses_old_value)
+    add_metric(slot, key, GPU_FIRST_READ_BYTES, fresh_bytes);
   return own->row;
 }
 
-// For each buffer, the memory segments in which lanes start this access, and the fewest that could
-// hold as many bytes.
-INLINE void count_segments(SLOT slot, uint64_t lanes, uint32_t row, uint64_t address,
-                           uint64_t bytes) {
-  uint32_t my_segment = address / GPU_MEMORY_SEGMENT_BYTES;
-  for (uint64_t waiting = lanes_where(lanes, row); waiting;) {
-    uint32_t leader = first_lane(waiting);
-    uint64_t group = lanes_where(lanes, row == lane_read(lanes, row, leader));
-    uint64_t touched = 0;
-    for (uint64_t left = group; left; touched++)
-      left &= ~lanes_where(lanes, my_segment == lane_read(lanes, my_segment, first_lane(left)));
-    uint64_t ideal = (__builtin_popcountll(group) * bytes - 1) / GPU_MEMORY_SEGMENT_BYTES + 1;
-    if (this_lane() == leader) {
-      atomic_add(&detail_of(slot, row)->segments, touched);
-      atomic_add(&detail_of(slot, row)->ideal_segments, ideal < touched ? ideal : touched);
-    }
-    waiting &= ~group;
-  }
-}
-
 NOINLINE void ENTRY(detail_add)(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
-                                bool happens, GLOBAL const char *source_location) {
+                                bool happens, uint32_t period, bool uses_old_value,
+                                GLOBAL const char *source_location) {
   uint64_t lanes = lanes_now();
-  uint32_t row = happens ? check_and_count(slot, base, address, site, source_location) : 0;
-  count_segments(slot, lanes, row, address, gpu_site_bytes(site));
+  uint32_t row =
+      happens ? check_and_count(slot, base, address, site, period, uses_old_value, source_location)
+              : 0;
+  count_pattern(slot, lanes, row, address, site);
 }
 
 // `site` has neither accesses nor bytes.
 NOINLINE void ENTRY(detail_range_add)(SLOT slot, uint64_t base, uint64_t address, uint64_t site,
-                                      uint64_t bytes, GLOBAL const char *source_location) {
+                                      uint64_t bytes, uint32_t period, bool uses_old_value,
+                                      GLOBAL const char *source_location) {
   for (uint64_t done = 0; done < bytes; done += GPU_RANGE_STEP_BYTES) {
     uint64_t step = __builtin_elementwise_min(bytes - done, (uint64_t)GPU_RANGE_STEP_BYTES);
-    check_and_count(slot, base, address + done, site | 1 << GPU_KEY_ACCESSES | step,
-                    source_location);
+    check_and_count(slot, base, address + done, site | 1 << GPU_KEY_ACCESSES | step, period,
+                    uses_old_value, source_location);
   }
 }

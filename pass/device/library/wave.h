@@ -91,6 +91,13 @@ INLINE void atomic_add(GLOBAL uint64_t *counter, uint64_t amount) {
   __scoped_atomic_fetch_add(counter, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
+// Returns the bits that were not set before.
+INLINE uint64_t set_bits(GLOBAL uint64_t *word, uint64_t bits) {
+  if (!(bits & ~__scoped_atomic_load_n(word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)))
+    return 0;
+  return bits & ~__scoped_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
 // Sets a key that is 0. Returns what it was.
 INLINE uint64_t claim(GLOBAL uint64_t *key, uint64_t wanted) {
   uint64_t owner = __scoped_atomic_load_n(key, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);

@@ -48,7 +48,8 @@ static inline void after_reset(struct api *api, const struct call_site *site, in
   DRIVER_CALL_ONLY(prefix##GetDeviceProperties, (void *, properties), (int, device))               \
   DRIVER_CALL_ONLY(prefix##DeviceGetAttribute, (int *, value), (int, attribute), (int, device))    \
   DRIVER_CALL_ONLY(prefix##MemGetInfo, (size_t *, free_bytes), (size_t *, all_bytes))              \
-  DRIVER_CALL_ONLY(prefix##GetSymbolAddress, (void **, address), (const void *, symbol))           \
+  AFTER(prefix##GetSymbolAddress, symbol_on_device(API, symbol), (void **, address),               \
+        (const void *, symbol))                                                                    \
   DRIVER_CALL_ONLY(prefix##FuncGetAttributes, (void *, attributes), (const void *, kernel))        \
   DRIVER_CALL_ONLY(prefix##StreamCreate, (void **, stream))                                        \
   DRIVER_CALL_ONLY(prefix##StreamCreateWithFlags, (void **, stream), (unsigned, flags))            \

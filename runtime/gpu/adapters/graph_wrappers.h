@@ -64,9 +64,9 @@ static inline int destroy_later(void *graph) {
 #define SHORT_COPIES(wrapper, name)                                                                \
   wrapper(name##1D, COPY_OF(AT(to), AT(from), LINE(bytes)), (void *, to), (const void *, from),    \
           (size_t, bytes), KIND)                                                                   \
-      wrapper(name##ToSymbol, COPY_OF(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),    \
+      wrapper(name##ToSymbol, COPY_OF(IN_SYMBOL, AT(from), LINE(bytes)), (const void *, symbol),   \
               (const void *, from), (size_t, bytes), (size_t, offset), KIND)                       \
-          wrapper(name##FromSymbol, COPY_OF(AT(to), AT(NULL), LINE(bytes)), (void *, to),          \
+          wrapper(name##FromSymbol, COPY_OF(AT(to), IN_SYMBOL, LINE(bytes)), (void *, to),         \
                   (const void *, symbol), (size_t, bytes), (size_t, offset), KIND)
 
 // clang-format off

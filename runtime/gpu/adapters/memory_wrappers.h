@@ -4,6 +4,7 @@
 #include "gpu/adapters/wrappers.h"
 #include "gpu/buffers/waits.h"
 #include "gpu/graph/origins.h"
+#include "gpu/launch/kernels.h"
 
 struct channel_format {
   int bits[4], kind;
@@ -21,6 +22,11 @@ static inline void queue_transfer(struct api *api, struct transfer transfer, voi
   // The launch may not be followed.
   block_note_host_copy((uintptr_t)transfer.from.address);
   block_note_host_copy((uintptr_t)transfer.to.address);
+}
+
+static inline struct copy_endpoint in_symbol(struct api *api, const void *symbol, size_t offset) {
+  char *address = symbol_on_device(api, symbol);
+  return (struct copy_endpoint){.address = address ? address + offset : NULL};
 }
 
 static inline void queue_allocation(struct api *api, const struct call_site *site,
@@ -108,6 +114,7 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
 
 #define AT(where) ((struct copy_endpoint){.address = (where)})
 #define ROWS(where, step) ((struct copy_endpoint){.address = (where), .pitch = (step)})
+#define IN_SYMBOL in_symbol(API, symbol, offset)
 #define IN_ARRAY(handle) ((struct copy_endpoint){.array = (handle)})
 #define LINE(bytes) ((struct extent){bytes, 1, 1})
 #define PLANE(width, height) ((struct extent){width, height, 1})
@@ -124,10 +131,10 @@ static inline uint64_t format_bytes(const struct channel_format *format) {
   timing(name, COPIED(AT(to), AT(from), LINE(bytes)), (void *, to), (int, to_device),              \
          (const void *, from), (int, from_device), (size_t, bytes))
 #define COPY_TO_SYMBOL(name, timing)                                                               \
-  timing(name, COPIED(AT(NULL), AT(from), LINE(bytes)), (const void *, symbol),                    \
+  timing(name, COPIED(IN_SYMBOL, AT(from), LINE(bytes)), (const void *, symbol),                   \
          (const void *, from), (size_t, bytes), (size_t, offset), KIND)
 #define COPY_FROM_SYMBOL(name, timing)                                                             \
-  timing(name, COPIED(AT(to), AT(NULL), LINE(bytes)), (void *, to), (const void *, symbol),        \
+  timing(name, COPIED(AT(to), IN_SYMBOL, LINE(bytes)), (void *, to), (const void *, symbol),       \
          (size_t, bytes), (size_t, offset), KIND)
 #define COPY_2D(name, timing)                                                                      \
   timing(name, COPIED(ROWS(to, to_pitch), ROWS(from, from_pitch), PLANE(width, height)),           \

@@ -29,6 +29,12 @@ static void follow_contents(struct buffer_usage *usage, const struct use *use) {
   }
 }
 
+struct site_bytes buffer_usage_overwritten(const struct buffer_usage *usage, const struct use *use,
+                                           struct byte_range whole) {
+  bool overwrites = !length_of(use->read) && length_of(use->written) == length_of(whole);
+  return overwrites ? usage->unread_output : (struct site_bytes){0};
+}
+
 void buffer_usage_add(struct buffer_usage *usage, const struct use *use,
                       struct event_position now) {
   if (use->kind == USE_HOST) {
@@ -36,6 +42,8 @@ void buffer_usage_add(struct buffer_usage *usage, const struct use *use,
     return;
   }
   follow_contents(usage, use);
+  usage->unread_output = use->output;
+  usage->may_be_written |= use->may_write;
   if (!use->stream || (usage->stream && usage->stream != use->stream))
     usage->flags |= PROF_USE_SEVERAL_STREAMS;
   usage->stream = use->stream;

@@ -18,12 +18,20 @@ struct byte_range {
   uint64_t start, end;
 };
 
+struct site_bytes {
+  uint64_t site, bytes;
+};
+
 struct use {
   struct buffer *buffer;
   enum use_kind kind;
   struct byte_range read;    // Holds all that may have been read.
   struct byte_range written; // Holds only what was surely written.
   uint64_t stream;           // A key of waits.h, or 0 if the order is not known.
+  bool may_write;
+  // For a launch, the site with the most bytes: among reads of what the launch had not written, and
+  // among its writes if it read nothing.
+  struct site_bytes read_first, output;
 };
 
 struct buffer_usage {
@@ -32,6 +40,8 @@ struct buffer_usage {
   uint64_t idle_launches, idle_from, idle_to;
   struct byte_range unread; // The largest copy or set that nothing has read yet.
   bool unread_is_set;
+  struct site_bytes unread_output; // Of the last launch, if nothing has read since.
+  bool may_be_written;
   uint64_t dead_writes, dead_bytes, dead_sets;
   bool kernel_has_used, host_has_it;
   uint64_t handovers;
@@ -41,6 +51,10 @@ struct buffer_usage {
   struct context_usage *context;
   LIST_ENTRY(buffer) live_link;
 };
+
+// The launch's output that this use overwrites unread, if any. Ask before the use is added.
+struct site_bytes buffer_usage_overwritten(const struct buffer_usage *usage, const struct use *use,
+                                           struct byte_range whole);
 
 void buffer_usage_add(struct buffer_usage *usage, const struct use *use, struct event_position now);
 

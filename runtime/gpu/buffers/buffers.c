@@ -163,7 +163,7 @@ void buffers_block_closing(struct block *block) {
   host_use_forget(buffer);
   // A pool may still use what it has taken back, and the heap hands its blocks out again unseen.
   if (keeps_freed && !buffer->parent && block->space != PROF_HOST &&
-      buffer->removed_at == UINT64_MAX)
+      !prof_is_declared(block->space) && buffer->removed_at == UINT64_MAX)
     keep_as_freed(buffer);
   else
     remove_buffer(buffer);

@@ -121,6 +121,7 @@ static void add_to_array(const void *array, uint64_t bytes_in, uint64_t bytes_ou
 }
 
 static void add_to_buffer(struct buffer *buffer, struct use use, uint64_t bytes, bool is_target) {
+  use.may_write = is_target;
   block_add_copy(buffer->block, is_target ? bytes : 0, is_target ? 0 : bytes);
   for (use.buffer = buffer; use.buffer; use.buffer = use.buffer->parent)
     use_log_used(&use);

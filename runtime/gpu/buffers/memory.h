@@ -24,7 +24,7 @@ void memory_unmapped(const struct call_site *site, const void *address, uint64_t
 void memory_resetting(struct api *api, const struct call_site *site, int device);
 void memory_reset(struct api *api, const struct call_site *site, int device);
 
-// One end of a copy. With neither an address nor an array it is not followed, as for a symbol.
+// One end of a copy. With neither an address nor an array it is not followed.
 struct copy_endpoint {
   const void *address;
   uint64_t pitch; // From one row to the next; 0 for a single row.

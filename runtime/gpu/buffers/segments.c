@@ -2,6 +2,7 @@
 #include "gpu/buffers/segments.h"
 
 #include "base/address_space.h"
+#include "base/fold.h"
 #include "base/fork.h"
 #include "base/internal_alloc.h"
 #include "gpu/buffers/buffers.h"
@@ -84,6 +85,23 @@ static void find_starts(struct segment_table *table) {
   table->starts[table->count] = UINT64_MAX;
 }
 
+// Buffers get their bits in the order of their addresses, for as long as there is room.
+static uint32_t take_bitmap_words(struct segment_table *table, const struct buffer *buffer) {
+  enum { MOST_WORDS = 8 << 20 };
+  uint64_t words = (buffer->block->bytes + 63) / 64;
+  if (buffer->is_freed || buffer->block->space == PROF_SHARED ||
+      words > MOST_WORDS - table->bitmap_words)
+    return 0;
+  table->bitmap_words += words;
+  return table->bitmap_words - words + 1;
+}
+
+static uint32_t period_of(uint64_t bytes) {
+  enum { MOST_BYTES = 1024 };
+  uint64_t unit = gcd_u64(bytes, WORD_BYTES);
+  return unit * fold_period(bytes / unit, MOST_BYTES / unit);
+}
+
 static void find_extents(struct segment_table *table) {
   struct gpu_extent *extents = (void *)(table->starts + table->count + 1);
   uintptr_t end;
@@ -101,7 +119,11 @@ static void find_extents(struct segment_table *table) {
                                      .outer_start = outer->block->address,
                                      .outer_bytes = outer->block->bytes,
                                      .is_freed = outer->is_freed,
-                                     .is_in_heap = outer->block->space == PROF_HOST};
+                                     .is_in_heap = outer->block->space == PROF_HOST,
+                                     .period = period_of(buffer->block->bytes)};
+    extents[i].bitmap_word = buffer->scratch_index == i
+                                 ? take_bitmap_words(table, buffer)
+                                 : extents[buffer->scratch_index].bitmap_word;
   }
   for (size_t i = 0; i < table->count; i++)
     if (extents[i].row)

@@ -13,6 +13,7 @@ enum { MOST_RECENT_STARTS = 512 };
 struct segment_table {
   unsigned references;
   bool has_extents;
+  size_t bitmap_words;                  // What the extents take of a slot's bitmap.
   size_t count, bytes, allocated_bytes; // `bytes` from `starts` on.
   uint64_t starts[];
 };

@@ -96,7 +96,24 @@ static void replay_close(struct buffer *buffer, struct event_position now) {
   LIST_REMOVE(buffer, usage.live_link);
 }
 
+// The tools also check that no use of the context went unseen.
+static void judge_contents(const struct use *use) {
+  struct buffer *buffer = use->buffer;
+  if (buffer->block->space != PROF_DEVICE)
+    return;
+  if (use->read_first.bytes && !buffer->usage.may_be_written)
+    block_add_device(
+        buffer->block,
+        &(struct prof_site_counts){use->read_first.site, .unwritten_bytes = use->read_first.bytes});
+  struct site_bytes dead = buffer_usage_overwritten(
+      &buffer->usage, use, (struct byte_range){buffer->range.start, buffer->range.end});
+  if (dead.bytes)
+    block_add_device(buffer->block,
+                     &(struct prof_site_counts){dead.site, .dead_bytes = dead.bytes});
+}
+
 static void replay_use(const struct use *use, struct event_position now) {
+  judge_contents(use);
   buffer_usage_add(&use->buffer->usage, use, now);
   waits_note_work(device_key(use->buffer->device));
   waits_note_work(queue_key(use->buffer->device, use->stream));

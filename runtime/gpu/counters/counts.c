@@ -2,6 +2,7 @@
 #include "gpu/counters/counts.h"
 
 #include "base/array.h"
+#include "format/mib.h"
 #include "gpu/buffers/host_use.h"
 #include "gpu/common/dispatch.h"
 
@@ -9,7 +10,8 @@ struct buffer_sum {
   struct buffer *buffer;
   struct prof_dispatch_buffer figures;
   const struct gpu_detail *detail;
-  bool is_opaque;
+  bool is_opaque, has_bitmap;
+  struct site_bytes most_read, most_written, most_read_first;
 };
 
 // Both keep their memory from one launch to the next.
@@ -28,30 +30,63 @@ static struct buffer_sum *sum_of(struct buffer *buffer) {
   return (struct buffer_sum *)sums.items + buffer->scratch_index - 1;
 }
 
-void counts_add(struct buffer *buffer, uint64_t site, uint64_t count) {
+static void keep_larger(struct site_bytes *largest, uint64_t site, uint64_t bytes) {
+  if (bytes > largest->bytes)
+    *largest = (struct site_bytes){site, bytes};
+}
+
+void counts_add(struct buffer *buffer, struct sources *sources, uint64_t site, uint64_t count) {
   struct buffer_sum *sum = sum_of(buffer);
   if (!sum)
     return;
   enum gpu_access_kind kind = gpu_site_kind(site);
+  sum->is_opaque |= kind == GPU_OPAQUE;
+  if (kind == GPU_OPAQUE)
+    return;
   uint64_t accesses = count * gpu_key_bits(site, GPU_KEY_ACCESSES, GPU_KEY_KIND);
   uint64_t bytes = count * gpu_site_bytes(site);
-  struct prof_traffic *traffic = &sum->figures.traffic;
-  sum->is_opaque |= kind == GPU_OPAQUE;
+  bool reads = kind != GPU_WRITE, writes = kind != GPU_READ;
+  struct prof_site_counts counts = {
+      sources_site_id(sources, site), accesses,
+      .traffic = {reads * accesses, writes * accesses, reads * bytes, writes * bytes}};
+  block_add_device(buffer->block, &counts);
   sum->figures.accesses += accesses;
-  if (kind == GPU_READ || kind == GPU_ATOMIC) {
-    traffic->reads += accesses;
-    traffic->bytes_read += bytes;
+  prof_traffic_add(&sum->figures.traffic, &counts.traffic);
+  keep_larger(&sum->most_read, counts.site, counts.traffic.bytes_read);
+  keep_larger(&sum->most_written, counts.site, counts.traffic.bytes_written);
+}
+
+void counts_add_metric(struct buffer *buffer, struct sources *sources, struct gpu_entry entry) {
+  struct buffer_sum *sum = sum_of(buffer);
+  enum gpu_metric metric = gpu_key_bits(entry.key, GPU_KEY_STRIPE, GPU_KEY_SEGMENT);
+  struct prof_site_counts counts = {.site = sources_site_id(sources, entry.key)};
+  uint64_t *figures[] = {[GPU_STEPS] = &counts.steps,
+                         [GPU_IDEAL_STEPS] = &counts.ideal_steps,
+                         [GPU_STRIDES] = &counts.strides,
+                         [GPU_STRIDE_BYTES] = &counts.stride_bytes,
+                         [GPU_STRIDE_SQUARES] = &counts.stride_squares};
+  if (!sum)
+    return;
+  if (metric == GPU_RUNS) {
+    counts_add(buffer, sources, entry.key, entry.count);
+  } else if (metric == GPU_FIRST_READ_BYTES) {
+    keep_larger(&sum->most_read_first, counts.site, entry.count);
+  } else if (metric < COUNT_OF(figures)) {
+    *figures[metric] = entry.count;
+    block_add_device(buffer->block, &counts);
   }
-  if (kind == GPU_WRITE || kind == GPU_ATOMIC) {
-    traffic->writes += accesses;
-    traffic->bytes_written += bytes;
+  if (buffer->block->space != PROF_SHARED) {
+    sum->figures.segments += counts.steps;
+    sum->figures.ideal_segments += counts.ideal_steps;
   }
 }
 
-void counts_add_detail(struct buffer *buffer, const struct gpu_detail *detail) {
+void counts_add_detail(struct buffer *buffer, const struct gpu_detail *detail, bool has_bitmap) {
   struct buffer_sum *sum = sum_of(buffer);
-  if (sum)
-    sum->detail = detail;
+  if (!sum)
+    return;
+  sum->detail = detail;
+  sum->has_bitmap = has_bitmap;
 }
 
 // A context's buffers tend to be neighbours, so looking a few rows back merges most. Readers add
@@ -75,17 +110,20 @@ static void add_dispatch_row(uint64_t context, const struct prof_dispatch_buffer
 static void add_to_buffer(struct buffer_sum *sum, struct buffer_event *event) {
   struct buffer *buffer = sum->buffer;
   struct byte_range whole = {buffer->range.start, buffer->range.end};
+  const struct prof_traffic *traffic = &sum->figures.traffic;
   struct use use = {.kind = USE_KERNEL,
-                    .read = sum->figures.traffic.reads ? whole : (struct byte_range){0}};
+                    .read = traffic->reads ? whole : (struct byte_range){0},
+                    .may_write = traffic->writes,
+                    .read_first = traffic->writes ? sum->most_read_first : sum->most_read,
+                    .output = traffic->reads ? (struct site_bytes){0} : sum->most_written};
   const struct gpu_detail *detail = sum->detail;
   if (detail) {
-    sum->figures.segments = detail->segments;
-    sum->figures.ideal_segments = detail->ideal_segments;
+    sum->figures.distinct_bytes = detail->distinct_bytes;
+    sum->figures.accesses_in_distinct = sum->has_bitmap ? sum->figures.accesses : 0;
     use_log_add_heat(buffer, detail->heat);
     if (detail->write_hash_sum == gpu_address_hash(whole.end) - gpu_address_hash(whole.start))
       use.written = whole;
   }
-  block_add_device(buffer->block, sum->figures.accesses, &sum->figures.traffic);
   for (use.buffer = buffer; use.buffer; use.buffer = use.buffer->parent) {
     add_dispatch_row(use.buffer->block->context_id, &sum->figures);
     use_log_launch_used(event, &use);

@@ -91,6 +91,45 @@ struct area *area_take(struct device *device, size_t bytes) {
   return NULL;
 }
 
+static bool has_room(const struct device *device, const struct area *area, size_t bytes) {
+  return area && area->generation == device->generation && (size_t)1 << area->class >= bytes;
+}
+
+static struct bitmap *choose_bitmap(struct device *device, size_t bytes, void *stream) {
+  struct bitmap *unused = NULL;
+  for (struct bitmap *each = device->bitmaps; each < device->bitmaps + DEVICE_BITMAPS; each++) {
+    if (each->users && each->stream == stream && each->thread == &reentrancy &&
+        has_room(device, each->area, bytes))
+      return each;
+    if (!each->users && !unused)
+      unused = each;
+  }
+  if (unused && !has_room(device, unused->area, bytes)) {
+    area_give_back(device, unused->area);
+    unused->area = NULL;
+  }
+  return unused;
+}
+
+struct bitmap *bitmap_take(struct device *device, size_t bytes, void *stream) {
+  guarded_lock(&gpu_lock);
+  struct bitmap *bitmap = choose_bitmap(device, bytes, stream);
+  if (bitmap)
+    *bitmap = (struct bitmap){bitmap->area, stream, &reentrancy, bitmap->users + 1};
+  guarded_unlock(&gpu_lock);
+  if (!bitmap)
+    return NULL;
+  struct area *area = bitmap->area ? bitmap->area : area_take(device, bytes);
+  bool is_zeroed = area && !device->api->calls.set(area->on_device, 0, bytes, stream);
+  guarded_lock(&gpu_lock);
+  if (area)
+    area->is_zero = false;
+  bitmap->area = area;
+  bitmap->users -= !is_zeroed;
+  guarded_unlock(&gpu_lock);
+  return is_zeroed ? bitmap : NULL;
+}
+
 bool device_copy(struct device *device, void *to, const void *from, size_t bytes, int kind) {
   const struct api_calls *calls = &device->api->calls;
   lock_take(&device->lock);

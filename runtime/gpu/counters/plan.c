@@ -23,6 +23,7 @@ static size_t array_bytes(const struct gpu_plan *header) {
 static char *lay_out(struct plan *plan) {
   const struct gpu_plan *header = &plan->header;
   char *cursor = (char *)(plan + 1);
+  plan->variables = take(&cursor, header->variable_count * sizeof *plan->variables);
   plan->counts = take(&cursor, header->site_count * sizeof *plan->counts);
   plan->inputs = take(&cursor, header->node_count * sizeof *plan->inputs);
   plan->input_nodes = take(&cursor, round_up(header->node_count * sizeof(uint16_t), WORD_BYTES));
@@ -38,24 +39,31 @@ static char *lay_out(struct plan *plan) {
   return arrays;
 }
 
+static bool fetch(struct device *device, void *to, uint64_t from, size_t bytes) {
+  return !bytes || device_copy(device, to, (void *)from, bytes, API_DEVICE_TO_HOST);
+}
+
 struct plan *plan_read(struct device *device, const void *address) {
   struct gpu_plan header;
   if (!device_copy(device, &header, address, sizeof header, API_DEVICE_TO_HOST))
     return NULL;
   size_t sent_bytes = array_bytes(&header);
-  size_t bytes = sizeof(struct plan) + header.site_count * sizeof(struct site_count) +
+  size_t variable_bytes = header.variable_count * sizeof(struct gpu_variable);
+  size_t bytes = sizeof(struct plan) + variable_bytes +
+                 header.site_count * sizeof(struct site_count) +
                  header.node_count * (sizeof(int64_t) + sizeof(uint16_t)) + WORD_BYTES + sent_bytes;
   struct plan *plan = internal_alloc(bytes);
   if (!plan)
     return NULL;
-  *plan =
-      (struct plan){header, .allocated_bytes = bytes, .references = 1, .device = device->number};
+  *plan = (struct plan){header, .allocated_bytes = bytes, .references = 1, .device = device->number,
+                        .device_generation = device->generation};
   char *arrays = lay_out(plan);
-  if (sent_bytes &&
-      !device_copy(device, arrays, (void *)header.arrays, sent_bytes, API_DEVICE_TO_HOST)) {
+  if (!fetch(device, arrays, header.arrays, sent_bytes) ||
+      !fetch(device, plan + 1, header.variables, variable_bytes)) {
     internal_free(plan, bytes);
     return NULL;
   }
+  plan->sources = sources_for(device, &header);
   for (size_t node = 0; node < header.node_count; node++)
     if (plan->formula.nodes[node].operation == GPU_ARGUMENT)
       plan->input_nodes[plan->input_count++] = node;

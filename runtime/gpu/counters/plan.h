@@ -1,7 +1,7 @@
 // A kernel's plan, as read from one device. See abi/kernel_plan.h.
 #pragma once
 
-#include "gpu/counters/device.h"
+#include "gpu/counters/sources.h"
 #include "gpu/formula/formula.h"
 
 struct plan {
@@ -9,13 +9,16 @@ struct plan {
   const struct gpu_argument *arguments;
   const struct gpu_base *bases;
   const struct gpu_traced_site *sites;
-  uint64_t hash; // Of all that the counts depend on.
+  const struct gpu_variable *variables;
+  struct sources *sources; // May be NULL.
+  uint64_t hash;           // Of all that the counts depend on.
   size_t allocated_bytes;
 
   // The rest is guarded by gpu_lock.
   unsigned references;
   struct plan *next; // The same kernel's on another device.
   int device;
+  uint64_t device_generation, process_number; // A reset or a fork puts it out of date.
 
   // The formula with the inputs of its last run, and the result.
   struct formula formula;

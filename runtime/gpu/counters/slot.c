@@ -121,17 +121,22 @@ static void lay_out_lookups(struct slot *slot, uint64_t features, uint64_t sites
     KEYS_OF_A_RANGE = GPU_RANGE_STEP_BYTES,
     KEYS_FOR_EACH_SEGMENT = 8,
     OTHER_KEYS = 1 << 15,
+    OFFSETS_FOR_EACH_SITE = 512,
+    MOST_OFFSETS = 8192,
   };
   struct gpu_slot *header = &slot->header;
   bool has_lines = features & GPU_FOR_CPU_DEVICE;
+  uint64_t metrics = features & GPU_DETAIL ? MOST_STRIPES : 1;
   uint64_t stripes =
-      has_lines
+      has_lines || features & GPU_DETAIL
           ? 1
           : power_of_two_from(clamp(STRIPED_ENTRIES / sites, 1, min_u64(groups, MOST_STRIPES)));
-  uint64_t entries = power_of_two_from(clamp(4 * sites * stripes, FEWEST_ENTRIES, MOST_ENTRIES));
+  uint64_t entries =
+      power_of_two_from(clamp(4 * sites * stripes * metrics, FEWEST_ENTRIES, MOST_ENTRIES));
   uint64_t segments = header->table_count + header->recent_count;
   uint64_t keys = min_u64(segments * (sites + 1) + sites * KEYS_OF_A_RANGE,
                           segments * KEYS_FOR_EACH_SEGMENT + OTHER_KEYS);
+  keys *= metrics;
   header->stripe_mask = stripes - 1;
   header->entry_mask = entries - 1;
   header->overflow_mask = power_of_two_from(keys + keys / 4) - 1;
@@ -142,6 +147,9 @@ static void lay_out_lookups(struct slot *slot, uint64_t features, uint64_t sites
   header->entries_offset = append(slot, entries * sizeof(struct gpu_entry));
   header->lines_offset = append(slot, slot->line_count * sizeof(struct gpu_unit_line));
   if (features & GPU_DETAIL) {
+    uint64_t offsets = power_of_two_from(min_u64(sites * OFFSETS_FOR_EACH_SITE, MOST_OFFSETS));
+    header->offsets_mask = offsets - 1;
+    header->offsets_offset = append(slot, offsets * sizeof(struct gpu_entry));
     header->faults_offset = append(slot, GPU_MAX_FAULTS * sizeof(struct gpu_fault));
     header->details_offset = append(slot, header->table_count * sizeof(struct gpu_detail));
   }
@@ -159,22 +167,30 @@ static bool take_overflow(struct slot *slot) {
   return slot->overflow->is_zero;
 }
 
+static void take_bitmap(struct slot *slot) {
+  size_t bytes = slot->table->segments->bitmap_words * sizeof(uint64_t);
+  slot->bitmap = bytes ? bitmap_take(slot->device, bytes, slot->stream) : NULL;
+  slot->header.bitmap = slot->bitmap ? (uintptr_t)slot->bitmap->area->on_device : 0;
+}
+
 static size_t row_bytes(const struct gpu_plan *plan, int unit_count) {
   uint64_t words = plan->features & GPU_FOR_CPU_DEVICE ? unit_count * plan->word_stride
                                                        : plan->row_count * plan->row_stride;
   return words * sizeof(uint64_t);
 }
 
-static bool fill_and_send(struct slot *slot, const struct gpu_plan *plan, uint64_t sites,
-                          uint64_t groups) {
+static bool fill_and_send(struct slot *slot, const struct gpu_plan *plan, struct slot_needs needs) {
+  uint64_t sites = needs.sites;
   uint64_t recent[MOST_RECENT_STARTS + 1];
   append(slot, sizeof slot->header + row_bytes(plan, slot->device->unit_count));
   if (sites) {
     if (!take_table(slot, plan->features & GPU_DETAIL, recent))
       return false;
-    lay_out_lookups(slot, plan->features, sites, groups);
+    lay_out_lookups(slot, plan->features, sites, needs.groups);
     if (slot->bytes > UINT32_MAX || !take_overflow(slot))
       return false;
+    if (plan->features & GPU_DETAIL && needs.is_in_order)
+      take_bitmap(slot);
   }
   slot->area = area_take(slot->device, FLAG_BYTES + slot->bytes);
   if (!slot->area)
@@ -190,14 +206,14 @@ static bool fill_and_send(struct slot *slot, const struct gpu_plan *plan, uint64
                                         API_HOST_TO_DEVICE, slot->stream);
 }
 
-struct slot *slot_send(struct device *device, const struct plan *plan, uint64_t sites,
-                       uint64_t groups, void *stream) {
+struct slot *slot_send(struct device *device, const struct plan *plan, struct slot_needs needs,
+                       void *stream) {
   struct slot *slot = internal_alloc(sizeof *slot);
   if (!slot)
     return NULL;
   *slot = (struct slot){.header = {.one = 1}, .device = device, .stream = stream};
   slot->thread = stream == API_PER_THREAD_STREAM ? &reentrancy : NULL;
-  if (fill_and_send(slot, &plan->header, sites, groups))
+  if (fill_and_send(slot, &plan->header, needs))
     return slot;
   guarded_lock(&gpu_lock);
   if (slot->overflow)
@@ -248,6 +264,8 @@ void slot_release(struct slot *slot) {
     struct slot *next = slot->abandoned;
     if (slot->overflow && slot->area && slot_contents(slot)->has_overflow)
       slot->overflow->is_zero = false;
+    if (slot->bitmap)
+      slot->bitmap->users--;
     area_give_back(slot->device, slot->overflow);
     area_give_back(slot->device, slot->area);
     release_table(slot->device, slot->table);

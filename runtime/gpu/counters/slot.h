@@ -19,15 +19,22 @@ struct slot {
   struct device *device;
   struct area *area, *overflow;
   struct device_table *table; // NULL if the clone looks nothing up.
+  struct bitmap *bitmap;
   size_t bytes, line_count;
   void *stream;
   const void *thread;     // Whose own stream that is, if any one's.
   struct slot *abandoned; // These are free again when this one has come back.
 };
 
-// The first three call the driver. `sites` is how many the clone looks up.
-struct slot *slot_send(struct device *device, const struct plan *plan, uint64_t sites,
-                       uint64_t groups, void *stream);
+struct slot_needs {
+  uint64_t sites; // How many the clone looks up.
+  uint64_t groups;
+  bool is_in_order; // It runs after the stream's earlier launches, and before its later ones.
+};
+
+// The first three call the driver.
+struct slot *slot_send(struct device *device, const struct plan *plan, struct slot_needs needs,
+                       void *stream);
 bool slot_fetch(struct slot *slot);
 bool slot_fetch_overflow(struct slot *slot);
 

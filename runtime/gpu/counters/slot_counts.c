@@ -8,6 +8,7 @@ struct reading {
   const struct slot *slot;
   const char *contents;
   const struct buffer_view *view;
+  struct sources *sources;
 };
 
 // A kernel may reach a block of the heap that it was not given, and which one is not known.
@@ -35,7 +36,7 @@ static void add_rows(const struct reading *reading, const struct plan *plan) {
       for (uint64_t word = 0; site->base == base && word < words; word++)
         count += rows[site->row * header->row_stride + word * header->word_stride];
       if (count)
-        counts_add(buffer, site->site, count);
+        counts_add(buffer, reading->sources, site->site, count);
     }
   }
 }
@@ -52,8 +53,10 @@ static struct buffer *buffer_of_segment(const struct reading *reading, uint64_t 
 static void add_entry(const struct reading *reading, const struct gpu_entry *entry) {
   struct buffer *buffer =
       entry->count ? buffer_of_segment(reading, entry->key >> GPU_KEY_SEGMENT) : NULL;
-  if (buffer)
-    counts_add(buffer, entry->key, entry->count);
+  if (buffer && reading->slot->header.details_offset)
+    counts_add_metric(buffer, reading->sources, *entry);
+  else if (buffer)
+    counts_add(buffer, reading->sources, entry->key, entry->count);
 }
 
 static void add_entries(const struct reading *reading, const void *entries, uint32_t mask) {
@@ -90,14 +93,37 @@ static bool has_heat(const struct gpu_detail *detail) {
   return any;
 }
 
+// A short copy has several accesses, which lie one step apart.
+static void add_offset(const struct reading *reading, struct gpu_entry entry) {
+  struct buffer *buffer = buffer_of_segment(reading, entry.key >> GPU_KEY_SEGMENT);
+  uint64_t offset = (entry.key >> GPU_KEY_OFFSET) % GPU_MOST_PERIOD_BYTES;
+  uint64_t period = (entry.key >> GPU_KEY_PERIOD_LESS_ONE) % GPU_MOST_PERIOD_BYTES + 1;
+  uint64_t bytes = gpu_site_bytes(entry.key);
+  bool is_copy = gpu_key_bits(entry.key, GPU_KEY_ACCESSES, GPU_KEY_KIND) > 1;
+  uint64_t step = is_copy ? GPU_RANGE_STEP_BYTES : bytes;
+  enum gpu_access_kind kind = gpu_site_kind(entry.key);
+  for (uint64_t done = 0; buffer && done < bytes; done += step)
+    block_add_device_offset(
+        buffer->block, (struct prof_offset_counts){
+                           period < buffer->block->bytes ? period : 0, (offset + done) % period,
+                           min_u64(step, bytes - done), kind == GPU_WRITE ? 0 : entry.count,
+                           .writes = kind == GPU_READ ? 0 : entry.count});
+}
+
 static void add_details(const struct reading *reading) {
   const struct gpu_slot *header = &reading->slot->header;
   const struct gpu_detail *details = (const void *)(reading->contents + header->details_offset);
+  const struct gpu_extent *extents =
+      (const void *)(reading->slot->table->segments->starts + header->table_count + 1);
   for (size_t row = 1; row < header->table_count; row++) {
     struct buffer *buffer = has_heat(&details[row]) ? buffer_of_segment(reading, row) : NULL;
     if (buffer)
-      counts_add_detail(buffer, &details[row]);
+      counts_add_detail(buffer, &details[row], header->bitmap && extents[row].bitmap_word);
   }
+  const struct gpu_entry *offsets = (const void *)(reading->contents + header->offsets_offset);
+  for (size_t i = 0; i <= header->offsets_mask; i++)
+    if (offsets[i].count)
+      add_offset(reading, offsets[i]);
   const struct gpu_fault *faults = (const void *)(reading->contents + header->faults_offset);
   for (int i = 0; i < GPU_MAX_FAULTS; i++)
     if (faults[i].key)
@@ -107,7 +133,7 @@ static void add_details(const struct reading *reading) {
 enum prof_dispatch_state slot_add_counts(const struct slot *slot, const struct plan *plan,
                                          bool has_rows, const struct buffer_view *view) {
   const struct gpu_slot *contents = slot_contents(slot);
-  struct reading reading = {slot, (const char *)contents, view};
+  struct reading reading = {slot, (const char *)contents, view, plan->sources};
   if (contents->has_lost_counts)
     return PROF_COUNTERS_LOST;
   if (has_rows)

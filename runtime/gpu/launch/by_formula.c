@@ -8,6 +8,8 @@
 #include <string.h>
 
 uintptr_t base_address(const struct plan *plan, struct arguments given, uint32_t base) {
+  if (plan->bases[base].argument == GPU_NO_ARGUMENT)
+    return plan->variables[plan->bases[base].offset].address;
   uintptr_t address;
   memcpy(&address, argument_at(given, plan, plan->bases[base].argument) + plan->bases[base].offset,
          sizeof address);

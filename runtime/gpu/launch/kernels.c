@@ -5,12 +5,15 @@
 #include "base/log.h"
 #include "gpu/buffers/buffers.h"
 #include "gpu/common/gpu_lock.h"
+#include "gpu/launch/state.h"
+#include "gpu/launch/variables.h"
 
 #include <string.h>
 
 static const char *const clone_suffixes[CLONE_KINDS] = {GPU_BLOCKS_SUFFIX, GPU_LOOKUP_SUFFIX};
 
 static struct hash_table kernels_by_code, kernels_by_handle, kernels_by_key, handles_by_alias;
+static struct hash_table code_by_symbol;
 
 // The length of the name without the suffix, or 0 if it has no such suffix.
 static size_t length_before(const char *name, const char *suffix) {
@@ -33,6 +36,7 @@ static struct kernel *kernel_named(const void *code, const char *name, size_t le
     return NULL;
   kernel->sibling = hash_table_get(&kernels_by_code, (uintptr_t)code);
   kernel->key = key;
+  kernel->code = code;
   hash_table_put(&kernels_by_key, key, kernel);
   hash_table_put(&kernels_by_code, (uintptr_t)code, kernel);
   return kernel;
@@ -90,8 +94,13 @@ void kernels_add_variable(const void *code, const void *shadow, const char *name
     WARN_ONCE("some kernels were compiled by an earlier gpu-memprof, and their launches are not "
               "measured; compile them again");
   size_t length = name ? length_before(name, GPU_PLAN_SUFFIX) : 0;
-  if (!length)
+  if (!length) {
+    guarded_lock(&gpu_lock);
+    if (shadow && code)
+      hash_table_put(&code_by_symbol, (uintptr_t)shadow, (void *)code);
+    guarded_unlock(&gpu_lock);
     return;
+  }
   set_plan_variable(code, name, length, shadow);
   if (((const struct gpu_plan *)shadow)->features & GPU_DETAIL)
     buffers_keep_freed();
@@ -153,6 +162,7 @@ static void free_kernel(struct kernel *kernel) {
 void kernels_remove(const void *code) {
   if (!code)
     return;
+  variables_close(code);
   guarded_lock(&gpu_lock);
   for (struct kernel *kernel = hash_table_get(&kernels_by_code, (uintptr_t)code), *next; kernel;
        kernel = next) {
@@ -210,7 +220,8 @@ struct plan *kernel_plan(struct kernel *kernel, struct device *device) {
   struct plan *plan = kernel->plans;
   while (plan && plan->device != device->number)
     plan = plan->next;
-  if (LIKELY(plan) || !kernel->plan_variable)
+  if (!kernel->plan_variable || LIKELY(plan && plan->device_generation == device->generation &&
+                                       plan->process_number == gpu_process_number))
     return plan;
   void *address = (void *)kernel->plan_variable;
   if (!kernel->is_loaded && device->api->calls.symbol_address(&address, kernel->plan_variable))
@@ -218,6 +229,8 @@ struct plan *kernel_plan(struct kernel *kernel, struct device *device) {
   plan = plan_read(device, address);
   if (!plan)
     return NULL;
+  plan->process_number = gpu_process_number;
+  variables_open(plan, device, kernel->code);
   guarded_lock(&gpu_lock);
   if (plan->header.features & GPU_DETAIL)
     buffers_keep_freed();
@@ -225,4 +238,28 @@ struct plan *kernel_plan(struct kernel *kernel, struct device *device) {
   kernel->plans = plan;
   guarded_unlock(&gpu_lock);
   return plan;
+}
+
+static bool is_in_buffer(const void *address) {
+  struct block *block = block_find((uintptr_t)address);
+  block_release(block);
+  return block;
+}
+
+// Each kernel's plan lists the variables of its unit, and a code object may have several units.
+char *symbol_on_device(struct api *api, const void *symbol) {
+  guarded_lock(&gpu_lock);
+  const void *code = symbol ? hash_table_get(&code_by_symbol, (uintptr_t)symbol) : NULL;
+  struct kernel *kernel = code ? hash_table_get(&kernels_by_code, (uintptr_t)code) : NULL;
+  guarded_unlock(&gpu_lock);
+  int number = api_device(api, NULL);
+  struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);
+  struct device *device = device_for(api, number);
+  void *address = NULL;
+  if (api->calls.symbol_address(&address, symbol))
+    address = NULL;
+  for (; device && address && kernel && !is_in_buffer(address); kernel = kernel->sibling)
+    kernel_plan(kernel, device);
+  own_calls_end(&own);
+  return address;
 }

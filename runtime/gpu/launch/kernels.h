@@ -13,7 +13,7 @@ struct kernel_resources {
 
 struct kernel {
   const char *name;
-  const void *handle;
+  const void *handle, *code;
   struct kernel *sibling;          // The next in the code object.
   struct kernel *next_same_handle; // Another code object's copy of the same template.
   uint64_t key;                    // Of the code object and the name.
@@ -55,3 +55,7 @@ const void *kernel_clone(const struct kernel *kernel, enum clone_kind kind,
 
 // The first call for a device reads it from there, so it needs own_calls. NULL if there is none.
 struct plan *kernel_plan(struct kernel *kernel, struct device *device);
+
+// The address on the current device of the variable that the host knows as `symbol`, or NULL. Its
+// block is open afterwards. It calls the driver.
+char *symbol_on_device(struct api *api, const void *symbol);

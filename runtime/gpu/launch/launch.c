@@ -125,7 +125,7 @@ static void finish_by_formula(struct launch *launch) {
   if (!launch->is_recorded)
     record(launch);
   for (const struct formula_count *row = counts->rows; row < counts->rows + counts->count; row++)
-    counts_add(row->buffer, row->site, row->count);
+    counts_add(row->buffer, launch->result->plan->sources, row->site, row->count);
   counts_finish(&launch->dispatch, launch->result->event);
   drop_result(launch);
   guarded_unlock(&gpu_lock);

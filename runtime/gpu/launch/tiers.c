@@ -6,6 +6,7 @@
 #include "base/internal_alloc.h"
 #include "gpu/buffers/host_use.h"
 #include "gpu/common/gpu_lock.h"
+#include "gpu/launch/variables.h"
 #include "options/options.h"
 
 #include <string.h>
@@ -91,7 +92,8 @@ static bool prepare_clone(struct launch *launch, const void *clone, struct plan 
   struct result *result = launch->result;
   uint64_t sites = result->has_rows ? plan->header.untraced_count : plan->header.lookup_count;
   uint64_t groups = max_u64(dispatch->grid[0] / max_u64(dispatch->workgroup[0], 1), 1);
-  result->slot = clone ? slot_send(launch->device, plan, sites, groups, launch->stream) : NULL;
+  struct slot_needs needs = {sites, groups, .is_in_order = !launch->is_graph_node};
+  result->slot = clone ? slot_send(launch->device, plan, needs, launch->stream) : NULL;
   if (!result->slot)
     return false;
   struct arguments changed;
@@ -118,6 +120,9 @@ void choose_tier(struct launch *launch, struct kernel *kernel) {
     return;
   bool copies_agree = have_same_formula(launch, kernel, plan);
   adopt_heap_blocks(plan, launch->given);
+  if (plan->header.features & GPU_DETAIL)
+    variables_fit_launch(plan, launch->device, counted->code,
+                         launch->dispatch.lds_bytes - kernel->resources.lds_bytes);
 
   guarded_lock(&gpu_lock);
   if (host_use_is_watched())
