@@ -7,7 +7,7 @@ if(NOT GPU_MEMPROF_CLANG_CPP OR NOT EXISTS ${LLVM_INCLUDE_DIR}/clang/Tooling/Too
   return()
 endif()
 
-add_executable(gpu-memprof-source Main.cpp CompileDatabase.cpp Variable.cpp Fixes.cpp)
+add_executable(gpu-memprof-source Main.cpp CompileDatabase.cpp Variable.cpp Layout.cpp Fixes.cpp)
 target_include_directories(gpu-memprof-source SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Nearly all of its time is spent inside Clang's library.
 target_compile_options(gpu-memprof-source PRIVATE

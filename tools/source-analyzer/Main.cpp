@@ -8,6 +8,8 @@
 //                  `this`, "object" if the call is to a constructor or a method of it
 //   type           its type
 //   element        the type of the allocation's elements, and element_bytes their size
+//   layout         see Site.h; with "in_node" if each is in a container's node, "header" for the bytes
+//                  before the first, and "extra" if the size is a sum
 //   fixes          see Site.h
 //
 // gpu-memprof-source --compile-command DATABASE FILE: see CompileDatabase.h.
@@ -21,6 +23,7 @@
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Sema/Sema.h"
 #include "clang/Tooling/Tooling.h"
 
 using namespace clang;
@@ -77,8 +80,8 @@ bool fromJSON(const json::Value &Value, Question &Asked, json::Path At) {
 
 class Finder : public ASTConsumer {
 public:
-  Finder(std::vector<Question> &Questions, SourceManager &Sources)
-      : Questions(Questions), Sources(Sources) {
+  Finder(std::vector<Question> &Questions, CompilerInstance &Compiler)
+      : Questions(Questions), Compiler(Compiler), Sources(Compiler.getSourceManager()) {
     for (Question &Asked : Questions) {
       OptionalFileEntryRef File = Sources.getFileManager().getOptionalFileRef(Asked.File);
       if (!File)
@@ -189,10 +192,13 @@ private:
   json::Object answer(const Question &Asked) const {
     if (Asked.Best.empty())
       return {};
-    json::Object Answer = describeVariable(Asked.Best.front());
+    auto Instantiate = [&](QualType Type) {
+      Compiler.getSema().isCompleteType(Asked.Best.front().call()->getExprLoc(), Type);
+    };
+    json::Object Answer = describeVariable(Asked.Best.front(), Instantiate);
     for (const Site &Other : drop_begin(Asked.Best)) {
-      json::Object OtherAnswer = describeVariable(Other);
-      for (StringRef Key : {"name", "role", "type", "element", "element_bytes"})
+      json::Object OtherAnswer = describeVariable(Other, Instantiate);
+      for (StringRef Key : {"name", "role", "type", "element", "element_bytes", "layout"})
         if (Answer.get(Key) && (!OtherAnswer.get(Key) || *OtherAnswer.get(Key) != *Answer.get(Key)))
           Answer.erase(Key);
     }
@@ -202,6 +208,7 @@ private:
   }
 
   std::vector<Question> &Questions;
+  CompilerInstance &Compiler;
   SourceManager &Sources;
   SmallPtrSet<const FileEntry *, 8> Files;
   DenseSet<const Decl *> Searched;
@@ -214,7 +221,7 @@ public:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
     Compiler.getFrontendOpts().SkipFunctionBodies = true;
-    return std::make_unique<Finder>(Questions, Compiler.getSourceManager());
+    return std::make_unique<Finder>(Questions, Compiler);
   }
 
 private:

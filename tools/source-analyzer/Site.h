@@ -11,6 +11,8 @@ namespace gpumemprof::source {
 // A statement, preceded by all that enclose it, outermost first.
 using Path = llvm::SmallVector<const clang::Stmt *, 16>;
 
+using Instantiator = llvm::function_ref<void(clang::QualType)>;
+
 struct Site {
   const clang::NamedDecl *Owner = nullptr; // The function, or the global variable.
   const clang::FieldDecl *Field = nullptr; // In an initializer list, the member that it sets.
@@ -32,8 +34,15 @@ std::string textOf(const clang::Expr *E, const clang::ASTContext &Context);
 // The expression that a call like hipMalloc(&p, n) assigns to, or null.
 const clang::Expr *outputOf(const clang::Expr *Call);
 
-// {"name", "role", "type", "element", "element_bytes"}, each where it is known. Main.cpp says more.
-llvm::json::Object describeVariable(const Site &Found);
+std::string typeText(clang::QualType Type, const clang::ASTContext &Context);
+
+// {"name", "key", "bytes", "open", "fields": [{"name", "type", "offset", "bytes"}]}. The key is how
+// the type's own name ends when it is demangled. An open type ends in a flexible array.
+llvm::json::Object describeLayout(clang::QualType Element, const clang::ASTContext &Context);
+
+// {"name", "role", "type", "element", "element_bytes", "layout"}, each where it is known. Main.cpp says more.
+// `Instantiate` completes a class template's instance that only skipped function bodies use.
+llvm::json::Object describeVariable(const Site &Found, Instantiator Instantiate);
 
 // By kind of finding: {"message", "line", "edits": [{"offset", "length", "text"}]}.
 llvm::json::Object findFixes(const Site &Found);

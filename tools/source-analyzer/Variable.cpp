@@ -38,7 +38,8 @@ namespace {
 
 class Describer {
 public:
-  explicit Describer(const Site &Found) : Found(Found), Context(Found.Owner->getASTContext()) {}
+  Describer(const Site &Found, Instantiator Instantiate)
+      : Found(Found), Instantiate(Instantiate), Context(Found.Owner->getASTContext()) {}
 
   json::Object describe() {
     const Expr *Call = Found.call();
@@ -58,17 +59,58 @@ public:
   }
 
 private:
-  std::string typeText(QualType Type) const {
-    PrintingPolicy Policy = Context.getPrintingPolicy();
-    Policy.AnonymousTagLocations = false;
-    Policy.SuppressUnwrittenScope = true;
-    return json::fixUTF8(Type.getUnqualifiedType().getAsString(Policy));
+  std::string typeText(QualType Type) const { return source::typeText(Type, Context); }
+
+  bool isSized(QualType Type) const {
+    if (!Type.isNull() && Type->isRecordType() && !Type->isDependentType())
+      Instantiate(Type);
+    return !Type.isNull() && !Type->isIncompleteType() && Type->isObjectType() &&
+           !Type->isDependentType() && Type->isConstantSizeType();
+  }
+
+  // As in malloc(sizeof(struct header) + length).
+  bool asksForSum() const {
+    auto *Call = dyn_cast<CallExpr>(Found.call());
+    return Call && any_of(Call->arguments(), [](const Expr *Argument) {
+             auto *Sum = dyn_cast<BinaryOperator>(Argument->IgnoreParenCasts());
+             return Sum && Sum->getOpcode() == BO_Add &&
+                    isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr>(Sum->getLHS()->IgnoreParenCasts());
+           });
+  }
+
+  void setLayout(QualType Element, bool IsInNode) {
+    if (!isSized(Element))
+      return;
+    json::Object Layout = describeLayout(Element, Context);
+    Layout["in_node"] = IsInNode;
+    Layout["extra"] = asksForSum();
+    // The Itanium ABI keeps the length before an array whose elements must be destroyed.
+    auto *New = dyn_cast<CXXNewExpr>(Found.call());
+    if (New && New->isArray() &&
+        (Element.isDestructedType() || New->doesUsualArrayDeleteWantSize()))
+      Layout["header"] =
+          std::max<int64_t>(Context.getTypeSizeInChars(Context.getSizeType()).getQuantity(),
+                            Context.getTypeAlignInChars(Element).getQuantity());
+    Answer["layout"] = std::move(Layout);
+  }
+
+  // The type in each node, for a container that allocates its elements one by one.
+  QualType nodeElementOf(QualType Type) const {
+    static const StringRef Containers[] = {"list", "forward_list", "set",       "multiset",
+                                           "map",  "multimap",     "shared_ptr"};
+    auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(Type->getAsCXXRecordDecl());
+    if (!Class || !Class->isInStdNamespace() || !is_contained(Containers, Class->getName()))
+      return {};
+    for (const NamedDecl *Member : Class->lookup(&Context.Idents.get("value_type")))
+      if (auto *Alias = dyn_cast<TypedefNameDecl>(Member))
+        return Alias->getUnderlyingType().getCanonicalType();
+    return Class->getTemplateArgs()[0].getAsType();
   }
 
   void setElement(QualType Element) {
-    if (Element.isNull() || Element->isIncompleteType() || !Element->isObjectType() ||
-        Element->isDependentType())
+    if (!isSized(Element))
       return;
+    setLayout(Element, false);
     Answer["element"] = typeText(Element);
     Answer["element_bytes"] = Context.getTypeSizeInChars(Element).getQuantity();
   }
@@ -91,6 +133,7 @@ private:
     Type = Type.getNonReferenceType();
     Answer["type"] = typeText(Type);
     setElement(Type->isPointerType() ? Type->getPointeeType() : elementOf(Type));
+    setLayout(nodeElementOf(Type), true);
   }
 
   // An object that a function fills and returns owns its memory there; a pointer only passes it on.
@@ -165,6 +208,7 @@ private:
     if (Object->getType()->isPointerType()) {
       Answer.erase("element");
       Answer.erase("element_bytes");
+      Answer.erase("layout");
     }
     Answer.try_emplace("role", "object");
   }
@@ -207,14 +251,15 @@ private:
   }
 
   const Site &Found;
+  Instantiator Instantiate;
   const ASTContext &Context;
   json::Object Answer;
 };
 
 } // namespace
 
-json::Object describeVariable(const Site &Found) {
-  return Describer(Found).describe();
+json::Object describeVariable(const Site &Found, Instantiator Instantiate) {
+  return Describer(Found, Instantiate).describe();
 }
 
 } // namespace gpumemprof::source

@@ -52,6 +52,16 @@ const struct measure measures[MEASURES] = {
                           milliseconds, NULL},
 };
 
+static uint64_t bytes_moved(const struct context *context) {
+  uint64_t bytes = 0;
+  for (int side = 0; side < SIDES; side++) {
+    const struct prof_traffic *traffic = context_traffic(context, side);
+    bytes += traffic ? traffic->bytes_read + traffic->bytes_written : 0;
+  }
+  return bytes;
+}
+const struct measure traffic_measure = {.of = bytes_moved};
+
 bool measure_is_known(const struct measure *measure, const struct context *context) {
   return !measure->is_known || measure->is_known(context);
 }

@@ -23,6 +23,8 @@ struct measure {
   bool (*is_known)(const struct context *context); // NULL if it always is.
 };
 extern const struct measure measures[MEASURES];
+// The bytes that lines read and wrote. It is only for ranking.
+extern const struct measure traffic_measure;
 
 bool measure_is_known(const struct measure *measure, const struct context *context);
 // 0 if it is not known.

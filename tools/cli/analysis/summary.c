@@ -24,7 +24,7 @@ static void summarise_context(struct context *context, struct prof_member *proce
   set_spread(context, PROF_SPREAD_LOST_BLOCKS, lost_blocks(context));
   set_spread(context, PROF_SPREAD_GROWTH_BYTES, CLAMP(growth_bytes, 0, 0x1p63));
 
-  if (context->space != PROF_POOL)
+  if (context->space != PROF_POOL && !prof_is_declared(context->space))
     process->allocs += context->totals.allocs;
   process->lost_bytes += lost_bytes(context);
   process->lost_blocks += lost_blocks(context);

@@ -3,7 +3,9 @@
 
 #include "analysis/growth.h"
 #include "analysis/leaks.h"
+#include "analysis/lines.h"
 #include "analysis/measures.h"
+#include "source_lookup/types.h"
 
 #include <math.h>
 
@@ -15,9 +17,9 @@ static const char *kind_name(size_t i) {
   return i < finding_kind_count ? finding_kinds[i].name : NULL;
 }
 
-// A key with no space leaves pools out, because their blocks lie inside those of other spaces.
+// A key with no space leaves pools out, because their blocks lie inside those of other spaces, and variables, which nothing allocates.
 static bool is_in_part(int space, int part) {
-  return part < 0 ? space != PROF_POOL : space == part;
+  return part < 0 ? space != PROF_POOL && !prof_is_declared(space) : space == part;
 }
 
 static struct figure sum_over(const GPtrArray *contexts, uint64_t (*of)(const struct context *)) {
@@ -128,6 +130,8 @@ static struct figure growth_rate(const struct profile *profile, int part) {
 
 static struct figure count_findings(const struct profile *profile, int part,
                                     enum severity mildest) {
+  if (mildest == SEVERITY_NOTE)
+    find_types(profile);
   g_autoptr(GArray) all = find_findings(profile);
   struct figure figure = {0};
   EACH (struct finding, finding, all) {
@@ -144,10 +148,15 @@ static struct figure count_findings(const struct profile *profile, int part,
 static const char *why_undetectable(const struct profile *profile, const char *kind) {
   static const char *const found_in_any_build[] = {"double-free", "churn", NULL};
   static const char *const need_detail_build[] = {
-      "invalid-read", "invalid-write", "use-after-free", "overallocated", "uncoalesced", NULL};
-  static const char *const need_all_uses[] = {"unused", "never-read",    "early-alloc", "late-free",
-                                              "idle",   "reusable",      "dead-copy",   "placement",
-                                              "cold",   "overallocated", NULL};
+      "invalid-read",  "invalid-write", "use-after-free",
+      "overallocated", "uncoalesced",   "cold-field",
+      "false-sharing", "bank-conflict", NULL};
+  static const char *const need_all_uses[] = {
+      "unused", "never-read",    "early-alloc",        "late-free",
+      "idle",   "reusable",      "dead-copy",          "placement",
+      "cold",   "overallocated", "uninitialised-read", NULL};
+  static const char *const need_sites[] = {"cold-field", "false-sharing", "bank-conflict",
+                                           "uninitialised-read", NULL};
   if (g_str_equal(kind, "leak"))
     return leaked_blocks(profile, -1).missing;
   if (g_str_equal(kind, "growth"))
@@ -158,6 +167,10 @@ static const char *why_undetectable(const struct profile *profile, const char *k
   if (!g_strv_contains(found_in_any_build, kind) &&
       !profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     return "it needs a build with -fgpu-memprof";
+  if (g_strv_contains(need_sites, kind) && !profile_has_sites(profile))
+    return NO_SITES_REASON;
+  if (g_str_equal(kind, "cold-field") && !may_read_sources())
+    return "it needs the types in the sources";
   if (g_strv_contains(need_all_uses, kind))
     return findings_caveat(profile);
   return NULL;

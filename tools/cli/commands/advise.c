@@ -119,7 +119,8 @@ static const struct finding *finding_at(const struct advice *advice, size_t inde
 static void print_in_brief(const struct advice *advice, size_t index) {
   const struct finding *finding = finding_at(advice, index);
   const char *name = context_name(finding->context);
-  print_location(advice_frame(advice, finding->context));
+  const struct frame *access = finding_access_frame(finding);
+  print_location(access ? access : advice_frame(advice, finding->context));
   print(finding->is_minor ? LOCATION : BAD, "%s: ", finding->is_minor ? "note" : "warning");
   print(PLAIN, "%s%s%s [%s]\n", name ? name : "", name ? ": " : "", finding->evidence,
         finding->kind->name);
@@ -129,7 +130,8 @@ static void print_finding(const struct profile *profile, const struct advice *ad
                           size_t index) {
   const struct finding *finding = finding_at(advice, index);
   const struct context *context = finding->context;
-  const struct frame *frame = advice_frame(advice, context);
+  const struct frame *access = finding_access_frame(finding);
+  const struct frame *frame = access ? access : advice_frame(advice, context);
   print(PLAIN, "\n");
   print_location(frame);
   print(BAD, "%s: ", finding->kind->severity == SEVERITY_ERROR ? "error" : "warning");
@@ -138,10 +140,11 @@ static void print_finding(const struct profile *profile, const struct advice *ad
   print(BOLD, "%s", finding->evidence);
   print(PLAIN, " [%s]\n", finding->kind->name);
   print_source_line(profile, frame->file, frame->line, frame->column);
+  const struct stack *stack = access ? finding->access : &context->stack;
   if (wants_full_stacks())
-    print_stack(&context->stack, 8);
+    print_stack(stack, 8);
   else
-    print_callers(&context->stack, frame);
+    print_callers(stack, frame);
   if (finding->contexts)
     print(DIM, "      = and %s through this line\n",
           counted(finding->contexts->len - 1, "other stack").text);
@@ -150,6 +153,12 @@ static void print_finding(const struct profile *profile, const struct advice *ad
   if (saving)
     print(GOOD, "      = %s\n", saving);
 
+  const struct frame *other = finding->other_access ? access_frame(finding->other_access) : NULL;
+  if (other && access && other->place != access->place)
+    print_note(profile, other, "the other thread writes here");
+  if (access)
+    print_note(profile, advice_frame(advice, context),
+               prof_is_declared(context->space) ? "it is declared here" : "it is allocated here");
   struct frame fault_location;
   if (finding->fault && fault_frame(finding->fault, &fault_location))
     print_note(profile, &fault_location, "it happened here");
@@ -211,7 +220,8 @@ static void print_predictions(const struct profile *profile, const struct advice
   for (size_t i = 0; i < advice->findings->len; i++) {
     const struct finding *finding = &g_array_index(advice->findings, struct finding, i);
     fixed[i] = chosen[i] && advice->fixes[i].edit_count;
-    has_leak[finding->context->space] |= finding->kind->severity == SEVERITY_WARNING;
+    has_leak[finding->context->space] |=
+        finding->kind->severity == SEVERITY_WARNING && !finding->access;
   }
   for (int space = 0; space < PROF_SPACES; space++) {
     uint64_t now = profile->peaks[space].bytes, with_all, with_fixes;

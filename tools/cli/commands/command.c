@@ -6,13 +6,17 @@
 #include "view/selection.h"
 
 extern const struct command run_command, report_command, leaks_command, growth_command,
-    live_command, dispatches_command, advise_command, diff_command, check_command, merge_command,
-    export_command;
+    live_command, dispatches_command, lines_command, fields_command, advise_command, diff_command,
+    check_command, merge_command, export_command;
 
 const struct command *const commands[] = {
-    &run_command,   &report_command,     &leaks_command,  &growth_command,
-    &live_command,  &dispatches_command, &advise_command, &diff_command,
-    &check_command, &merge_command,      &export_command, NULL,
+    &run_command,    &report_command,
+    &leaks_command,  &growth_command,
+    &live_command,   &dispatches_command,
+    &lines_command,  &fields_command,
+    &advise_command, &diff_command,
+    &check_command,  &merge_command,
+    &export_command, NULL,
 };
 
 void append_options(GArray *entries, const GOptionEntry *options) {

@@ -1,5 +1,6 @@
 // `gpu-memprof diff`: what changed between two runs or builds.
 #include "analysis/diff.h"
+#include "analysis/line_diff.h"
 #include "commands/command.h"
 #include "commands/input.h"
 #include "view/parts.h"
@@ -40,7 +41,9 @@ static void add_total(struct table *table, const char *name, struct short_text (
 static uint64_t sum_over(const struct profile *profile, const struct measure *measure) {
   uint64_t sum = 0;
   EACH_POINTER (struct context, context, profile->contexts)
-    sum += context->space == PROF_POOL ? 0 : measure_value(measure, context);
+    sum += context->space == PROF_POOL || context->space == PROF_SHARED
+               ? 0
+               : measure_value(measure, context);
   return sum;
 }
 
@@ -117,6 +120,24 @@ static bool list_changes(const GArray *pairs, const struct measure *measure) {
   return true;
 }
 
+static void list_changed_lines(struct profile *const *sides) {
+  g_autoptr(GArray) changed = changed_lines(sides[0], sides[1], is_selected);
+  if (!changed->len)
+    return;
+  struct table *table = table_new(">A|>B|>change|>|side|@line");
+  size_t limit = row_limit(DEFAULT_ROWS);
+  for (size_t i = 0; i < MIN(changed->len, limit); i++) {
+    const struct line_pair *pair = &g_array_index(changed, struct line_pair, i);
+    g_autofree char *text = line_text(pair->frame);
+    add_change(table, human_bytes, pair->bytes[0], pair->bytes[1]);
+    table_cell(table, "%s", side_names[pair->side]);
+    table_cell(table, "%s", text);
+  }
+  print(BOLD, "\nChanges in the bytes that a line reads and writes\n");
+  table_print(table);
+  print_omitted(changed->len, limit, "line");
+}
+
 static int run_diff(char **paths) {
   static const enum measure_id default_measures[] = {MEASURE_MAX, MEASURE_ALLOCS, MEASURE_LOST};
   if (g_strv_length(paths) != 2)
@@ -140,6 +161,8 @@ static int run_diff(char **paths) {
   if (!changed)
     print(GOOD, "\nNo call stack changed in %s.\n",
           chosen ? chosen->meaning : "its peak, allocations or lost bytes");
+  if (!chosen || chosen == &measures[MEASURE_ACCESSES])
+    list_changed_lines(sides);
   profile_free(sides[0]);
   profile_free(sides[1]);
   return 0;

@@ -26,7 +26,7 @@ static const GOptionEntry options[] = {
 struct launches {
   const struct dispatch *first;
   uint64_t count, unmeasured;
-  struct prof_traffic traffic;
+  struct prof_traffic traffic, shared;
   uint64_t timed, duration_ns;
   unsigned tiers;                 // Bit n for prof_tier n.
   const struct dispatch *dearest; // The first one of the dearest tier, or NULL.
@@ -55,6 +55,8 @@ static void add_launch(struct launches *sum, const struct profile *profile,
                        const struct dispatch *dispatch) {
   struct prof_traffic traffic = dispatch_total(profile, dispatch).traffic;
   traffic_add(&sum->traffic, &traffic);
+  struct prof_traffic shared = dispatch_shared_traffic(profile, dispatch);
+  traffic_add(&sum->shared, &shared);
   sum->count++;
   sum->unmeasured += dispatch->launch.state != PROF_MEASURED;
   sum->timed += dispatch->is_timed;
@@ -121,7 +123,8 @@ static void explain_tiers(const GArray *kernels, size_t limit) {
 
 static void list_kernels(const struct profile *profile, const GArray *launches) {
   g_autoptr(GArray) kernels = sum_by_kernel(profile, launches);
-  struct table *table = table_new(">launches|>not measured|>read|>written|>time|>GB/s|tier|kernel");
+  struct table *table =
+      table_new(">launches|>not measured|>read|>written|>shared|>time|>GB/s|tier|kernel");
   size_t limit = row_limit(DEFAULT_KERNELS);
   for (size_t i = 0; i < MIN(kernels->len, limit); i++) {
     const struct launches *kernel = &g_array_index(kernels, struct launches, i);
@@ -131,6 +134,8 @@ static void list_kernels(const struct profile *profile, const GArray *launches) 
     table_cell(table, "%s", kernel->unmeasured ? grouped(kernel->unmeasured).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_read).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_written).text : "");
+    uint64_t shared_bytes = kernel->shared.bytes_read + kernel->shared.bytes_written;
+    table_cell(table, "%s", shared_bytes ? human_bytes(shared_bytes).text : "");
     add_speed_cells(table, kernel);
     table_text(table, tier_cell(kernel));
     table_cell(table, "%s", name);
@@ -190,16 +195,16 @@ static void print_launch(const struct profile *profile, const struct dispatch *d
     print(PLAIN, "  accesses not measured: %s\n", dispatch_state_text(dispatch));
   else if (!dispatch->buffer_count)
     print(PLAIN, "  touched no allocation\n");
-  struct table *table = table_new(">reads|>bytes|>writes|>bytes|>coalesced|space|@buffer");
+  struct table *table =
+      table_new(">reads|>bytes|>writes|>bytes|>distinct|>coalesced|space|@buffer");
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
     const struct context *context = profile_context(profile, buffer->context);
     if (!is_selected(context))
       continue;
-    table_text(table, grouped(buffer->traffic.reads));
-    table_text(table, human_bytes(buffer->traffic.bytes_read));
-    table_text(table, grouped(buffer->traffic.writes));
-    table_text(table, human_bytes(buffer->traffic.bytes_written));
+    table_traffic(table, &buffer->traffic);
+    table_cell(table, "%s",
+               has_distinct_bytes(buffer) ? human_bytes(buffer->distinct_bytes).text : "");
     table_cell(table, "%s",
                buffer->segments ? percent(buffer->ideal_segments, buffer->segments).text : "");
     table_text(table, space_text(context));
@@ -246,7 +251,8 @@ const struct command dispatches_command = {
     .summary = "Which kernel launch read and wrote how much of which buffer?",
     .details = "Sums the traffic and the time of each kernel, and says which tier counted it and "
                "why. Then lists launches with their streams, their sites and the buffers that they "
-               "touched. Detail builds add how well each buffer's accesses coalesced. --space and "
+               "touched. Detail builds add shared memory, the distinct bytes touched, and "
+               "coalescing. --space and "
                "--match choose buffers. For every row in a spreadsheet, use `export --format csv`.",
     .options = options,
     .examples = {{"app.prof", "Every kernel, and the first launches"},

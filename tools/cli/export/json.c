@@ -2,6 +2,7 @@
 #include "analysis/growth.h"
 #include "export/export.h"
 #include "export/json_parts.h"
+#include "source_lookup/types.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -69,6 +70,7 @@ static void write_overview(struct json_stream *stream, const struct profile *pro
 
 static void write_json(const struct profile *profile, FILE *out) {
   struct json_stream *stream = &(struct json_stream){.out = out};
+  find_types(profile);
   write_overview(stream, profile);
   stream_begin_array(stream, "contexts");
   EACH_POINTER (struct context, context, profile->contexts)

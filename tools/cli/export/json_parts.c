@@ -2,6 +2,7 @@
 #include "export/json_parts.h"
 
 #include "analysis/summary.h"
+#include "export/json_accesses.h"
 
 json_t *json_of_frame(const struct frame *frame) {
   json_t *object = json_object();
@@ -30,13 +31,6 @@ static json_t *put_object(json_t *parent, const char *key) {
   json_t *object = json_object();
   json_object_set_new(parent, key, object);
   return object;
-}
-
-static void put_traffic(json_t *object, const struct prof_traffic *traffic) {
-  put_count(object, "reads", traffic->reads);
-  put_count(object, "writes", traffic->writes);
-  put_count(object, "bytes_read", traffic->bytes_read);
-  put_count(object, "bytes_written", traffic->bytes_written);
 }
 
 static void put_host(json_t *parent, const struct context *context) {
@@ -113,11 +107,13 @@ json_t *json_of_context(const struct profile *profile, const struct context *con
     put_device(object, "device", context);
   else if (totals->device.reads || totals->device.writes)
     put_device(object, "device_at_least", context);
+  put_access_sites(object, context);
+  put_fields(object, context);
   if (has_copies(context)) {
     put_count(object, "copied_in", totals->copied_in);
     put_count(object, "copied_out", totals->copied_out);
   }
-  if (has_leak_scan(profile) && context->space != PROF_POOL && context->space != PROF_MAPPED) {
+  if (has_leak_scan(profile) && context->space != PROF_POOL && prof_is_allocated(context->space)) {
     struct leak_totals leaks = {0};
     leak_totals_add(&leaks, context);
     json_object_set_new(object, "leaks", json_of_leaks(&leaks));
@@ -136,6 +132,8 @@ static json_t *json_of_buffer(const struct prof_dispatch_buffer *buffer) {
     put_count(object, "segments", buffer->segments);
     put_count(object, "ideal_segments", buffer->ideal_segments);
   }
+  if (has_distinct_bytes(buffer))
+    put_count(object, "distinct_bytes", buffer->distinct_bytes);
   return object;
 }
 
@@ -272,6 +270,10 @@ json_t *json_of_finding(const struct finding *finding) {
     json_object_set_new(object, "minor", json_true());
   put_text(object, "evidence", finding->evidence);
   put_text(object, "advice", finding->advice);
+  if (finding->access)
+    json_object_set_new(object, "stack", json_of_stack(finding->access));
+  if (finding->other_access)
+    json_object_set_new(object, "other_stack", json_of_stack(finding->other_access));
   const struct fault *fault = finding->fault;
   if (!fault)
     return object;

@@ -3,6 +3,7 @@
 // Protocol buffers that are written one after another read as one, with their lists joined. So each
 // sample and each location is written as a small Profile, and the whole is never in memory.
 #include "analysis/leaks.h"
+#include "analysis/lines.h"
 #include "export/export.h"
 #include "support/numbering.h"
 #include "support/output.h"
@@ -22,14 +23,16 @@ enum column {
   PEAK_BYTES,
   LOST_BYTES,
   ACCESSES,
+  LINE_ACCESSES, // These two have the stack of the access, and not that of the allocation.
+  LINE_BYTES,
   COLUMNS
 };
 static const struct {
   const char *name, *unit;
 } columns[COLUMNS] = {
-    {"alloc_objects", "count"}, {"alloc_space", "bytes"}, {"inuse_objects", "count"},
-    {"inuse_space", "bytes"},   {"peak_space", "bytes"},  {"lost_space", "bytes"},
-    {"accesses", "count"},
+    {"alloc_objects", "count"}, {"alloc_space", "bytes"},   {"inuse_objects", "count"},
+    {"inuse_space", "bytes"},   {"peak_space", "bytes"},    {"lost_space", "bytes"},
+    {"accesses", "count"},      {"line_accesses", "count"}, {"line_bytes", "bytes"},
 };
 
 struct encoder {
@@ -57,6 +60,13 @@ static void choose_columns(struct encoder *encoder, const struct profile *profil
     encoder->measured[encoder->measured_count++] = LOST_BYTES;
   if (profile_count_measured(profile, PROF_HAS_HOST_ACCESSES))
     encoder->measured[encoder->measured_count++] = ACCESSES;
+  EACH_POINTER (struct context, context, profile->contexts) {
+    if (context->accesses) {
+      encoder->measured[encoder->measured_count++] = LINE_ACCESSES;
+      encoder->measured[encoder->measured_count++] = LINE_BYTES;
+      break;
+    }
+  }
 }
 
 static void write_column(struct encoder *encoder, enum column id) {
@@ -94,31 +104,62 @@ static Pprof__Label label_of(struct encoder *encoder, const char *key, const cha
   return label;
 }
 
-static void write_sample(struct encoder *encoder, const struct context *context) {
-  const struct stack *stack = &context->stack;
-  const struct prof_totals *totals = &context->totals;
-  const uint64_t figures[COLUMNS] = {
-      totals->allocs,        totals->bytes_allocated, totals->live_blocks,      totals->live_bytes,
-      totals->bytes_at_peak, lost_bytes(context),     context_accesses(context)};
+static void write_sample(struct encoder *encoder, const uint64_t figures[COLUMNS],
+                         struct stack stack, Pprof__Label **labels, size_t label_count) {
   uint64_t values[COLUMNS];
-  g_autofree uint64_t *location_ids = g_new(uint64_t, stack->depth);
+  g_autofree uint64_t *location_ids = g_new(uint64_t, stack.depth);
   Pprof__Sample sample = PPROF__SAMPLE__INIT;
   sample.values = values;
   sample.location_ids = location_ids;
   for (size_t i = 0; i < encoder->measured_count; i++)
     values[sample.n_values++] = figures[encoder->measured[i]];
-  // The allocating function is a label and not a frame, unless the stack has nothing else.
-  for (size_t i = stack->depth > 1 ? 1 : 0; i < stack->depth; i++)
-    location_ids[sample.n_location_ids++] = number_of(&encoder->locations, stack->frames[i]->place);
-  Pprof__Label space = label_of(encoder, "space", space_names[context->space]);
-  Pprof__Label allocator = label_of(encoder, "allocator", stack->frames[0]->function->brief);
-  Pprof__Label label = label_of(encoder, "label", context->label ? context->label : "");
-  sample.n_labels = context->label ? 3 : 2;
-  sample.labels = (Pprof__Label *[]){&space, &allocator, &label};
+  for (size_t i = 0; i < stack.depth; i++)
+    location_ids[sample.n_location_ids++] = number_of(&encoder->locations, stack.frames[i]->place);
+  sample.n_labels = label_count;
+  sample.labels = labels;
   Pprof__Profile part = PPROF__PROFILE__INIT;
   part.n_samples = 1;
   part.samples = (Pprof__Sample *[]){&sample};
   write_part(encoder, &part);
+}
+
+static void write_allocations(struct encoder *encoder, const struct context *context) {
+  const struct prof_totals *totals = &context->totals;
+  const uint64_t figures[COLUMNS] = {
+      totals->allocs,        totals->bytes_allocated, totals->live_blocks,      totals->live_bytes,
+      totals->bytes_at_peak, lost_bytes(context),     context_accesses(context)};
+  struct stack stack = context->stack;
+  Pprof__Label space = label_of(encoder, "space", space_names[context->space]);
+  Pprof__Label allocator = label_of(encoder, "allocator", stack.frames[0]->function->brief);
+  Pprof__Label label = label_of(encoder, "label", context->label ? context->label : "");
+  // The allocating function is a label and not a frame, unless the stack has nothing else.
+  if (stack.depth > 1)
+    stack = (struct stack){stack.frames + 1, stack.depth - 1};
+  write_sample(encoder, figures, stack, (Pprof__Label *[]){&space, &allocator, &label},
+               context->label ? 3 : 2);
+}
+
+// A stack starts at the frame where the access is shown, so that pprof's listings have it there.
+static void write_accesses(struct encoder *encoder, const struct context *context, enum side side) {
+  g_autofree char *text = context_text(context, 0);
+  Pprof__Label space = label_of(encoder, "space", space_names[context->space]);
+  Pprof__Label allocation = label_of(encoder, "allocation", text);
+  Pprof__Label side_label = label_of(encoder, "side", side_names[side]);
+  EACH (struct access_site, site, context->accesses->sites[side]) {
+    const uint64_t figures[COLUMNS] = {[LINE_ACCESSES] = site->counts.accesses,
+                                       [LINE_BYTES] = traffic_bytes(&site->counts.traffic)};
+    struct stack stack = *site->stack;
+    while (stack.depth && stack.frames[0] != access_frame(site->stack))
+      stack = (struct stack){stack.frames + 1, stack.depth - 1};
+    write_sample(encoder, figures, stack, (Pprof__Label *[]){&space, &allocation, &side_label}, 3);
+  }
+}
+
+static void write_context(struct encoder *encoder, const struct context *context) {
+  write_allocations(encoder, context);
+  for (int side = 0; side < SIDES; side++)
+    if (context->accesses && has_sites(context, side))
+      write_accesses(encoder, context, side);
 }
 
 // Each location gets a function of its own; pprof joins those that have the same name and file.
@@ -165,7 +206,7 @@ static void write_pprof(const struct profile *profile, FILE *out) {
   write_header(&encoder, profile);
   EACH_POINTER (struct context, context, profile->contexts)
     if (space == PROF_SPACES ? context->space != PROF_POOL : context->space == space)
-      write_sample(&encoder, context);
+      write_context(&encoder, context);
   for (unsigned i = 0; i < encoder.locations.items->len; i++)
     write_location(&encoder, encoder.locations.items->pdata[i], i + 1);
   write_strings(&encoder);

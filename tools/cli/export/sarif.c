@@ -113,22 +113,30 @@ static json_t *result_of(const struct sarif *sarif, size_t index) {
   put_count(properties, "bytes", finding->bytes);
   put_count(properties, "peakSaving", finding->peak_saving);
   put_count(properties, "trafficSaving", finding->traffic_saving);
+  const struct frame *access = finding_access_frame(finding),
+                     *origin = advice_frame(advice, context);
   const char *level = levels[finding->is_minor ? SEVERITY_NOTE : finding->kind->severity];
   json_t *result = json_pack("{ss si ss so s[o] s[o] so}", "ruleId", finding->kind->name,
                              "ruleIndex", (int)(finding->kind - finding_kinds), "level", level,
                              "message", message_of(text->str), "locations",
-                             location_of(sarif, advice_frame(advice, context), NULL), "stacks",
+                             location_of(sarif, access ? access : origin, NULL), "stacks",
                              stack_of(sarif, &context->stack), "properties", properties);
 
   struct frame fault_location;
   json_t *related = NULL;
   if (finding->fault && fault_frame(finding->fault, &fault_location))
     related = location_of(sarif, &fault_location, "it happened here");
+  else if (access)
+    related = location_of(sarif, origin, "the memory comes from here");
   else if (finding->other)
     related =
         location_of(sarif, advice_frame(advice, finding->other), "that buffer is allocated here");
   if (related)
     json_object_set_new(result, "relatedLocations", json_pack("[o]", related));
+  const struct frame *other = finding->other_access ? access_frame(finding->other_access) : NULL;
+  if (access && other)
+    json_array_append_new(json_object_get(result, "relatedLocations"),
+                          location_of(sarif, other, "the other thread writes here"));
   if (advice->fixes[index].edit_count)
     json_object_set_new(result, "fixes", json_pack("[o]", fix_of(sarif, &advice->fixes[index])));
   return result;

@@ -35,7 +35,7 @@ static void write_frame(FILE *out, size_t number, const struct frame *frame) {
 }
 
 static bool has_mib(const struct context *context) {
-  return context->totals.mib.blocks && context->space != PROF_MAPPED;
+  return context->totals.mib.blocks && prof_is_allocated(context->space);
 }
 
 static void write_terse(const struct profile *profile, FILE *out) {

@@ -29,6 +29,9 @@ static const struct frame *outermost_user_frame(const struct context *context) {
 static char *cause_of(const struct profile *profile, const struct finding *finding) {
   const struct context *context = finding->holder ? finding->holder : finding->context;
   const struct frame *site = context_user_frame(context, 0);
+  // One layout or one index makes all of a buffer's lines slow.
+  if (is_kind(finding, "uncoalesced") || is_kind(finding, "bank-conflict"))
+    return g_strdup_printf("%s %" PRIu64, finding->kind->name, context->id);
   if (!site)
     return NULL;
   if (is_kind(finding, "churn"))

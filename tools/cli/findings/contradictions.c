@@ -9,9 +9,10 @@ static const struct {
 } rules[] = {
     {"unused",
      {"churn", "placement", "cold", "overallocated", "early-alloc", "late-free", "idle",
-      "uncoalesced"}},
+      "uncoalesced", "cold-field"}},
     {"never-read",
-     {"churn", "placement", "cold", "overallocated", "early-alloc", "idle", "uncoalesced"}},
+     {"churn", "placement", "cold", "overallocated", "early-alloc", "idle", "uncoalesced",
+      "cold-field"}},
     {"churn", {"cold", "early-alloc", "late-free", "idle"}},
     {"late-free", {"cold"}},
     {"idle", {"cold"}},

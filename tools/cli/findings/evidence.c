@@ -12,9 +12,10 @@ const GOptionEntry finding_options[] = {
 
 bool is_worth_advice(const struct context *context) {
   uint64_t least = context->usage ? MIN_BUFFER_BYTES : MIN_HOST_BYTES;
-  return !context->backs_pool && context->space != PROF_OPENCL && context->space != PROF_MAPPED &&
-         context->totals.allocs && context->totals.bytes_allocated >= least &&
-         context->totals.mib.size.max >= least && !is_librarys_own(context);
+  return !context->backs_pool && context->space != PROF_OPENCL &&
+         prof_is_allocated(context->space) && context->totals.allocs &&
+         context->totals.bytes_allocated >= least && context->totals.mib.size.max >= least &&
+         !is_librarys_own(context);
 }
 
 bool ran_to_end(const struct profile *profile) {

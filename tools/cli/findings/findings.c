@@ -20,7 +20,8 @@ const struct finding_kind finding_kinds[] = {
     {"idle", SEVERITY_NOTE, "The memory went unused for most of its life.", .judge = judge_idle},
     {"reusable", SEVERITY_NOTE, "Another buffer that was no longer used could have served.",
      .detect = detect_reusable},
-    {"dead-copy", SEVERITY_NOTE, "A copy or a set was overwritten before any read.",
+    {"dead-copy", SEVERITY_NOTE,
+     "A copy, a set or a kernel's output was overwritten before any read.",
      .judge = judge_dead_copy},
     {"churn", SEVERITY_NOTE, "This call site allocates and frees over and over.",
      .detect = detect_churn},
@@ -31,6 +32,15 @@ const struct finding_kind finding_kinds[] = {
      .judge = judge_overallocated},
     {"uncoalesced", SEVERITY_NOTE, "The lanes of a wave access addresses that are far apart.",
      .detect = detect_uncoalesced},
+    {"bank-conflict", SEVERITY_NOTE, "The lanes of a wave wait for one bank of shared memory.",
+     .detect = detect_bank_conflicts},
+    {"cold-field", SEVERITY_NOTE, "Fields that are seldom used share cache lines with hot ones.",
+     .detect = detect_cold_fields},
+    {"false-sharing", SEVERITY_NOTE,
+     "Threads take turns to write different bytes of one cache line.",
+     .detect = detect_false_sharing},
+    {"uninitialised-read", SEVERITY_WARNING,
+     "A kernel read device memory that nothing had written.", .detect = detect_uninitialised_reads},
 };
 const size_t finding_kind_count = G_N_ELEMENTS(finding_kinds);
 

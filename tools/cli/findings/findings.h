@@ -37,9 +37,11 @@ struct finding {
   const struct context *other;  // For CHANGE_SHARE.
   const struct context *holder; // For indirectly lost blocks, the lost one that leads to most.
   const struct fault *fault;    // For a bad access or free, where it happened; else NULL.
-  uint64_t bytes;               // How many bytes it is about.
-  char *evidence;               // What was measured, as a clause. Owned.
-  char *advice;                 // What to do, as a clause. Owned.
+  // For a finding on an access, its site; for false sharing, also the other thread's. Else NULL.
+  const struct stack *access, *other_access;
+  uint64_t bytes; // How many bytes it is about.
+  char *evidence; // What was measured, as a clause. Owned.
+  char *advice;   // What to do, as a clause. Owned.
 
   // What this one change saves. Findings of one severity are ranked by it, and then by `bytes`.
   enum change change;
@@ -62,6 +64,11 @@ char *finding_saving_text(const struct finding *finding);
 // Where the bad access or free happened. In device code the frame has only a file and a line.
 // Returns false if not even that is known.
 bool fault_frame(const struct fault *fault, struct frame *frame);
+
+// The frame of its access, or NULL if it has none or the place is not known.
+static inline const struct frame *finding_access_frame(const struct finding *finding) {
+  return finding->access ? access_frame(finding->access) : NULL;
+}
 
 // Why findings about the use of memory may be missing, as a sentence, or NULL.
 const char *findings_caveat(const struct profile *profile);

@@ -7,7 +7,8 @@
 
 typedef void detector(const struct profile *, const struct finding_kind *, GArray *findings);
 detector detect_faults, detect_leaks, detect_growth, detect_reusable, detect_churn,
-    detect_uncoalesced;
+    detect_uncoalesced, detect_bank_conflicts, detect_cold_fields, detect_false_sharing,
+    detect_uninitialised_reads;
 
 typedef bool judge(const struct profile *, struct finding *);
 judge judge_unused, judge_never_read, judge_dead_copy, judge_early_alloc, judge_late_free,

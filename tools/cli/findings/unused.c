@@ -61,11 +61,33 @@ static const char *dead_write_noun(const struct prof_usage *usage) {
   return usage->dead_sets == usage->dead_writes ? "memset" : "copy or memset";
 }
 
+static bool judge_dead_output(struct finding *finding) {
+  const struct access_site *worst = NULL;
+  if (!finding->context->accesses)
+    return false;
+  EACH (struct access_site, site, finding->context->accesses->sites[SIDE_DEVICE])
+    if (!worst || site->counts.dead_bytes > worst->counts.dead_bytes)
+      worst = site;
+  if (!worst || worst->counts.dead_bytes < MIN_BUFFER_BYTES)
+    return false;
+  finding->access = worst->stack;
+  finding->bytes = worst->counts.dead_bytes;
+  finding->traffic_saving = worst->counts.dead_bytes;
+  finding->evidence =
+      g_strdup_printf("%s that a kernel wrote was overwritten before anything read it",
+                      human_bytes(worst->counts.dead_bytes).text);
+  finding->advice = g_strdup(worst->counts.dead_bytes < worst->counts.traffic.bytes_written
+                                 ? "skip this write in the launches whose output is not used"
+                                 : "remove this write, unless a read is missing");
+  return true;
+}
+
 bool judge_dead_copy(const struct profile *profile, struct finding *finding) {
   const struct context *context = finding->context;
-  if (!is_worth_advice(context) || !knows_timeline(profile, context) ||
-      context->usage->dead_bytes < MIN_BUFFER_BYTES)
+  if (!is_worth_advice(context) || !knows_timeline(profile, context))
     return false;
+  if (context->usage->dead_bytes < MIN_BUFFER_BYTES)
+    return judge_dead_output(finding);
   const struct prof_usage *usage = context->usage;
   const char *noun = dead_write_noun(usage);
   finding->bytes = usage->dead_bytes;

@@ -9,7 +9,7 @@
 const char *const space_names[PROF_SPACES] = {
     [PROF_HOST] = "host",     [PROF_DEVICE] = "device", [PROF_MANAGED] = "managed",
     [PROF_PINNED] = "pinned", [PROF_POOL] = "pool",     [PROF_OPENCL] = "opencl",
-    [PROF_MAPPED] = "mapped",
+    [PROF_MAPPED] = "mapped", [PROF_SYMBOL] = "symbol", [PROF_SHARED] = "shared",
 };
 
 #define PART(type, member, add)                                                                    \
@@ -108,7 +108,20 @@ static void summary_add(struct prof_summary *sum, const struct prof_summary *mor
   sum->members += more->members;
 }
 
+// The sum has a type only if all that were accessed have the same.
+static void add_accesses(struct context *sum, const struct context *more) {
+  if (!sum->accesses) {
+    sum->accesses = accesses_new();
+    sum->type = more->type ? g_rc_box_acquire(more->type) : NULL;
+  } else if (!is_same_type(sum->type, more->type)) {
+    g_clear_pointer(&sum->type, element_type_release);
+  }
+  accesses_add(sum->accesses, more->accesses);
+}
+
 void context_add(struct context *sum, const struct context *more, uint64_t first_member) {
+  if (more->accesses)
+    add_accesses(sum, more);
   totals_add(&sum->totals, &more->totals);
   summary_add(&sum->summary, &more->summary, first_member);
   if (!sum->backs_pool)
@@ -127,6 +140,8 @@ void context_add(struct context *sum, const struct context *more, uint64_t first
 void context_free(struct context *context) {
   for (size_t i = 0; i < context_part_count; i++)
     g_free((void *)context_part(context, &context_parts[i]));
+  g_clear_pointer(&context->accesses, accesses_free);
+  g_clear_pointer(&context->type, element_type_release);
   g_free(context->stack.frames);
   g_free(context);
 }
@@ -144,6 +159,23 @@ bool has_device_traffic(const struct context *context) {
   uint64_t flags = context->totals.flags;
   return (flags & PROF_DEVICE_VISIBLE) && !(flags & PROF_NO_DEVICE_COUNTS) &&
          context->space != PROF_OPENCL;
+}
+
+const struct prof_traffic *context_traffic(const struct context *context, enum side side) {
+  static const struct prof_traffic none;
+  if (side == SIDE_DEVICE)
+    return context->totals.flags & PROF_DEVICE_VISIBLE ? &context->totals.device : NULL;
+  if (!has_host_detail(context))
+    return NULL;
+  return context->host_detail ? &context->host_detail->traffic : &none;
+}
+
+bool has_sites(const struct context *context, enum side side) {
+  return context_traffic(context, side) && !(context->summary.flags & PROF_NO_SITES);
+}
+
+bool has_whole_traffic(const struct context *context, enum side side) {
+  return side == SIDE_HOST ? has_host_detail(context) : has_device_traffic(context);
 }
 
 bool has_copies(const struct context *context) {
@@ -213,7 +245,17 @@ const char *context_name(const struct context *context) {
   return intern(quoted);
 }
 
+static char *declaration_text(const struct context *context) {
+  const struct frame *frame = context->stack.frames[context->stack.depth - 1];
+  const char *name = context_name(context) ? context_name(context) : frame->function->brief;
+  if (frame->line)
+    return g_strdup_printf("%s:%u %s", basename(frame->file), frame->line, name);
+  return g_strconcat(basename(frame->file), *frame->file ? " " : "", name, NULL);
+}
+
 char *context_text(const struct context *context, size_t callers) {
+  if (prof_is_declared(context->space))
+    return declaration_text(context);
   GString *text = g_string_new(NULL);
   g_autofree char *site = frame_text(context_variable_frame(context));
   g_string_append(text, site);
@@ -235,6 +277,8 @@ const char *space_noun(enum prof_space space) {
     return "block";
   if (space == PROF_MAPPED)
     return "mapping";
+  if (prof_is_declared(space))
+    return "variable";
   return space == PROF_OPENCL ? "object" : "buffer";
 }
 

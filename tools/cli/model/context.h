@@ -3,7 +3,7 @@
 
 #include "format/schema_gpu.h"
 #include "format/schema_merged.h"
-#include "model/frame.h"
+#include "model/accesses.h"
 
 // The `context` field inside each record below means nothing here; use `id`.
 struct context {
@@ -19,6 +19,9 @@ struct context {
   const char *variable;   // Such as "d_b (double[1024])", or NULL if the sources were not read.
   struct prof_totals totals;
   struct prof_summary summary;
+
+  struct accesses *accesses; // NULL, or owned.
+  struct element_type *type; // NULL unless the sources were read, and tell.
 
   // Records that not every context has: NULL, or owned. Each has a row in context_parts.
   struct prof_leaks *leaks;
@@ -57,6 +60,11 @@ bool has_host_detail(const struct context *context); // If so, a NULL host_detai
 bool has_device_traffic(const struct context *context);
 bool has_copies(const struct context *context);
 bool has_accesses(const struct context *context); // Both the host's and the device's.
+// The traffic of one side, or NULL if that side's reads and writes were not told apart.
+const struct prof_traffic *context_traffic(const struct context *context, enum side side);
+// Whether its sites on that side were recorded. They are all only if its traffic was measured in full.
+bool has_sites(const struct context *context, enum side side);
+bool has_whole_traffic(const struct context *context, enum side side);
 // Some block went to realloc or to a library function, whose accesses are not counted.
 bool has_escaped(const struct context *context);
 uint64_t context_accesses(const struct context *context);

@@ -112,7 +112,7 @@ const struct name *intern_name(const char *linkage) {
   if (name)
     return name;
   char *full = demangle(linkage), *qualified = demangle_name_only(linkage);
-  name = g_new(struct name, 1);
+  name = g_new0(struct name, 1);
   name->linkage = linkage;
   name->full = full ? intern(full) : linkage;
   // The runtime writes the names of the allocating operators out in full.
@@ -220,7 +220,7 @@ char *frame_text(const struct frame *frame) {
   if (frame->line)
     return g_strdup_printf("%s %s:%u", *function ? function : "??", basename(frame->file),
                            frame->line);
-  if (*function && *frame->module)
+  if (*function && *frame->module && frame->offset)
     return g_strdup_printf("%s (%s+0x%" PRIx64 ")", function, basename(frame->module),
                            frame->offset);
   return frame_function_text(frame);

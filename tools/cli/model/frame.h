@@ -14,6 +14,7 @@ struct name {
   const char *linkage; // _ZNSt6vectorIiSaIiEE7reserveEm
   const char *full;    // std::vector<int, std::allocator<int>>::reserve(unsigned long)
   const char *brief;   // std::vector::reserve
+  bool has_long_body;  // Some access site lies past its second line, so it is no accessor.
 };
 const struct name *intern_name(const char *linkage);
 

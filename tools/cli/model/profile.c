@@ -225,7 +225,7 @@ uint64_t profile_duration_ns(const struct profile *profile) {
 
 bool profile_uses_space(const struct profile *profile, enum prof_space space) {
   EACH_POINTER (struct context, context, profile->contexts)
-    if (context->space == space)
+    if (context->space == space && space != PROF_SHARED)
       return true;
   return false;
 }
@@ -233,7 +233,7 @@ bool profile_uses_space(const struct profile *profile, enum prof_space space) {
 enum prof_space profile_largest_space(const struct profile *profile) {
   enum prof_space largest = PROF_HOST;
   for (int space = 0; space < PROF_SPACES; space++)
-    if (space != PROF_POOL && space != PROF_MAPPED &&
+    if (space != PROF_POOL && prof_is_allocated(space) &&
         profile->peaks[space].bytes > profile->peaks[largest].bytes)
       largest = space;
   return largest;
@@ -259,13 +259,25 @@ struct prof_dispatch_buffer dispatch_total(const struct profile *profile,
   struct prof_dispatch_buffer total = {0};
   for (size_t i = 0; i < dispatch->buffer_count; i++) {
     const struct prof_dispatch_buffer *buffer = &dispatch->buffers[i];
-    if (profile_context(profile, buffer->context)->space == PROF_POOL)
+    enum prof_space space = profile_context(profile, buffer->context)->space;
+    if (space == PROF_POOL || space == PROF_SHARED)
       continue;
     total.accesses += buffer->accesses;
     traffic_add(&total.traffic, &buffer->traffic);
     total.segments += buffer->segments;
     total.ideal_segments += buffer->ideal_segments;
+    total.distinct_bytes += buffer->distinct_bytes;
+    total.accesses_in_distinct += buffer->accesses_in_distinct;
   }
+  return total;
+}
+
+struct prof_traffic dispatch_shared_traffic(const struct profile *profile,
+                                            const struct dispatch *dispatch) {
+  struct prof_traffic total = {0};
+  for (size_t i = 0; i < dispatch->buffer_count; i++)
+    if (profile_context(profile, dispatch->buffers[i].context)->space == PROF_SHARED)
+      traffic_add(&total, &dispatch->buffers[i].traffic);
   return total;
 }
 

@@ -117,6 +117,7 @@ bool profile_has_ended(const struct profile *profile);
 // The same, and none lost records.
 bool profile_is_complete(const struct profile *profile);
 uint64_t profile_duration_ns(const struct profile *profile);
+// False for shared memory, which has no peak.
 bool profile_uses_space(const struct profile *profile, enum prof_space space);
 // The space with the highest peak, pools and mappings aside.
 enum prof_space profile_largest_space(const struct profile *profile);
@@ -127,9 +128,15 @@ uint64_t unexplained_rss_bytes(const struct process *process);
 // "rank 2 on node7", or "pid 4711".
 struct short_text process_text(const struct process *process);
 
-// Leaves out pools' sub-blocks, whose traffic is also in the rows of the blocks that hold them.
+// Leaves out shared memory, and pools' sub-blocks, whose traffic is also in the rows of the blocks that hold them.
 struct prof_dispatch_buffer dispatch_total(const struct profile *profile,
                                            const struct dispatch *dispatch);
+// Only detail builds count it.
+struct prof_traffic dispatch_shared_traffic(const struct profile *profile,
+                                            const struct dispatch *dispatch);
+static inline bool has_distinct_bytes(const struct prof_dispatch_buffer *buffer) {
+  return buffer->accesses && buffer->accesses_in_distinct == buffer->accesses;
+}
 // An interned name for people: the kernel's, or for a library's kernel the function that the user
 // called and where, as in "thrust::reduce at a.hip:12". Its label, in quotes, comes first.
 const char *dispatch_name(const struct dispatch *dispatch);

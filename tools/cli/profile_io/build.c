@@ -3,6 +3,9 @@
 #include "profile_io/build.h"
 
 #include "format/sample.h"
+#include "profile_io/site_records.h"
+
+#include <string.h>
 
 struct builder {
   struct records *records;
@@ -27,6 +30,13 @@ static struct stack expand(struct builder *builder, const struct name *api,
   return (struct stack){(const struct frame **)frames->pdata, frames->len};
 }
 
+// One that a function declares has that function's name before its own.
+static const char *declared_name(const struct stack *stack) {
+  const char *name = stack->frames[stack->depth - 1]->function->brief;
+  const char *local = g_strrstr(name, ")::");
+  return local ? intern(local + strlen(")::")) : name;
+}
+
 // Made on first use, so that a stack that was only announced before a kill gives no context.
 static struct context *context_of(struct builder *builder, struct raw_context *raw) {
   if (raw->context)
@@ -38,6 +48,8 @@ static struct context *context_of(struct builder *builder, struct raw_context *r
                         .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
                         .stack_id = raw->figures.stack_id};
   raw->context = profile_intern_context(builder->profile, &key);
+  if (prof_is_declared(key.space))
+    raw->context->variable = declared_name(&key.stack);
   return raw->context;
 }
 
@@ -144,7 +156,7 @@ static void add_mark_buffers(struct builder *builder, struct prof_view *view) {
 }
 
 static const struct stack *launch_stack(struct builder *builder, uint64_t id) {
-  struct raw_launch_stack *raw = by_id(builder->records->launch_stacks_by_id, id);
+  struct raw_stack *raw = by_id(builder->records->launch_stacks_by_id, id);
   if (raw && !raw->expanded) {
     struct stack stack = expand(builder, raw->api, raw->callers, raw->caller_count);
     raw->expanded = intern_stack(&stack);
@@ -298,6 +310,7 @@ struct profile *build_profile(struct records *records) {
       add_peak(&builder, records->peaks[space]);
   EACH_POINTER (struct raw_fault, fault, records->faults)
     add_fault(&builder, fault);
+  site_records_build(records, profile);
   g_array_sort(profile->dispatches, compare_dispatches);
   match_times(times, profile->dispatches);
   raise_peaks_to_snapshots(profile);

@@ -12,7 +12,8 @@ struct writer {
   FILE *out;
   GByteArray *bytes;
   GArray *callers; // struct prof_frame
-  struct numbering frames, kernels, launch_stacks, range_paths;
+  struct numbering frames, kernels, launch_stacks, range_paths, sites;
+  uint64_t shared_line_count;
 };
 
 static void put(struct writer *writer, struct prof_record record) {
@@ -51,6 +52,56 @@ static void put_context_record(struct writer *writer, uint64_t type, const struc
   put(writer, (struct prof_record){type, .fields = copy, .fields_bytes = bytes});
 }
 
+// Returns its id.
+static uint64_t put_site(struct writer *writer, const struct stack *stack) {
+  size_t known = writer->sites.items->len;
+  struct prof_access_site fields = {number_of(&writer->sites, stack)};
+  if (fields.id > known) {
+    put_frames(writer, stack, 0);
+    put(writer, (struct prof_record){PROF_ACCESS_SITE, PROF_FIELDS(fields),
+                                     ARRAY_ROWS(struct prof_frame, writer->callers)});
+  }
+  return fields.id;
+}
+
+static void put_accesses(struct writer *writer, uint64_t context, const struct accesses *accesses) {
+  for (int side = 0; side < SIDES; side++) {
+    g_autoptr(GArray) rows = NEW_ARRAY(struct prof_site_counts);
+    EACH (struct access_site, site, accesses->sites[side]) {
+      g_array_append_val(rows, site->counts);
+      LAST(struct prof_site_counts, rows)->site = put_site(writer, site->stack);
+    }
+    put(writer, (struct prof_record){PROF_HOST_SITES + side, PROF_FIELDS(context),
+                                     ARRAY_ROWS(struct prof_site_counts, rows)});
+    put(writer,
+        (struct prof_record){PROF_HOST_OFFSETS + side, PROF_FIELDS(context),
+                             ARRAY_ROWS(struct prof_offset_counts, accesses->offsets[side])});
+  }
+  EACH (struct shared_line, line, accesses->shared_lines) {
+    writer->shared_line_count++;
+    struct prof_shared_line fields = {writer->shared_line_count, context,
+                                      .handovers = line->handovers};
+    for (int i = 0; i < 2; i++) {
+      fields.writes[i].site = put_site(writer, line->writes[i].stack);
+      fields.writes[i].offset = line->writes[i].offset;
+      fields.writes[i].bytes = line->writes[i].bytes;
+    }
+    put(writer, (struct prof_record){PROF_SHARED_LINE, PROF_FIELDS(fields)});
+  }
+}
+
+static void put_type(struct writer *writer, uint64_t context, const struct element_type *type) {
+  struct prof_element_type fields = {context, type->is_open ? PROF_TYPE_IS_OPEN : 0, type->bytes,
+                                     type->header_bytes};
+  put(writer,
+      (struct prof_record){PROF_ELEMENT_TYPE, PROF_FIELDS(fields), .strings = {type->name}});
+  EACH (struct field, field, type->fields) {
+    struct prof_field place = {context, field->offset, field->bytes};
+    put(writer, (struct prof_record){PROF_FIELD, PROF_FIELDS(place),
+                                     .strings = {field->name, field->type}});
+  }
+}
+
 static void put_context(struct writer *writer, const struct context *context) {
   struct prof_context fields = {context->id, context->space,
                                 context->in_driver ? PROF_CONTEXT_DRIVER : 0,
@@ -72,6 +123,10 @@ static void put_context(struct writer *writer, const struct context *context) {
     if (context_part(context, part))
       put_context_record(writer, part->type, context, context_part(context, part), part->bytes);
   }
+  if (context->accesses)
+    put_accesses(writer, context->id, context->accesses);
+  if (context->type)
+    put_type(writer, context->id, context->type);
 }
 
 static void put_timeline(struct writer *writer, const GArray *timeline) {
@@ -178,7 +233,8 @@ void write_merged(const struct profile *profile, FILE *out) {
                           numbering_new(),
                           numbering_new(),
                           numbering_new(),
-                          numbering_new()};
+                          numbering_new(),
+                          .sites = numbering_new()};
   uint8_t header[PROF_HEADER_BYTES];
   prof_encode_header(header);
   fwrite(header, 1, sizeof header, out);
@@ -193,6 +249,7 @@ void write_merged(const struct profile *profile, FILE *out) {
   put(&writer, (struct prof_record){.type = PROF_STATUS});
   g_byte_array_unref(writer.bytes);
   g_array_unref(writer.callers);
+  numbering_clear(&writer.sites);
   numbering_clear(&writer.frames);
   numbering_clear(&writer.kernels);
   numbering_clear(&writer.range_paths);

@@ -117,6 +117,7 @@ struct profile *parse_profile(const char *name, const uint8_t *data, size_t size
   if (!check_header(name, data, size, error))
     return NULL;
   struct records *records = records_new(symbolizer);
+  memcpy(&records->version, data + PROF_MAGIC_BYTES, sizeof records->version);
   struct scan scan = scan_records(records, data, size);
   if (scan.result != PROF_OK || !scan.ends_checkpoint)
     mark_incomplete(records);

@@ -1,10 +1,13 @@
 // The first pass over a profile file: checks every record and notes where the needed ones are.
 #include "profile_io/records.h"
 
+#include "profile_io/site_records.h"
+
 #include <math.h>
 #include <string.h>
 
 static void free_context(void *data) {
+  g_clear_pointer(&((struct raw_context *)data)->type, element_type_release);
   g_free(((struct raw_context *)data)->callers);
   g_free(data);
 }
@@ -14,8 +17,8 @@ static void free_fault(void *data) {
   g_free(data);
 }
 
-static void free_launch_stack(void *data) {
-  g_free(((struct raw_launch_stack *)data)->callers);
+static void free_stack(void *data) {
+  g_free(((struct raw_stack *)data)->callers);
   g_free(data);
 }
 
@@ -35,7 +38,10 @@ struct records *records_new(struct symbolizer *symbolizer) {
       .modules_by_id = g_hash_table_new(NULL, NULL),
       .frames_by_id = g_hash_table_new_full(NULL, NULL, NULL, stack_free),
       .kernels_by_id = g_hash_table_new(NULL, NULL),
-      .launch_stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_launch_stack),
+      .launch_stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_stack),
+      .sites_by_id = g_hash_table_new_full(NULL, NULL, NULL, free_stack),
+      .device_frames_by_id = g_hash_table_new(NULL, NULL),
+      .shared_lines_by_id = g_hash_table_new(NULL, NULL),
   };
   g_hash_table_insert(records->modules_by_id, NULL,
                       symbolizer_module(symbolizer, "", "", &(struct prof_module){0}));
@@ -54,6 +60,9 @@ void records_free(struct records *records) {
   g_hash_table_unref(records->frames_by_id);
   g_hash_table_unref(records->kernels_by_id);
   g_hash_table_unref(records->launch_stacks_by_id);
+  g_hash_table_unref(records->sites_by_id);
+  g_hash_table_unref(records->device_frames_by_id);
+  g_hash_table_unref(records->shared_lines_by_id);
   g_free(records);
 }
 
@@ -147,6 +156,8 @@ static bool add_source_frame(struct records *records, const struct prof_view *vi
 static const struct stack *frames_of(struct records *records, const struct prof_frame *frame) {
   if (records->merged)
     return by_id(records->frames_by_id, frame->offset);
+  if (!frame->module && by_id(records->device_frames_by_id, frame->offset - PROF_DEVICE_FRAMES))
+    return by_id(records->device_frames_by_id, frame->offset - PROF_DEVICE_FRAMES);
   struct module *module = by_id(records->modules_by_id, frame->module);
   return module ? module_request(module, frame->offset) : NULL;
 }
@@ -221,13 +232,17 @@ static bool add_fault(struct records *records, struct prof_view *view) {
   return true;
 }
 
+struct raw_stack *records_read_stack(struct records *records, struct prof_view *view) {
+  struct raw_stack raw = {.callers = read_callers(records, view), .caller_count = view->row_count};
+  return raw.callers ? g_memdup2(&raw, sizeof raw) : NULL;
+}
+
 static bool add_launch_stack(struct records *records, struct prof_view *view) {
-  const struct stack **callers = first_field(view) ? read_callers(records, view) : NULL;
-  if (!callers)
+  struct raw_stack *raw = first_field(view) ? records_read_stack(records, view) : NULL;
+  if (!raw)
     return false;
-  struct raw_launch_stack raw = {intern_name(view->strings[0]), callers,
-                                 .caller_count = view->row_count};
-  put(records->launch_stacks_by_id, first_field(view), g_memdup2(&raw, sizeof raw));
+  raw->api = intern_name(view->strings[0]);
+  put(records->launch_stacks_by_id, first_field(view), raw);
   return true;
 }
 
@@ -370,6 +385,8 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     return add_process(records, view);
   if (!records->processes->len)
     return false;
+  if (is_site_record(view->type))
+    return site_records_add(records, record, view);
   switch (view->type) {
   case PROF_STATUS:
     return add_status(records, view);

@@ -20,6 +20,8 @@ struct raw_context {
   const struct stack **callers;
   size_t caller_count;
   record_ref totals, summary;
+  record_ref sites[SIDES], offsets[SIDES];
+  struct element_type *type;
 
   // For the second pass.
   struct context *context;
@@ -35,8 +37,9 @@ struct raw_fault {
   size_t caller_count;
 };
 
-struct raw_launch_stack {
-  const struct name *api;
+// The stack of a launch, or of an access site.
+struct raw_stack {
+  const struct name *api; // NULL for a site.
   const struct stack **callers;
   size_t caller_count;
   const struct stack *expanded; // For the second pass.
@@ -51,7 +54,9 @@ struct records {
   GPtrArray *history;           // The record_refs of notes, samples, snapshots and dispatches.
   record_ref peaks[PROF_SPACES];
   GHashTable *contexts_by_id, *faults_by_id, *modules_by_id, *frames_by_id, *kernels_by_id;
-  GHashTable *launch_stacks_by_id;
+  GHashTable *launch_stacks_by_id, *sites_by_id, *device_frames_by_id;
+  GHashTable *shared_lines_by_id; // Their latest record_refs.
+  uint32_t version;
   GArray *ranges; // struct named_range, by id less 1.
 };
 
@@ -60,6 +65,9 @@ void records_free(struct records *records);
 
 // Returns false, and keeps nothing of it, if the record makes no sense after the earlier ones.
 bool records_add(struct records *records, record_ref record, struct prof_view *view);
+
+// For site_records.c: reads a stack's rows. Returns a new struct raw_stack, or NULL if they are no stack.
+struct raw_stack *records_read_stack(struct records *records, struct prof_view *view);
 
 // NULL for an id that is not known.
 struct named_range *records_range(const struct records *records, uint64_t id);

@@ -22,10 +22,19 @@ struct address {
   struct stack frames;
 };
 
+struct named_frame {
+  uint64_t offset;
+  struct frame frame;
+  const struct frame *interned;
+  struct stack stack; // Of just that.
+};
+
 struct module {
   struct binary_identity identity;
-  GHashTable *addresses;          // By offset.
-  GPtrArray *pending;             // Those of them that have no frames yet.
+  GHashTable *addresses; // By offset.
+  GPtrArray *pending;    // Those of them that have no frames yet.
+  GPtrArray *named;      // struct named_frame
+  size_t first_pending_name;
   struct system_headers *headers; // While they are being symbolised; NULL in a system library.
 };
 
@@ -46,6 +55,7 @@ static void free_module(void *data) {
   g_free(module->identity.build_id);
   g_hash_table_unref(module->addresses);
   g_ptr_array_unref(module->pending);
+  g_ptr_array_unref(module->named);
   g_free(module);
 }
 
@@ -75,6 +85,7 @@ struct module *symbolizer_module(struct symbolizer *symbolizer, const char *path
                                               record->file_bytes, record->mtime_ns};
   module->addresses = g_hash_table_new_full(NULL, NULL, NULL, free_address);
   module->pending = g_ptr_array_new();
+  module->named = g_ptr_array_new_with_free_func(g_free);
   g_hash_table_insert(symbolizer->modules, g_steal_pointer(&key), module);
   return module;
 }
@@ -88,6 +99,14 @@ const struct stack *module_request(struct module *module, uint64_t offset) {
     g_ptr_array_add(module->pending, address);
   }
   return &address->frames;
+}
+
+const struct stack *module_request_named(struct module *module, uint64_t offset,
+                                         const struct frame *frame) {
+  struct named_frame *named = g_new(struct named_frame, 1);
+  *named = (struct named_frame){offset, *frame, .stack = {&named->interned, 1}};
+  g_ptr_array_add(module->named, named);
+  return &named->stack;
 }
 
 // Only the file system can resolve "..", since what comes before it may be a link.
@@ -119,13 +138,14 @@ static void set_frames(struct symbolizer *symbolizer, const struct module *modul
     const json_t *symbol = json_array_get(symbols, i);
     const char *file = clean_path(symbolizer, string_member(symbol, "FileName"));
     const char *function = string_member(symbol, "FunctionName");
+    uint32_t line = json_integer_value(json_object_get(symbol, "Line"));
     address->frames.frames[i] = intern_frame(&(struct frame){
         .function = intern_name(function),
         .file = file,
         .module = intern(module->identity.path),
         .offset = address->offset,
-        .line = json_integer_value(json_object_get(symbol, "Line")),
-        .column = json_integer_value(json_object_get(symbol, "Column")),
+        .line = line,
+        .column = line ? json_integer_value(json_object_get(symbol, "Column")) : 0,
         .function_line = json_integer_value(json_object_get(symbol, "StartLine")),
         .inlined = i + 1 < depth,
         .in_system_header =
@@ -133,6 +153,18 @@ static void set_frames(struct symbolizer *symbolizer, const struct module *modul
         .has_allocator_type =
             module->headers && is_allocator_type(module->headers, address->offset, function),
     });
+  }
+}
+
+static void finish_named_frames(struct symbolizer *symbolizer, struct module *module) {
+  for (; module->first_pending_name < module->named->len; module->first_pending_name++) {
+    struct named_frame *named = module->named->pdata[module->first_pending_name];
+    struct frame *frame = &named->frame;
+    frame->file = clean_path(symbolizer, frame->file);
+    frame->module = intern(module->identity.path);
+    frame->in_system_header =
+        module->headers && is_system_header(module->headers, named->offset, frame->file);
+    named->interned = intern_frame(frame);
   }
 }
 
@@ -186,9 +218,6 @@ static size_t symbolize(struct symbolizer *symbolizer, struct module *module, co
          ", or set " SYMBOLIZER_VARIABLE " to its path");
     return 0;
   }
-  if (!is_system_module(module->identity.path))
-    module->headers =
-        system_headers_read(binary, module->identity.build_id, symbolizer->options.debug_dirs);
   g_autofree char *line = NULL;
   size_t capacity = 0, done = 0;
   for (; done < module->pending->len && getline(&line, &capacity, answers) > 0; done++) {
@@ -196,7 +225,6 @@ static size_t symbolize(struct symbolizer *symbolizer, struct module *module, co
     set_frames(symbolizer, module, module->pending->pdata[done], json_object_get(answer, "Symbol"));
     json_decref(answer);
   }
-  g_clear_pointer(&module->headers, system_headers_free);
   fclose(answers);
   waitpid(child, NULL, 0);
   if (done < module->pending->len)
@@ -218,8 +246,14 @@ static bool resolve_pending(struct symbolizer *symbolizer, struct module *module
       !binary_locate(&module->identity, symbolizer->options.binaries, &binary, error))
     return false;
   g_ptr_array_sort(module->pending, compare_offsets);
-  for (size_t i = binary ? symbolize(symbolizer, module, binary) : 0; i < module->pending->len; i++)
-    set_frames(symbolizer, module, module->pending->pdata[i], NULL);
+  if (binary && !is_system_module(module->identity.path))
+    module->headers =
+        system_headers_read(binary, module->identity.build_id, symbolizer->options.debug_dirs);
+  size_t done = binary && module->pending->len ? symbolize(symbolizer, module, binary) : 0;
+  for (; done < module->pending->len; done++)
+    set_frames(symbolizer, module, module->pending->pdata[done], NULL);
+  finish_named_frames(symbolizer, module);
+  g_clear_pointer(&module->headers, system_headers_free);
   g_ptr_array_set_size(module->pending, 0);
   return true;
 }
@@ -229,7 +263,8 @@ bool symbolizer_run(struct symbolizer *symbolizer, bool needs_all, GError **erro
   GHashTableIter modules;
   g_hash_table_iter_init(&modules, symbolizer->modules);
   for (struct module *module; g_hash_table_iter_next(&modules, NULL, (void **)&module);)
-    if (module->pending->len && !resolve_pending(symbolizer, module, error))
+    if ((module->pending->len || module->first_pending_name < module->named->len) &&
+        !resolve_pending(symbolizer, module, error))
       return false;
   return true;
 }

@@ -28,6 +28,11 @@ struct module *symbolizer_module(struct symbolizer *symbolizer, const char *path
 // Returns the frames at an address, inlined ones first. They are filled in by symbolizer_run.
 const struct stack *module_request(struct module *module, uint64_t offset);
 
+// The same for a frame of device code, which has its names. It takes its module, and the folders of
+// system headers, from the host's code at `offset`.
+const struct stack *module_request_named(struct module *module, uint64_t offset,
+                                         const struct frame *frame);
+
 // Fails only if one of the user's binaries was rebuilt; for other trouble it warns and goes on.
 // `needs_all` overrides `skips_system`.
 bool symbolizer_run(struct symbolizer *symbolizer, bool needs_all, GError **error);

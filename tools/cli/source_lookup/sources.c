@@ -1,162 +1,12 @@
-// Asks gpu-memprof-source about the frames of contexts, and puts its answers together.
+// Names contexts' variables and finds their fixes, from the answers of gpu-memprof-source.
 #include "source_lookup/sources.h"
 
-#include "source_lookup/compile_database.h"
-#include "source_lookup/parse_command.h"
+#include "source_lookup/types.h"
 #include "support/message.h"
-#include "support/programs.h"
 
-#include <jansson.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum {
-  ASKED_FRAMES = 4, // The user's innermost frames of each stack: enough to see through wrappers.
-  MAX_ADVISED_CONTEXTS = 1000,
-  MAX_ADVISED_UNITS = 64,
-  NAMED_PER_SPACE = 100,
-  MAX_NAMED_UNITS = 4,
-  NS_PER_SECOND = 1000000000,
-};
-
-static char *build_folder;
-static gboolean no_sources;
-
-const GOptionEntry source_options[] = {
-    {"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, &build_folder,
-     "Parse the sources as DIR/compile_commands.json says, not with the flags that the build "
-     "recorded.",
-     "DIR"},
-    {"no-sources", 0, 0, G_OPTION_ARG_NONE, &no_sources,
-     "Do not read the sources, for variables' names or for a page's excerpts.", NULL},
-    {0},
-};
-
-// The frames to ask about in one unit.
-struct batch {
-  const struct unit *unit;
-  GPtrArray *frames;
-  json_t *questions;
-};
-
-struct lookup {
-  const struct profile *profile;
-  size_t max_units;
-  const char *database; // The compile_commands.json that -p names, or NULL.
-  struct units *units;
-  GArray *batches;
-  GHashTable *answers; // By frame: a JSON object, or NULL.
-  GPtrArray *problems; // A sentence for each file that could not be read or parsed.
-};
-
-bool may_read_sources(void) {
-  return !no_sources;
-}
-
-bool is_unchanged_since_run(const struct profile *profile, const char *file) {
-  struct stat status;
-  uint64_t started = profile_process(profile, 0)->figures.start_unix_ns / NS_PER_SECOND;
-  return stat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-         (uint64_t)status.st_mtim.tv_sec <= started;
-}
-
-static void drop_answer(void *answer) {
-  json_decref(answer);
-}
-
-static struct batch *batch_for(struct lookup *lookup, const struct unit *unit) {
-  EACH (struct batch, batch, lookup->batches)
-    if (batch->unit == unit)
-      return batch;
-  if (!unit || lookup->batches->len == lookup->max_units)
-    return NULL;
-  struct batch batch = {unit, g_ptr_array_new(), json_array()};
-  g_array_append_val(lookup->batches, batch);
-  return LAST(struct batch, lookup->batches);
-}
-
-static void add_question(struct lookup *lookup, const struct frame *frame,
-                         const struct frame *callee) {
-  if (!frame->line || g_hash_table_contains(lookup->answers, frame))
-    return;
-  g_hash_table_insert(lookup->answers, (void *)frame, NULL);
-  if (!is_unchanged_since_run(lookup->profile, frame->file)) {
-    if (g_file_test(frame->file, G_FILE_TEST_EXISTS))
-      g_ptr_array_add(lookup->problems,
-                      g_strdup_printf("%s was changed after the run, so its lines are not shown; "
-                                      "run the program again",
-                                      frame->file));
-    return;
-  }
-  struct batch *batch = batch_for(lookup, unit_of(lookup->units, frame));
-  if (!batch)
-    return;
-  const char *name = callee->function->brief, *scope = g_strrstr(name, "::");
-  g_ptr_array_add(batch->frames, (void *)frame);
-  json_array_append_new(batch->questions,
-                        json_pack("{ss si si ss ss}", "file", frame->file, "line", frame->line,
-                                  "column", frame->column, "function", frame->function->linkage,
-                                  "callee", scope ? scope + 2 : name));
-}
-
-static json_t *run_tool(struct lookup *lookup, const struct batch *batch, GError **error) {
-  const char *directory;
-  g_auto(GStrv) parse = unit_parse_command(batch->unit, lookup->database, &directory, error);
-  if (!parse)
-    return NULL;
-  g_autofree char *questions = NULL, *printed = NULL, *diagnostics = NULL;
-  int file = g_file_open_tmp("gpu-memprof-XXXXXX.json", &questions, error);
-  if (file < 0)
-    return NULL;
-  json_dumpfd(batch->questions, file, JSON_COMPACT);
-  close(file);
-
-  g_autofree char *tool = installed_path("gpu-memprof-source");
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, tool, questions, NULL);
-  g_strv_builder_addv(builder, (const char **)parse);
-  g_auto(GStrv) words = g_strv_builder_end(builder);
-  bool has_run = g_spawn_sync(directory, words, NULL, G_SPAWN_DEFAULT, NULL, NULL, &printed,
-                              &diagnostics, NULL, error);
-  unlink(questions);
-  if (!has_run)
-    return NULL;
-  json_t *answers = json_loads(printed, 0, NULL);
-  const char *first_error = strstr(diagnostics, "error: ");
-  if (first_error)
-    set_error(error, "%.*s", (int)strcspn(first_error, "\n"), first_error);
-  else if (!answers)
-    set_error(error, "the parser gave no answer");
-  return answers;
-}
-
-static void ask(struct lookup *lookup, const struct batch *batch) {
-  progress("parsing %s", batch->unit->file);
-  g_autoptr(GError) error = NULL;
-  json_auto_t *answers = run_tool(lookup, batch, &error);
-  if (error)
-    g_ptr_array_add(lookup->problems,
-                    g_strdup_printf("%s: %s; for all its names and fix-its, pass -p the folder of "
-                                    "compile_commands.json",
-                                    batch->unit->file, error->message));
-  for (size_t i = 0; i < batch->frames->len; i++)
-    g_hash_table_insert(lookup->answers, batch->frames->pdata[i],
-                        json_incref(json_array_get(answers, i)));
-}
-
-static const char *text_in(json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
-static const char *text_or_empty(json_t *object, const char *key) {
-  const char *text = text_in(object, key);
-  return text ? text : "";
-}
-
-static uint64_t count_in(json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
+enum { MAX_ADVISED_CONTEXTS = 1000, NAMED_PER_SPACE = 100 };
 
 static char *type_text(const struct context *context, json_t *named, json_t *typed) {
   const struct prof_range *size = &context->totals.mib.size;
@@ -219,46 +69,6 @@ static const struct frame *name_context(struct lookup *lookup, struct context *c
   return variable_frame;
 }
 
-static void add_questions(struct lookup *lookup, const struct context *context) {
-  const struct frame **frames = context->stack.frames;
-  for (size_t i = 1, asked = 0; i < context->stack.depth && asked < ASKED_FRAMES; i++) {
-    if (frames[i]->in_library)
-      continue;
-    add_question(lookup, frames[i], frames[i - 1]);
-    asked++;
-  }
-}
-
-// Parses at most `max_units` translation units for the frames of `contexts`.
-static struct lookup look_up(const struct profile *profile, const GPtrArray *contexts,
-                             size_t max_units) {
-  struct lookup lookup = {.profile = profile,
-                          .max_units = max_units,
-                          .database = build_folder ? compile_database_at(build_folder) : NULL,
-                          .units = units_new(),
-                          .batches = NEW_ARRAY(struct batch),
-                          .answers = g_hash_table_new_full(NULL, NULL, NULL, drop_answer),
-                          .problems = g_ptr_array_new_with_free_func(g_free)};
-  EACH_POINTER (struct context, context, contexts)
-    if (may_read_sources() && !context->in_driver)
-      add_questions(&lookup, context);
-  EACH (struct batch, batch, lookup.batches)
-    ask(&lookup, batch);
-  progress_end();
-  return lookup;
-}
-
-static void lookup_clear(struct lookup *lookup) {
-  EACH (struct batch, batch, lookup->batches) {
-    g_ptr_array_unref(batch->frames);
-    json_decref(batch->questions);
-  }
-  g_array_unref(lookup->batches);
-  units_free(lookup->units);
-  g_hash_table_unref(lookup->answers);
-  g_ptr_array_unref(lookup->problems);
-}
-
 // The GPU's spaces come first, since their buffers are few and large.
 static int by_importance(const void *left, const void *right) {
   const struct context *a = *(void *const *)left, *b = *(void *const *)right;
@@ -277,10 +87,11 @@ void name_variables(const struct profile *profile) {
     counts[context->space]++;
     g_ptr_array_add(chosen, context);
   }
-  struct lookup lookup =
-      look_up(profile, chosen, build_folder ? MAX_ADVISED_UNITS : MAX_NAMED_UNITS);
-  EACH_POINTER (struct context, context, chosen)
+  struct lookup lookup = look_up(profile, chosen, few_units());
+  EACH_POINTER (struct context, context, chosen) {
     name_context(&lookup, context);
+    set_type(&lookup, context);
+  }
   lookup_clear(&lookup);
 }
 
@@ -300,6 +111,7 @@ static struct fix fix_for(GHashTable *answers, const struct finding *finding) {
 }
 
 struct advice read_advice(const struct profile *profile) {
+  find_types(profile);
   g_autoptr(GArray) unnamed = find_findings(profile);
   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
   EACH (struct finding, finding, unnamed) {
@@ -309,7 +121,7 @@ struct advice read_advice(const struct profile *profile) {
       g_ptr_array_add(contexts, (void *)finding->other);
   }
   struct advice advice = {.frames = g_hash_table_new(NULL, NULL)};
-  struct lookup lookup = look_up(profile, contexts, MAX_ADVISED_UNITS);
+  struct lookup lookup = look_up(profile, contexts, MANY_UNITS);
   EACH_POINTER (const char, problem, lookup.problems)
     warn("%s", problem);
   EACH_POINTER (struct context, context, contexts)

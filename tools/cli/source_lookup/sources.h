@@ -2,9 +2,7 @@
 #pragma once
 
 #include "findings/findings.h"
-
-extern const GOptionEntry source_options[];
-bool may_read_sources(void);
+#include "source_lookup/questions.h"
 
 struct edit {
   uint64_t offset, length; // In bytes.
@@ -34,6 +32,3 @@ const struct frame *advice_frame(const struct advice *advice, const struct conte
 
 // Names the variables of each space's largest contexts. It gives no warnings, and parses few files.
 void name_variables(const struct profile *profile);
-
-// Whether the file is there, and no newer than the run.
-bool is_unchanged_since_run(const struct profile *profile, const char *file);

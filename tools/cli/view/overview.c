@@ -36,6 +36,8 @@ static void print_peaks(const struct profile *profile) {
   struct table *table = table_new("space|>peak|>at|>allocations|>allocated|>live at end");
   for (int space = 0; space < PROF_SPACES; space++) {
     struct context total = space_total(profile, space);
+    if (space == PROF_SHARED)
+      continue;
     if (!total.totals.allocs && (space != PROF_HOST || !profile_sees_host_heap(profile)))
       continue;
     table_cell(table, "%s", space == PROF_POOL ? "in pools" : space_names[space]);

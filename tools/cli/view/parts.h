@@ -1,7 +1,7 @@
 // Pieces of text that several commands print.
 #pragma once
 
-#include "analysis/measures.h"
+#include "analysis/sites.h"
 #include "support/table.h"
 
 // What ran, and what the profile lacks.
@@ -25,6 +25,9 @@ struct short_text space_text(const struct context *context);
 // another row would read the same, both get what tells them apart. The context must outlast the table.
 void table_site(struct table *table, const struct context *context, size_t callers);
 
+// A line that starts what is shown of one call site.
+void print_site_heading(const struct site *site);
+
 // With several processes, a line on how one of a context's figures varies among them.
 void print_spread(const struct profile *profile, const struct context *context,
                   enum prof_spread_kind kind, int indent);
@@ -33,6 +36,8 @@ void print_processes(const struct profile *profile);
 
 // Reads, writes, copies and heat maps, as far as they were measured.
 void print_traffic(const struct context *context, int indent);
+// Adds four cells: reads, their bytes, writes, their bytes.
+void table_traffic(struct table *table, const struct prof_traffic *traffic);
 
 // For each space, its sites and under each its callers. The measure must be one that adds up.
 void print_tree(const GPtrArray *contexts, const struct measure *measure);

@@ -11,7 +11,7 @@ static gboolean full_stacks;
 
 const GOptionEntry selection_options[] = {
     {"space", 0, 0, G_OPTION_ARG_FILENAME, &space,
-     "Only host, device, managed, pinned, pool, opencl or mapped memory.", "SPACE"},
+     "Only host, device, managed, pinned, pool, opencl, mapped, symbol or shared memory.", "SPACE"},
     {"match", 0, 0, G_OPTION_ARG_FILENAME, &match,
      "Only stacks with TEXT in their label, a function, a library, or a FILE:LINE.", "TEXT"},
     {"top", 'n', 0, G_OPTION_ARG_INT, &top, "Show N rows of each list; 0 shows all.", "N"},

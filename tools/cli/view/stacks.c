@@ -109,3 +109,14 @@ void table_site(struct table *table, const struct context *context, size_t calle
   table_cell(table, "%s", text);
   table_distinguish(table, context, context->space, site_detail);
 }
+
+void print_site_heading(const struct site *site) {
+  const struct context *sum = &site->sum;
+  g_autofree char *text = context_text(sum, site->has_many_calls ? 0 : 1);
+  print(BOLD, "\n%s", text);
+  print(DIM, "  %s, %s in %s\n", space_text(sum).text,
+        human_bytes(sum->totals.bytes_allocated).text,
+        counted(sum->totals.allocs, context_noun(sum)).text);
+  if (wants_full_stacks())
+    print_stack(&sum->stack, 4);
+}

@@ -1,6 +1,7 @@
 // Writes the page's contexts, frames, findings and source lines.
 #include "export/html/data.h"
 
+#include "analysis/fields.h"
 #include "analysis/growth.h"
 #include "export/json_parts.h"
 #include "source_lookup/sources.h"
@@ -31,13 +32,15 @@ static void want_excerpt(struct page *page, const struct frame *frame) {
     number_of(&page->excerpts, frame->place);
 }
 
-static void put_side(json_t *object, const char *key, const struct prof_traffic *traffic,
-                     const uint64_t *heat) {
+static void put_side(json_t *object, const struct context *context, enum side side) {
+  const struct prof_traffic *traffic = context_traffic(context, side);
+  uint64_t heat[PROF_HEAT_BINS];
+  bool has_heat = heat_map(context, side, heat);
   const uint64_t counts[] = {traffic->reads, traffic->bytes_read, traffic->writes,
                              traffic->bytes_written};
-  json_object_set_new(object, key,
+  json_object_set_new(object, side_names[side],
                       json_pack("{so so*}", "traffic", json_counts(counts, G_N_ELEMENTS(counts)),
-                                "heat", heat ? json_counts(heat, PROF_HEAT_BINS) : NULL));
+                                "heat", has_heat ? json_counts(heat, PROF_HEAT_BINS) : NULL));
 }
 
 // The members that most contexts lack.
@@ -54,10 +57,9 @@ static json_t *extras_of(struct page *page, const struct profile *profile,
   if (context->in_driver)
     put_count(extras, "driver", true);
   if (has_host_detail(context) && context->host_detail)
-    put_side(extras, "host", &context->host_detail->traffic, context->host_detail->heat);
+    put_side(extras, context, SIDE_HOST);
   if (has_device_traffic(context))
-    put_side(extras, "device", &totals->device,
-             context->device_detail ? context->device_detail->heat : NULL);
+    put_side(extras, context, SIDE_DEVICE);
   if (has_copies(context) && (totals->copied_in || totals->copied_out))
     json_object_set_new(extras, "copied",
                         json_counts((uint64_t[]){totals->copied_in, totals->copied_out}, 2));
