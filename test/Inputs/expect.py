@@ -15,6 +15,12 @@ contexts whose stacks pass through that line, and these terms have a meaning of 
     finding=KIND, finding!=KIND  whether one of them has such a finding
     growth.PATH                  their rows in "growth"
     dispatch.N.PATH              their rows in the buffers of dispatch N
+    field.NAME.KEY               their rows in "fields" with that name
+    name=N                       calls them N, for what follows
+
+    sum += p[i]; // EXPECT-ACCESS: of=N reads=8 stride_bytes=4 finding=uncoalesced
+
+That sums over the access sites on this line in the contexts called N, and has the findings there.
 """
 
 import argparse
@@ -28,11 +34,12 @@ from typing import Any, Iterator
 
 Json = dict[str, Any]
 Term = tuple[str, str, Any]
+CHOOSERS = ("space", "driver", "label")
 ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
 def parse_term(word: str) -> Term:
-    match = re.fullmatch(r"([\w.]+)(!=|>=|<=|=|>|<)(.+)", word)
+    match = re.fullmatch(r"([\w.()]+)(!=|>=|<=|=|>|<)(.+)", word)
     if not match:
         sys.exit(f"cannot read the term {word!r}")
     path, relation, text = match.groups()
@@ -64,6 +71,10 @@ def figure(profile: Json, contexts: list[Json], path: str) -> Any:
     ids = [context["id"] for context in contexts]
     if path == "contexts":
         return len(contexts)
+    if match := re.fullmatch(r"field\.(.+)\.(\w+)", path):
+        fields = [field for context in contexts for field in context.get("fields", [])
+                  if field["name"] == match[1]]
+        return combine(fields, match[2]) if fields else None
     if match := re.fullmatch(r"growth\.(.+)", path):
         rows, path = profile.get("growth"), match[1]
     elif match := re.fullmatch(r"dispatch\.(\d+)\.(.+)", path):
@@ -85,14 +96,32 @@ def compare(found: Any, term: Term) -> Iterator[str]:
         yield f"expected {path}{relation}{wanted}, found {'absent' if found is None else found}"
 
 
-def check_line(profile: Json, source: Path, line: int, terms: list[Term]) -> Iterator[str]:
-    choice = {path: value for path, _, value in terms if path in ("space", "driver", "label")}
-    contexts = [
-        context for context in profile["contexts"]
-        if all(context.get(key, False) == value for key, value in choice.items())
-        and any(frame.get("line") == line and Path(frame["file"]).name == source.name
-                for frame in context["stack"])
-    ]
+def is_on_line(row: Json, source: Path, line: int) -> bool:
+    return any(frame.get("line") == line and Path(frame["file"]).name == source.name
+               for frame in row.get("stack", []))
+
+
+def contexts_on_line(profile: Json, source: Path, line: int, terms: list[Term]) -> list[Json]:
+    choice = {path: value for path, _, value in terms if path in CHOOSERS}
+    return [context for context in profile["contexts"] if is_on_line(context, source, line)
+            and all(context.get(key, False) == value for key, value in choice.items())]
+
+
+def check_access(profile: Json, source: Path, line: int, terms: list[Term],
+                 contexts: list[Json]) -> Iterator[str]:
+    sites = [site for context in contexts for site in context.get("access_sites", [])
+             if is_on_line(site, source, line)]
+    ids = [context["id"] for context in contexts]
+    kinds = [finding["kind"] for finding in profile["findings"]
+             if finding["context"] in ids and is_on_line(finding, source, line)]
+    for term in terms:
+        if term[0] == "finding":
+            yield from compare(term[2] if term[2] in kinds else kinds, term)
+        else:
+            yield from compare(combine(sites, term[0]) if sites else None, term)
+
+
+def check_line(profile: Json, contexts: list[Json], terms: list[Term]) -> Iterator[str]:
     if not contexts and ("contexts", "=", 0) not in terms:
         yield "no context passes through this line"
         return
@@ -102,25 +131,31 @@ def check_line(profile: Json, source: Path, line: int, terms: list[Term]) -> Ite
     for term in terms:
         if term[0] == "finding":
             yield from compare(term[2] if term[2] in kinds else kinds, term)
-        elif term[0] not in choice:
+        elif term[0] not in (*CHOOSERS, "name"):
             yield from compare(figure(profile, contexts, term[0]), term)
 
 
 def check(profile: Json, source: Path, prefix: str) -> Iterator[str]:
     lines = source.read_text().splitlines()
-    directive = re.compile(rf"(?://|#) {re.escape(prefix)}(-NEXT|-PROFILE)?: (.*)")
-    matches = [(n, match) for n, text in enumerate(lines, 1) if (match := directive.search(text))]
+    directive = re.compile(
+        rf"(?://|#) {re.escape(prefix)}(-NEXT|-PROFILE|-ACCESS)?: (.*?)(?= // |$)")
+    matches = [(n, match) for n, text in enumerate(lines, 1) for match in directive.finditer(text)]
     if not matches:
         yield f"{source}: has no {prefix} comments"
-    for number, match in matches:
+    named: dict[str, list[Json]] = {}
+    for number, match in sorted(matches, key=lambda each: each[1][1] == "-ACCESS"):
         terms = [parse_term(word) for word in match[2].split()]
         line = number
-        while match[1] == "-NEXT" and lines[line - 1].lstrip().startswith("//"):
+        while match[1] in ("-NEXT", "-ACCESS") and lines[line - 1].lstrip().startswith("//"):
             line += 1
         if match[1] == "-PROFILE":
             problems = [p for term in terms for p in compare(follow(profile, term[0]), term)]
+        elif match[1] == "-ACCESS":
+            problems = list(check_access(profile, source, line, terms[1:], named[terms[0][2]]))
         else:
-            problems = list(check_line(profile, source, line, terms))
+            contexts = contexts_on_line(profile, source, line, terms)
+            named.update({value: contexts for path, _, value in terms if path == "name"})
+            problems = list(check_line(profile, contexts, terms))
         yield from (f"{source}:{number}: {problem}" for problem in problems)
 
 

@@ -73,11 +73,14 @@ class Edit:
             self.take(index)
 
     def dead_copy(self, block: int, finding: Json) -> None:
-        """The advice gives their number and their bytes, and some dead copies must have those."""
+        """The advice gives their bytes, and for copies their number. Some dead ones have those."""
         times = re.search(r"(\d+) times", finding["evidence"])
-        dead = [index for index in self.indexes(block, "set", "put", "upload", "transfer")
-                if is_overwritten_unread(self.steps, index)]
-        matches = [chosen for chosen in itertools.combinations(dead, int(times[1]) if times else 1)
+        by_kernel = "stack" in finding
+        dead = [index for index in self.indexes(block, *WRITES_BLOCK)
+                if (index in self.launches) == by_kernel
+                and is_overwritten_unread(self.steps, index)]
+        counts = range(1, len(dead) + 1) if by_kernel else [int(times[1]) if times else 1]
+        matches = [chosen for count in counts for chosen in itertools.combinations(dead, count)
                    if 4 * sum(self.steps[index].length for index in chosen) == finding["bytes"]]
         assert matches, finding
         for index in matches[0]:

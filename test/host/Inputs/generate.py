@@ -3,7 +3,8 @@
 Each seed gives one program of nested loops, early exits, pointer selects, list chasing, frees in
 loops, copies, calls and, in C++, exceptions. Several share a file, to share the compiler's
 start-up. Both builds must print the same checksums, and give each allocation site the same blocks
-and the same least, most and total accesses.
+and the same least, most and total accesses. Detail builds must also have the same counts by line,
+and the same heat maps, as a build that is both naive and detail.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Callable
 
 PRELUDE = Path(__file__).with_name("generated.h")
+SITES = Path(__file__).parents[2] / "Inputs" / "sites.py"
 POINTERS = ["a", "b", "c", "d"]
 MIB = re.compile(r"^MIB:\d+/(\d+)/[\d.]+/(\d+)/\d+/([\d.]+/\d+/\d+)/", re.MULTILINE)
 
@@ -155,10 +157,25 @@ def observe(path: Path, flags: list[str]) -> tuple[str, list[tuple[str, ...]]]:
     driver = "gpu-memprof-clang++" if path.suffix == ".cpp" else "gpu-memprof-clang"
     program = path.with_suffix("")
     subprocess.run([driver, "-fgpu-memprof", "-w", *flags, path, "-o", program], check=True)
-    options = "print_text=1:print_terse=1:symbolize=0:output=/dev/null"
+    options = f"print_text=1:print_terse=1:symbolize=0:output={program}.prof"
     done = subprocess.run([program], env={**os.environ, "GPU_MEMPROF_OPTIONS": options},
                           capture_output=True, text=True, check=True)
     return done.stdout, sorted(MIB.findall(done.stderr))
+
+
+def last_sites(path: Path) -> set[str]:
+    command = [sys.executable, str(SITES), f"{path.with_suffix('')}.prof"]
+    return set(subprocess.check_output(command, text=True).splitlines())
+
+
+def compare_sites(path: Path, flags: list[str]) -> None:
+    """The last build of the program must be its detail build."""
+    grouped = last_sites(path)
+    observe(path, [*flags, "-fgpu-memprof-detail", "-fgpu-memprof-naive"])
+    naive = last_sites(path)
+    if grouped != naive or len(naive) < 100:
+        sys.exit(f"{path.name} at {flags}: by line, detail has {sorted(grouped - naive)[:9]} and "
+                 f"naive has {sorted(naive - grouped)[:9]}")
 
 
 def vector_flags() -> list[str]:
@@ -185,6 +202,8 @@ def main() -> None:
             for level in options.levels.split(","):
                 flags = [f"-O{level}", *(vector_flags() if level == "3" else [])]
                 merged = observe(path, [*flags, *(["-fgpu-memprof-detail"] * options.detail)])
+                if options.detail:
+                    compare_sites(path, flags)
                 naive = observe(path, [*flags, "-fgpu-memprof-naive"])
                 if merged != naive or len(naive[1]) < len(POINTERS) * len(seeds):
                     sys.exit(f"seeds {seeds} at {flags}: as (blocks, size, accesses), merged has "
