@@ -17,6 +17,12 @@ namespace gpumemprof::cpu {
 static std::string builtinName(const Function &Callee) {
   StringRef Stem =
       Callee.getIntrinsicID() ? Intrinsic::getBaseName(Callee.getIntrinsicID()) : Callee.getName();
+  static const StringMap<StringRef> OfCuda = {{"malloc", "dm_alloc"},
+                                              {"free", "dm_dealloc"},
+                                              {"vprintf", "vprintf"},
+                                              {"__assertfail", "assertfail"}};
+  if (isForNvidia(Callee) && OfCuda.contains(Stem))
+    return OfCuda.at(Stem).str();
   for (StringRef Prefix : {"llvm.amdgcn.", "llvm.", "__ockl_", "__ocml_", RuntimePrefix.data()}) {
     if (!Stem.consume_front(Prefix))
       continue;
@@ -263,7 +269,7 @@ private:
 static bool needsLowering(const CallInst &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || !Callee->isDeclaration())
-    return Call.isInlineAsm();
+    return Call.isInlineAsm() && !isForNvidia(*Call.getFunction());
   static constexpr Intrinsic::ID TargetDependent[] = {
       Intrinsic::trap,          Intrinsic::debugtrap,        Intrinsic::ubsantrap,
       Intrinsic::read_register, Intrinsic::readcyclecounter, Intrinsic::readsteadycounter,

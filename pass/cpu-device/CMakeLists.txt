@@ -1,4 +1,4 @@
-# clang looks for a program named lld, in the folder that the drivers give it with -B.
+# clang looks for programs named lld, ptxas and fatbinary, in the folder that the drivers give it with -B.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpu-memprof-cpu-linker ${sources})
 set_target_properties(gpu-memprof-cpu-linker PROPERTIES OUTPUT_NAME lld
@@ -20,6 +20,11 @@ install(TARGETS gpu-memprof-cpu-linker DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-dev
 
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/library.bc)
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device)
+foreach(role ptxas fatbinary)
+  file(CREATE_LINK lld ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/${role} SYMBOLIC)
+  install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/${role}
+    DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)
+endforeach()
 add_custom_command(
   OUTPUT ${library}
   COMMAND ${GPU_MEMPROF_CLANG} -O2 -ffreestanding -fconvergent-functions -fno-vectorize

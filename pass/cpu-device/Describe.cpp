@@ -2,6 +2,7 @@
 #include "Describe.h"
 #include "Reachable.h"
 #include "common/KernelArguments.h"
+#include "widen/Primitives.h"
 
 #include "llvm/Demangle/Demangle.h"
 
@@ -23,16 +24,18 @@ static void measureMemory(Function &F, Kernel &Described) {
           Described.PrivateBytes +=
               Local->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getFixed(0));
   }
-  enum { SharedLimit = 64 << 10 };
+  uint64_t SharedLimit = (isForNvidia(F) ? 48 : 64) << 10;
   if (Described.SharedBytes > SharedLimit)
     refuse("a kernel with " + Twine(Described.SharedBytes) +
-               " bytes of shared memory (the limit is 65536)",
+               " bytes of shared memory (the limit is " + Twine(SharedLimit) + ")",
            &F.getEntryBlock().back());
 }
 
 static uint64_t maxGroupSize(const Function &F) {
   StringRef Range = F.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   uint64_t Most;
+  if (!F.getFnAttribute("nvvm.maxntid").getValueAsString().getAsInteger(10, Most))
+    return Most;
   return Range.split(',').second.getAsInteger(10, Most) ? 1024 : Most;
 }
 

@@ -58,6 +58,10 @@ bool Library::has(const Twine &Name) const {
   return Bitcode->getFunction(Name.str());
 }
 
+ArrayRef<Type *> Library::parametersOf(StringRef Name) const {
+  return Bitcode->getFunction(Name)->getFunctionType()->params();
+}
+
 CallInst *Library::call(IRBuilder<> &B, const Twine &Name, ArrayRef<Value *> Args) {
   Function *Model = Bitcode->getFunction(Name.str());
   SmallVector<Value *> Converted;

@@ -18,6 +18,7 @@ public:
   Library(llvm::Module &M, const Device &Target);
 
   bool has(const llvm::Twine &Name) const;
+  llvm::ArrayRef<llvm::Type *> parametersOf(llvm::StringRef Name) const;
 
   // The arguments are reinterpreted as the function's parameters.
   llvm::CallInst *call(llvm::IRBuilder<> &B, const llvm::Twine &Name,

@@ -1,5 +1,5 @@
-// The CPU device's linker. clang runs it in the place of lld, on the bitcode that it built for an
-// AMD GPU, and gets a code object for the CPU back.
+// The CPU device's linker. clang runs it on the bitcode that it built for a GPU, and gets a code
+// object for the CPU back. It stands in for lld with HIP, and for ptxas and fatbinary with CUDA.
 #include "Compat.h"
 #include "Retarget.h"
 
@@ -26,6 +26,7 @@ using namespace llvm;
 using namespace gpumemprof;
 
 static const ExitOnError Check("gpu-memprof: error: ");
+static StringRef RealDevice = "amd";
 
 [[noreturn]] static void fail(const Twine &Message) {
   errs() << "gpu-memprof: error: " << Message << "\n";
@@ -43,7 +44,7 @@ void cpu::refuse(const Twine &What, const Instruction *Where) {
       Location += (" at " + Line->getFilename() + ":" + Twine(Line->getLine())).str();
   }
   fail("the CPU device cannot run " + What + Location +
-       "; change that, or build for a GPU with -fgpu-memprof-device=amd");
+       "; change that, or build for a GPU with -fgpu-memprof-device=" + RealDevice);
 }
 
 namespace {
@@ -56,7 +57,25 @@ struct Request {
 
 } // namespace
 
-static Request parse(ArrayRef<const char *> Args) {
+// The source follows the output. Other arguments are for a card's assembler.
+static Request parseAsPtxas(ArrayRef<const char *> Args) {
+  Request Asked;
+  for (size_t I = 0; I + 2 < Args.size(); ++I) {
+    StringRef Arg = Args[I];
+    if (Arg == "--gpu-name") {
+      Asked.Architecture = Args[I + 1];
+    } else if (Arg == "--output-file") {
+      Asked.Output = Args[I + 1];
+      Asked.Inputs = {Args[I + 2]};
+      break;
+    } else if (Arg.consume_front("-O")) {
+      Asked.Optimises = Arg != "0";
+    }
+  }
+  return Asked;
+}
+
+static Request parseAsLld(ArrayRef<const char *> Args) {
   Request Asked;
   for (size_t I = 0; I < Args.size(); ++I) {
     StringRef Arg = Args[I];
@@ -72,9 +91,23 @@ static Request parse(ArrayRef<const char *> Args) {
     else if (!Arg.starts_with("-"))
       Asked.Inputs.push_back(Arg);
   }
-  if (Asked.Output.empty())
-    fail("this is the CPU device's linker; gpu-memprof-clang++ -fgpu-memprof-device=cpu runs it");
   return Asked;
+}
+
+[[noreturn]] static void failAsNotForUsers() {
+  fail("this is the CPU device's linker; gpu-memprof-clang++ -fgpu-memprof-device=cpu runs it");
+}
+
+// The device takes the code object as it is. That is the first image.
+static int runAsFatbinary(ArrayRef<const char *> Args) {
+  const auto *Create = find(Args, StringRef("--create"));
+  const auto *Image = find_if(Args, [](StringRef Arg) { return Arg.starts_with("--image"); });
+  if (Args.end() - Create < 2 || Image == Args.end())
+    failAsNotForUsers();
+  if (std::error_code Problem =
+          sys::fs::copy_file(StringRef(*Image).split("file=").second, Create[1]))
+    fail(Twine("cannot write ") + Create[1] + ": " + Problem.message());
+  return 0;
 }
 
 static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMContext &Context) {
@@ -90,7 +123,7 @@ static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMCo
   Expected<std::unique_ptr<Module>> Part = parseBitcodeFile(Input, Context);
   if (!Part)
     fail(Input.getBufferIdentifier() + " is not device bitcode (" + toString(Part.takeError()) +
-         "); compile every HIP source with -fgpu-memprof-device=cpu");
+         "); compile every GPU source with -fgpu-memprof-device=cpu");
   if (!Whole)
     Whole = std::move(*Part);
   else if (Linker::linkModules(*Whole, std::move(*Part)))
@@ -101,7 +134,7 @@ static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
   for (const Function &F : M)
     if (F.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize64"))
       return 64;
-  return Architecture.starts_with("gfx1") ? 32 : 64;
+  return Architecture.starts_with("gfx1") || Architecture.starts_with("sm_") ? 32 : 64;
 }
 
 static std::unique_ptr<TargetMachine> makeCpu(const cpu::Device &Device) {
@@ -155,7 +188,14 @@ int main(int Count, char **Words) {
   BumpPtrAllocator Strings;
   SmallVector<const char *> Args(Words + 1, Words + Count);
   Check(cl::ExpansionContext(Strings, cl::TokenizeGNUCommandLine).expandResponseFiles(Args));
-  Request Asked = parse(Args);
+  StringRef Role = sys::path::filename(Words[0]);
+  if (Role == "fatbinary")
+    return runAsFatbinary(Args);
+  Request Asked = Role == "ptxas" ? parseAsPtxas(Args) : parseAsLld(Args);
+  if (Asked.Output.empty())
+    failAsNotForUsers();
+  if (Role == "ptxas")
+    RealDevice = "nvidia";
 
   LLVMContext Context;
   std::unique_ptr<Module> M;
@@ -164,7 +204,7 @@ int main(int Count, char **Words) {
   if (!M)
     M = std::make_unique<Module>("empty", Context);
 
-  std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parse));
+  std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parseAsLld));
   std::string Runtime = (sys::path::parent_path(Self) + "/../libgpu-memprof-cpu-device.so").str();
   std::unique_ptr<MemoryBuffer> Library = readFile(sys::path::parent_path(Self) + "/library.bc");
   cpu::Device Device = {Asked.Architecture.str(),

@@ -1,7 +1,9 @@
 // Gives a device module the CPU's conventions for memory and calls, and has it widened.
 #include "Builtins.h"
 #include "Describe.h"
+#include "Nvptx.h"
 #include "Reachable.h"
+#include "ptx/Translate.h"
 #include "widen/Polish.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -15,7 +17,8 @@ using namespace llvm;
 namespace gpumemprof::cpu {
 
 static bool isKernel(const Function &F) {
-  return F.getCallingConv() == CallingConv::AMDGPU_KERNEL && !F.isDeclaration();
+  return is_contained({CallingConv::AMDGPU_KERNEL, CallingConv::PTX_Kernel}, F.getCallingConv()) &&
+         !F.isDeclaration();
 }
 
 // The host may look these up by name.
@@ -136,7 +139,7 @@ static void convertAtomic(Instruction &I) {
   LLVMContext &Context = I.getContext();
   SyncScope::ID Scope = getAtomicSyncScopeID(&I).value_or(SyncScope::System);
   bool InGroup = false;
-  for (StringRef Name : {"singlethread", "wavefront", "workgroup"})
+  for (StringRef Name : {"singlethread", "wavefront", "workgroup", "block"})
     InGroup |= Scope == Context.getOrInsertSyncScopeID(Name);
   Scope = InGroup && isa<FenceInst>(I) ? SyncScope::SingleThread : SyncScope::System;
   TypeSwitch<Instruction *>(&I)
@@ -207,6 +210,8 @@ void retarget(Module &M, const Device &Target, const DataLayout &CpuLayout) {
   // A variable of the source has a value in each lane, which debug information cannot describe.
   stripNonLineTableDebugInfo(M);
   resolveAliases(M);
+  if (Target.isNvidia())
+    normaliseNvptx(M, Target);
   Contents All = findContents(M);
   // What no kernel reaches is no reason to refuse a program.
   keepOnlyReachable(M, All);
@@ -215,6 +220,8 @@ void retarget(Module &M, const Device &Target, const DataLayout &CpuLayout) {
 
   Library Builtins(M, Target);
   lowerBuiltins(M, Target, Builtins);
+  if (Target.isNvidia())
+    translatePtx(M, Builtins);
   All.SharedBytes = placeSharedVariables(M, Builtins);
   forEachInstruction(M, [&](Instruction &I) {
     if (isa<PtrToIntInst, IntToPtrInst>(I))

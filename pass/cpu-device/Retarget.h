@@ -1,4 +1,4 @@
-// The steps that turn optimised amdgcn IR into IR for the CPU device.
+// The steps that turn optimised amdgcn or nvptx IR into IR for the CPU device.
 #pragma once
 
 #include "llvm/IR/IRBuilder.h"
@@ -11,6 +11,9 @@ enum AddressSpace : unsigned { Generic = 0, Global = 1, Shared = 3, ReadOnly = 4
 // The prefixes of the runtime's functions; runtime/abi/cpu_device.h explains them.
 constexpr llvm::StringLiteral RuntimePrefix = "__cpu_device_", WavePrefix = "__cpu_device_wave_";
 
+// A function that stands for the runtime's __cpu_device_warp_X until its callers are widened.
+constexpr llvm::StringLiteral WarpPrefix = "__cpu_warp_";
+
 // Marks a function that the runtime calls, with one block of arguments for all lanes.
 constexpr llvm::StringLiteral KernelAttribute = "cpu-device-kernel";
 
@@ -20,6 +23,8 @@ struct Device {
   bool HasAvx2, Optimises;
   void *Runtime;                 // From dlopen: what it exports is what kernels may call.
   llvm::MemoryBufferRef Library; // The bitcode of library/.
+
+  bool isNvidia() const { return llvm::StringRef(Architecture).starts_with("sm_"); }
 };
 
 // Ends the link with one line that says what cannot run, and where it is.

@@ -4,6 +4,11 @@
 // wave at a time. It calls the runtime's functions, whose names say how:
 //   __cpu_device_wave_X    once for the wave, with arguments that all lanes share
 //   __cpu_device_X         once for each active lane
+//   __cpu_device_warp_X    where the lanes of a CUDA warp wait for each other
+//
+// The last kind takes the wave, its active lanes, and arrays of 32-bit words with an element a lane:
+// results, masks, values and extras. The extra is a shuffle's source lane, or the high half of the
+// value to match. A barrier has its number for a mask, and its count of threads, or 0, for an extra.
 #pragma once
 
 #include <stdalign.h>
@@ -12,7 +17,7 @@
 #define CPU_MODULE_NAME "__cpu_device_module"
 
 enum {
-  CPU_ABI_VERSION = 2,
+  CPU_ABI_VERSION = 3,
   CPU_MAX_WAVE_SIZE = 64,
   CPU_VECTOR_LANES = 8, // The lanes that one vector instruction serves.
 };
@@ -32,10 +37,22 @@ struct cpu_wave {
   int32_t time_slice;
   // Who is accessing memory or calling the runtime, and where: for the report of a crash.
   uint32_t lane, location;
+  // A call from CUDA code may split the warp. After it, the caller goes on with these lanes only.
+  uint64_t own_lanes;
 };
 
 // A turn of a loop costs 1. A read of what others may write costs more: the wave may be waiting.
 enum { CPU_TIME_SLICE = 1 << 20, CPU_POLL_COST = 1 << 14 };
+
+// PTX's mbarrier, and the state that an arrival returns.
+struct cpu_mbarrier {
+  uint64_t pending : 20, expected : 20;
+  int64_t bytes : 23;
+  uint64_t phase : 1;
+};
+
+// A card from sm_80 on keeps this much shared memory for cooperative groups. Ours lies before offset 0.
+enum { CPU_RESERVED_SHARED_BYTES = 1024 };
 
 struct cpu_argument {
   uint64_t offset, bytes;

@@ -56,6 +56,12 @@ static bool links_amd_runtime(const char *arg) {
   return strcmp(arg, "-lamdhip64") == 0 || after_prefix(basename(arg), "libamdhip64.so");
 }
 
+static bool links_cuda_runtime(const char *arg) {
+  return IS_ONE_OF(arg, "-lcudart", "-lcudart_static", "-lcudadevrt") ||
+         after_prefix(basename(arg), "libcudart.so") ||
+         IS_ONE_OF(basename(arg), "libcudart_static.a", "libcudadevrt.a");
+}
+
 static bool asks_for_card_present(const char *arg) {
   return IS_ONE_OF(arg, "--offload-arch=native", "--cuda-gpu-arch=native");
 }
@@ -71,17 +77,25 @@ static bool saves_temps(const char *arg) {
 // bitcode. -save-temps is dropped: it splits the step, and the kernels would stay unoptimised.
 static void stop_kernels_at_bitcode(struct request *request, struct additions *out) {
   if (drop_arguments(request, saves_temps) && !request->quiet)
-    diagnose("warning", "-save-temps is ignored for the CPU device; to see a GPU's code, use "
-                        "-fgpu-memprof-device=amd");
+    diagnose("warning",
+             "-save-temps is ignored for the CPU device; to see a GPU's code, use "
+             "-fgpu-memprof-device=%s",
+             request->is_for_cuda ? "nvidia" : "amd");
   if (request->has_preprocessed_hip)
     args_push(&out->overrides, "-foffload-lto");
   else
     ARGS_ADD(&out->overrides, "-Xarch_device", "-Wp,-emit-llvm-bc");
 }
 
+static void link_cpu_device(struct request *request, struct additions *out) {
+  drop_arguments(request, links_amd_runtime);
+  drop_arguments(request, links_cuda_runtime);
+  link_our_library(&out->overrides, "libgpu-memprof-cpu-device.so");
+}
+
 // clang builds as for a real card, up to bitcode, and then runs lld to make a code object. -B makes
 // it find our linker under that name, which makes a code object for the CPU.
-static void add_cpu_flags(struct request *request, struct additions *out) {
+static void add_hip_on_cpu_flags(struct request *request, struct additions *out) {
   struct hip hip = find_hip(request);
   if (hip.root)
     ARGS_ADD(&out->defaults, "-isystem", our_file("include/cpu-device"));
@@ -103,10 +117,8 @@ static void add_cpu_flags(struct request *request, struct additions *out) {
   args_push(&out->overrides, "--no-offload-compress");
   if (request->stop != STOP_AT_TEXT && has_input(request, INPUT_HIP))
     stop_kernels_at_bitcode(request, out);
-  if (links(request)) {
-    drop_arguments(request, links_amd_runtime);
-    link_our_library(&out->overrides, "libgpu-memprof-cpu-device.so");
-  }
+  if (links(request))
+    link_cpu_device(request, out);
 }
 
 static void add_amd_compile_flags(const struct request *request, const struct hip *hip,
@@ -175,10 +187,14 @@ static const char *find_cuda(const struct request *request) {
   return root;
 }
 
-static void add_nvidia_flags(struct request *request, struct additions *out) {
-  const char *root = find_cuda(request);
+static int cuda_version(const char *root) {
+  return defined_number(formatted("%s/include/cuda.h", root), "CUDA_VERSION");
+}
+
+static void add_cuda_headers(const struct request *request, const char *root,
+                             struct additions *out) {
   if (!CLANG_TAKES_CUDA_13 && has_input(request, INPUT_CUDA) && !request->without_gpu_headers &&
-      defined_number(formatted("%s/include/cuda.h", root), "CUDA_VERSION") >= 13000)
+      cuda_version(root) >= 13000)
     fail("clang %d cannot use CUDA 13; give a CUDA 12 with --cuda-path=DIR, or build gpu-memprof "
          "with LLVM 22",
          LLVM_MAJOR);
@@ -188,6 +204,38 @@ static void add_nvidia_flags(struct request *request, struct additions *out) {
            our_file("include/nvidia"));
   ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root), "-idirafter",
            formatted("%s/include/cccl", root));
+}
+
+// As for HIP, but the programs that clang runs next are ptxas and fatbinary.
+static void add_cuda_on_cpu_flags(struct request *request, struct additions *out) {
+  if (request->has_relocatable_kernels)
+    fail("the CPU device cannot link CUDA's device code across sources; drop -fgpu-rdc, or use "
+         "-fgpu-memprof-device=nvidia");
+  if (compiles(request)) {
+    const char *root = find_cuda(request);
+    add_cuda_headers(request, root, out);
+    ARGS_ADD(&out->defaults, formatted("-D__CPU_DEVICE_CUDA_VERSION=%d", cuda_version(root)),
+             "-include", our_file("include/cpu_device_cuda.h"));
+  }
+  if (has_input(request, INPUT_CUDA)) {
+    if (request->debug == DEBUG_NONE)
+      ARGS_ADD(&out->defaults, "-Xarch_device", "-gline-tables-only");
+    const char *arch = offload_arch(request);
+    drop_arguments(request, asks_for_card_present);
+    ARGS_ADD(&out->overrides, "--no-offload-arch=all",
+             formatted("--offload-arch=%s", arch && after_prefix(arch, "sm_") ? arch : "sm_90"),
+             formatted("--ptxas-path=%s", our_file("cpu-device/ptxas")));
+    args_push(&out->defaults, formatted("-B%s", our_file("cpu-device")));
+    if (request->stop != STOP_AT_TEXT)
+      stop_kernels_at_bitcode(request, out);
+  }
+  if (links(request))
+    link_cpu_device(request, out);
+}
+
+static void add_nvidia_flags(struct request *request, struct additions *out) {
+  const char *root = find_cuda(request);
+  add_cuda_headers(request, root, out);
   if (!offload_arch(request))
     args_push(&out->defaults,
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
@@ -223,8 +271,10 @@ void add_device_flags(struct request *request, struct additions *out) {
     if (request->has_relocatable_kernels)
       args_push(&out->overrides, "--hip-link");
   }
-  if (request->device == DEVICE_CPU)
-    add_cpu_flags(request, out);
+  if (request->device == DEVICE_CPU && request->is_for_cuda)
+    add_cuda_on_cpu_flags(request, out);
+  else if (request->device == DEVICE_CPU)
+    add_hip_on_cpu_flags(request, out);
   else if (request->device == DEVICE_AMD)
     add_amd_flags(request, out);
   else if (request->device == DEVICE_NVIDIA)

@@ -51,18 +51,23 @@ static enum device infer_device(const struct request *request, const struct link
 
 static void refuse_mismatch(const struct request *request, const struct link_inputs *found) {
   enum device device = request->device, arch_device = device_of_arch(offload_arch(request));
-  if (found->has_cpu_kernels && (found->has_amd_kernels || device != DEVICE_CPU))
+  if (found->has_cpu_kernels &&
+      (found->has_amd_kernels || found->has_cuda_kernels || device != DEVICE_CPU))
     fail("some objects are built for the CPU device and the rest of this link is for a GPU; "
          "compile and link everything with the same -fgpu-memprof-device");
   if (found->has_amd_kernels && device != DEVICE_AMD)
     fail("some objects are built for an AMD GPU; compile and link everything with the same "
          "-fgpu-memprof-device");
-  if (has_input(request, INPUT_CUDA) && device != DEVICE_NVIDIA)
-    fail("CUDA sources run on NVIDIA GPUs only; use -fgpu-memprof-device=nvidia, or port them to "
-         "HIP");
-  if (device && arch_device && (arch_device == DEVICE_NVIDIA) != (device == DEVICE_NVIDIA))
-    fail("--offload-arch=%s does not fit this device; use %s", offload_arch(request),
-         device == DEVICE_NVIDIA ? "one like sm_90" : "one like gfx90a");
+  if (found->has_cuda_kernels && device == DEVICE_CPU)
+    fail("some objects are built for an NVIDIA GPU; compile and link everything with the same "
+         "-fgpu-memprof-device");
+  if (has_input(request, INPUT_CUDA) && device == DEVICE_AMD)
+    fail("CUDA sources do not run on AMD GPUs; use -fgpu-memprof-device=nvidia or cpu, or port "
+         "them to HIP");
+  if (device && arch_device && (arch_device == DEVICE_NVIDIA) != request->is_for_cuda)
+    fail("--offload-arch=%s does not fit this %s; use %s", offload_arch(request),
+         device == DEVICE_CPU ? "source" : "device",
+         request->is_for_cuda ? "one like sm_90" : "one like gfx90a");
 }
 
 // Device code of -fgpu-rdc is linked for the architectures that the link names, and for no other.
@@ -83,10 +88,10 @@ static void follow_unlinked_kernels(struct request *request, const struct link_i
     args_push(&request->args, formatted("--offload-arch=%s", found->unlinked_archs.items[i]));
 }
 
-static void settle_language(struct input *input, enum device device) {
+static void settle_language(struct input *input, const struct request *request) {
   if (input->kind == INPUT_LINKED) {
     input->new_language = "none";
-  } else if (device == DEVICE_NVIDIA && (input->kind == INPUT_HIP || input->kind == INPUT_DOT_CU)) {
+  } else if (request->is_for_cuda && (input->kind == INPUT_HIP || input->kind == INPUT_DOT_CU)) {
     input->kind = INPUT_CUDA;
     input->new_language = "cuda";
   } else if (input->kind == INPUT_DOT_CU) {
@@ -103,7 +108,7 @@ static void settle_languages(struct request *request) {
     struct input *input = &request->inputs[i];
     for (; copied < input->index; ++copied)
       args_push(&args, request->args.items[copied]);
-    settle_language(input, request->device);
+    settle_language(input, request);
     bool changes = input->new_language && strcmp(input->new_language, input->language) != 0;
     if (changes)
       ARGS_ADD(&args, "-x", input->new_language);
@@ -118,11 +123,18 @@ static void settle_languages(struct request *request) {
   request->args = args;
 }
 
+static bool is_for_cuda(const struct request *request) {
+  if (request->device != DEVICE_CPU)
+    return request->device == DEVICE_NVIDIA;
+  return has_input(request, INPUT_CUDA) || device_of_arch(offload_arch(request)) == DEVICE_NVIDIA;
+}
+
 void choose_device(struct request *request) {
   struct link_inputs found = examine_link(request);
   request->links_bitcode = found.has_bitcode;
   if (request->device == DEVICE_NONE)
     request->device = infer_device(request, &found);
+  request->is_for_cuda = is_for_cuda(request);
   refuse_mismatch(request, &found);
   follow_unlinked_kernels(request, &found);
   settle_languages(request);

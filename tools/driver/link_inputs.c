@@ -51,7 +51,11 @@ static void examine_object(const char *path, struct mapped_file object, struct l
     return;
   }
   found->has_bitcode |= starts_with(object, BITCODE_MAGIC);
-  found->has_cuda_kernels |= contains(object, "__cudaRegisterFatBinary");
+  if (contains(object, "__cudaRegisterFatBinary")) {
+    bool runs_on_cpu = contains(object, "__cpu_device_set_cuda_version");
+    found->has_cpu_kernels |= runs_on_cpu;
+    found->has_cuda_kernels |= !runs_on_cpu;
+  }
   bool is_unlinked = (starts_with(object, BUNDLE_MAGIC) && contains(object, DEVICE_BUNDLE_NAME)) ||
                      contains(object, BUNDLE_MAGIC DEVICE_BUNDLE_NAME);
   bool has_kernels = is_unlinked || contains(object, "__hipRegisterFatBinary");

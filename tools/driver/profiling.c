@@ -80,7 +80,7 @@ static void add_compile_flags(const struct request *request, struct additions *o
   struct args *args = &out->overrides;
   args_push(&out->defaults, "-D__GPU_MEMPROF__");
   load_plugin(request, out);
-  if (request->device == DEVICE_CPU && !request->exact_waves)
+  if (request->device == DEVICE_CPU && !request->is_for_cuda && !request->exact_waves)
     add_llvm_option(args, "-gpu-memprof-flush=unit");
   if (request->lto != LTO_NONE && !request->fat_lto_objects)
     add_llvm_option(args, "-gpu-memprof-at-link");

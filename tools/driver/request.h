@@ -58,7 +58,9 @@ struct request {
   struct args library_dirs, libraries; // With those that -Wl and -Xlinker pass.
   struct args linker_files;            // The objects and libraries that those two pass by path.
 
-  bool links_bitcode; // Set by choose_device, from the link's objects.
+  // Set by choose_device.
+  bool links_bitcode;
+  bool is_for_cuda; // Sources are built for an NVIDIA card, whichever device runs them.
 };
 
 struct request parse_request(const struct args *args);

@@ -3,3 +3,4 @@
 #include "cross_lane.h"
 #include "integer.h"
 #include "position.h"
+#include "ptx.h"

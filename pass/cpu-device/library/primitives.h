@@ -19,7 +19,7 @@ uint64_t ballot(bool condition) __asm("__cpu_ballot");
 // What `lane` has for `value`. An inactive lane has any value.
 uint32_t shuffle(uint32_t value, uint32_t lane) __asm("__cpu_shuffle");
 
-// Stands for the GPU's __ockl_NAME or llvm.amdgcn.NAME, with _ for each dot.
+// Stands for the GPU's __ockl_NAME or llvm.amdgcn.NAME, with _ for each dot. For PTX, see ptx.h.
 #define BUILTIN(type, name) type __cpu_library_##name
 
 static inline uint32_t this_lane(void) {

@@ -25,6 +25,8 @@ static bool isSource(const Instruction &I) {
 
 Divergence::Divergence(Module &M) {
   for (Function &F : M) {
+    if (isWarpFunction(F))
+      markSignature(F);
     if (F.isDeclaration())
       continue;
     Flows.try_emplace(&F, F);
@@ -32,11 +34,8 @@ Divergence::Divergence(Module &M) {
       if (isSource(I))
         mark(&I);
     F.removeDeadConstantUsers();
-    if (!F.hasAddressTaken() || F.hasFnAttribute(KernelAttribute))
-      continue;
-    markResult(F);
-    for (Argument &Parameter : F.args())
-      mark(&Parameter);
+    if (F.hasAddressTaken() && !F.hasFnAttribute(KernelAttribute))
+      markSignature(F);
   }
   while (!NewlyVarying.empty() || !WithNewBranches.empty()) {
     if (NewlyVarying.empty())
@@ -64,6 +63,12 @@ void Divergence::markResult(const Function &F) {
   for (const Use &Operand : F.uses())
     if (auto *Call = dyn_cast<CallInst>(Operand.getUser()); Call && Call->isCallee(&Operand))
       mark(Call);
+}
+
+void Divergence::markSignature(const Function &F) {
+  markResult(F);
+  for (const Argument &Parameter : F.args())
+    mark(&Parameter);
 }
 
 void Divergence::markUser(const Use &Operand) {

@@ -35,6 +35,7 @@ public:
 private:
   void mark(const llvm::Value *V);
   void markResult(const llvm::Function &F);
+  void markSignature(const llvm::Function &F);
   void markUser(const llvm::Use &Operand);
   void markJoins(const llvm::Function &F);
   bool lanesLeaveApart(const llvm::Loop &L, const ControlFlow &Flow) const;

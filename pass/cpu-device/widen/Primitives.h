@@ -1,6 +1,7 @@
 // The operations of library/primitives.h, as the widener knows them.
 #pragma once
 
+#include "Compat.h"
 #include "Retarget.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -35,13 +36,21 @@ inline Primitive primitiveOf(const llvm::Value *V) {
       .Default(Primitive::None);
 }
 
+inline bool isForNvidia(const llvm::Function &F) {
+  return tripleOf(*F.getParent()).isNVPTX();
+}
+
+inline bool isWarpFunction(const llvm::Function &F) {
+  return F.getName().starts_with(WarpPrefix);
+}
+
 // A call to a device function, which runs for the whole wave like its caller.
 inline const llvm::CallInst *asDeviceCall(const llvm::Value *V) {
   auto *Call = llvm::dyn_cast<llvm::CallInst>(V);
   if (!Call)
     return nullptr;
   auto *Callee = llvm::dyn_cast<llvm::Function>(Call->getCalledOperand());
-  return Callee && Callee->isDeclaration() ? nullptr : Call;
+  return Callee && Callee->isDeclaration() && !isWarpFunction(*Callee) ? nullptr : Call;
 }
 
 // Calls a function of the runtime, whose type follows from the arguments.

@@ -1,11 +1,27 @@
 // The order in which a wave goes through a function's blocks, and where lanes may be waiting.
 #include "widen/Route.h"
+#include "widen/Primitives.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 
 using namespace llvm;
 
 namespace gpumemprof::cpu {
+
+bool polls(const BasicBlock &Block) {
+  bool HasFence = false, HasBarrier = false;
+  for (const Instruction &I : Block) {
+    if ((I.isAtomic() || I.isVolatile()) && !I.use_empty())
+      return true;
+    HasFence |= isa<FenceInst>(I);
+    HasBarrier |= primitiveOf(&I) == Primitive::WaveCall;
+  }
+  return HasFence && !HasBarrier;
+}
+
+static bool callsDevice(const BasicBlock *Block) {
+  return any_of(*Block, [](const Instruction &I) { return asDeviceCall(&I); });
+}
 
 namespace {
 
@@ -22,6 +38,8 @@ public:
     for (auto [Index, At] : enumerate(Stops)) {
       findTargets(At, Index);
       At.SplitsLanes = !At.EndsLoop && Lanes.splitsLanes(At.Block);
+      if (isForNvidia(F))
+        findLosses(At, Index);
     }
     while (HasChanged) {
       HasChanged = false;
@@ -58,6 +76,22 @@ private:
                                                         : EndOfLoop.at(Next));
   }
 
+  // Lanes may wait for their own warp in a call, or by polling.
+  void findLosses(Stop &At, unsigned Index) {
+    if (!At.EndsLoop) {
+      At.MayLoseLanes = callsDevice(At.Block);
+      return;
+    }
+    const Loop *L = Loops.getLoopFor(At.Block);
+    At.MayLoseLanes =
+        any_of(L->blocks(), [](const BasicBlock *B) { return polls(*B) || callsDevice(B); });
+    SmallVector<BasicBlock *> Exits;
+    L->getUniqueExitBlocks(Exits);
+    for (const BasicBlock *Exit : Exits)
+      if (StopOfBlock.at(Exit) > Index)
+        At.LoopExits.push_back(StopOfBlock.at(Exit));
+  }
+
   // The wave goes to the first of the stops, and the lanes at the others go on waiting.
   void goToFirst(StopSet Candidates, bool MayBeEmpty) {
     if (Candidates.empty())
@@ -70,7 +104,7 @@ private:
   }
 
   void leave(const Stop &At) {
-    if (At.MayBeEmpty || At.Targets.empty())
+    if (At.MayBeEmpty || At.MayLoseLanes || At.Targets.empty())
       goToFirst(At.OthersMayWaitAt, true);
     if (At.SplitsLanes)
       return goToFirst(candidatesAfter(At, At.Targets), true);

@@ -23,7 +23,12 @@ struct Stop {
   bool SplitsLanes = false;
   StopSet OthersMayWaitAt = {}; // While the wave is here.
   bool MayBeEmpty = false;      // The wave may come here and find no lane.
+  bool MayLoseLanes = false; // A CUDA warp may be split here, and go on with fewer lanes or none.
+  llvm::SmallVector<unsigned, 2> LoopExits = {}; // Of a loop that may lose lanes at its end.
 };
+
+// Whether the block may be part of a wait for another wave.
+bool polls(const llvm::BasicBlock &Block);
 
 llvm::SmallVector<Stop, 0> planRoute(llvm::Function &F, const Divergence &Lanes);
 

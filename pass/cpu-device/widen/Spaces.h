@@ -19,6 +19,8 @@ inline SpaceSet spacesOf(const llvm::Value *Pointer) {
   case Global:
     return GlobalSpace;
   default:
+    if (llvm::isa<llvm::AllocaInst>(Pointer))
+      return NoSpace;
     if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator>(Pointer))
       return spacesOf(llvm::cast<llvm::User>(Pointer)->getOperand(0));
     return AnySpace;

@@ -28,18 +28,6 @@ static FunctionType *wideType(FunctionType *Original, const Function *Callee,
   return FunctionType::get(Result, Parameters, false);
 }
 
-// Whether the block may be part of a wait for another wave.
-static bool polls(const BasicBlock &Block) {
-  bool HasFence = false, HasBarrier = false;
-  for (const Instruction &I : Block) {
-    if ((I.isAtomic() || I.isVolatile()) && !I.use_empty())
-      return true;
-    HasFence |= isa<FenceInst>(I);
-    HasBarrier |= primitiveOf(&I) == Primitive::WaveCall;
-  }
-  return HasFence && !HasBarrier;
-}
-
 namespace {
 
 class FunctionWidener {
@@ -52,6 +40,7 @@ public:
     ArrayRef<Stop> Stops = Plan.stops();
     if (DISubprogram *Scope = Wide.getSubprogram())
       B.SetCurrentDebugLocation(DILocation::get(B.getContext(), 0, 0, Scope));
+    MayLoseLanes = any_of(Stops, [](const Stop &At) { return At.MayLoseLanes; });
     Type *ResultType = Wide.getReturnType();
     Result = ResultType->isVoidTy() ? nullptr : B.CreateAlloca(ResultType);
     Arriving = newMask(Wide.getArg(LanesParameter));
@@ -103,7 +92,21 @@ private:
   Value *takeWaiting(unsigned Index) {
     Value *Mask = B.CreateLoad(B.getInt64Ty(), waitingAt(Index));
     B.CreateStore(B.getInt64(0), waitingAt(Index));
-    return Mask;
+    return MayLoseLanes ? ownOf(Mask) : Mask;
+  }
+
+  Value *ownOf(Value *Mask) {
+    return B.CreateAnd(Mask,
+                       B.CreateLoad(B.getInt64Ty(), F.waveField(offsetof(cpu_wave, own_lanes))));
+  }
+
+  // After a call that may have split the warp.
+  void dropLostLanes(const Stop &At) {
+    BasicBlock *Rest = F.newBlock("own");
+    F.Active = ownOf(F.Active);
+    F.PatternsOfBlock.clear();
+    B.CreateCondBr(B.CreateIsNotNull(F.Active), Rest, testOfFirst(At.OthersMayWaitAt));
+    B.SetInsertPoint(Rest);
   }
 
   // `Mask`, and the lanes that came to the target earlier.
@@ -148,10 +151,23 @@ private:
     B.CreateCondBr(B.CreateIsNeg(spendTime(1)), Yield, Again,
                    MDBuilder(B.getContext()).createUnlikelyBranchWeights());
     B.SetInsertPoint(Yield);
-    callRuntime(B, WavePrefix + "yield", B.getVoidTy());
+    if (At.MayLoseLanes)
+      callRuntime(B, WavePrefix + "yield_to_lanes", B.getVoidTy(), {F.Active, lanesThatLeft(At)});
+    else
+      callRuntime(B, WavePrefix + "yield", B.getVoidTy());
     B.CreateBr(Again);
     B.SetInsertPoint(Again);
+    if (At.MayLoseLanes)
+      dropLostLanes(At);
     sendAllTo(At, At.Targets.front());
+  }
+
+  Value *lanesThatLeft(const Stop &LoopEnd) {
+    Value *Mask = B.getInt64(0);
+    for (unsigned Index : LoopEnd.LoopExits)
+      if (LoopEnd.OthersMayWaitAt.test(Index))
+        Mask = B.CreateOr(B.CreateLoad(B.getInt64Ty(), waitingAt(Index)), Mask);
+    return Mask;
   }
 
   void emitBlock(const Stop &At) {
@@ -164,6 +180,8 @@ private:
         emitOnce(*S.Once);
       else
         Votes = emitLaneLoop(F, S);
+      if (At.MayLoseLanes && S.Once && asDeviceCall(S.Once))
+        dropLostLanes(At);
       if (S.Vote && !S.Vote->isTerminator())
         F.setUniform(*S.Vote, Votes);
     }
@@ -247,6 +265,9 @@ private:
     for (Value *Arg : Call.args())
       Args.push_back(Lanes.isVarying(Arg) ? F.arrayOf(Arg) : F.uniform(Arg));
     FunctionType *Type = wideType(Call.getFunctionType(), Callee, Lanes);
+    if (Callee && isWarpFunction(*Callee))
+      return callRuntime(B, RuntimePrefix + "warp_" + Callee->getName().substr(WarpPrefix.size()),
+                         B.getVoidTy(), Args);
     callRuntime(B, WavePrefix + "enter", B.getVoidTy());
     Value *New = Callee ? B.CreateCall(Type, Callee, Args)
                         : callEachTarget(Type, F.arrayOf(Call.getCalledOperand()), Args);
@@ -287,6 +308,7 @@ private:
   SmallVector<StopCode> Code;
   BasicBlock *Exit = nullptr;
   AllocaInst *Arriving = nullptr, *Result = nullptr;
+  bool MayLoseLanes = false;
 };
 
 } // namespace

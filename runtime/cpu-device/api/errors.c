@@ -5,12 +5,13 @@
 static _Thread_local hipError_t last_error;
 
 // clang-format off
-#define ERROR(name, text) {hipError##name, "hipError" #name, text}
-static const struct { hipError_t code; const char *name, *text; } errors[] = {
-    {hipSuccess, "hipSuccess", "no error"},
+#define RENAMED(name, in_cuda, text) {hipError##name, "hipError" #name, "cudaError" #in_cuda, text}
+#define ERROR(name, text) RENAMED(name, name, text)
+static const struct { hipError_t code; const char *name, *cuda_name, *text; } errors[] = {
+    {hipSuccess, "hipSuccess", "cudaSuccess", "no error"},
     ERROR(InvalidValue, "invalid argument"),
-    ERROR(OutOfMemory, "out of memory"),
-    ERROR(NotInitialized, "initialization error"),
+    RENAMED(OutOfMemory, MemoryAllocation, "out of memory"),
+    RENAMED(NotInitialized, InitializationError, "initialization error"),
     ERROR(InvalidConfiguration, "invalid configuration argument"),
     ERROR(InvalidPitchValue, "invalid pitch argument"),
     ERROR(InvalidSymbol, "invalid device symbol"),
@@ -20,14 +21,14 @@ static const struct { hipError_t code; const char *name, *text; } errors[] = {
     ERROR(InvalidDeviceFunction, "invalid device function"),
     ERROR(NoDevice, "no ROCm-capable device is detected"),
     ERROR(InvalidDevice, "invalid device ordinal"),
-    ERROR(InvalidImage, "device kernel image is invalid"),
-    ERROR(InvalidContext, "invalid device context"),
-    ERROR(NoBinaryForGpu, "no kernel image is available for execution on the device"),
+    RENAMED(InvalidImage, InvalidKernelImage, "device kernel image is invalid"),
+    RENAMED(InvalidContext, DeviceUninitialized, "invalid device context"),
+    RENAMED(NoBinaryForGpu, NoKernelImageForDevice, "no kernel image is available for execution on the device"),
     ERROR(UnsupportedLimit, "limit is not supported on this architecture"),
     ERROR(FileNotFound, "file not found"),
-    ERROR(InvalidHandle, "invalid resource handle"),
+    RENAMED(InvalidHandle, InvalidResourceHandle, "invalid resource handle"),
     ERROR(IllegalState, "the operation cannot be performed in the present state"),
-    ERROR(NotFound, "named symbol not found"),
+    RENAMED(NotFound, SymbolNotFound, "named symbol not found"),
     ERROR(NotReady, "device not ready"),
     ERROR(IllegalAddress, "an illegal memory access was encountered"),
     ERROR(LaunchOutOfResources, "too many resources requested for launch"),
@@ -95,4 +96,12 @@ EXPORT const char *hipGetErrorName(hipError_t code) {
 
 EXPORT const char *hipGetErrorString(hipError_t code) {
   return errors[row_of(code)].text;
+}
+
+EXPORT const char *cudaGetErrorName(hipError_t code) {
+  return errors[row_of(code)].cuda_name;
+}
+
+EXPORT const char *cudaGetErrorString(hipError_t code) {
+  return code == hipErrorNoDevice ? "no CUDA-capable device is detected" : hipGetErrorString(code);
 }

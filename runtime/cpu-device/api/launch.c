@@ -2,6 +2,7 @@
 #include "api/launch.h"
 #include "api/module.h"
 #include "api/stream.h"
+#include "architecture.h"
 #include "execute/crash.h"
 #include "queue/timing.h"
 #include "settings.h"
@@ -23,20 +24,27 @@ static int groups_per_unit(struct function function, uint64_t group_size, uint64
     return 0;
   uint64_t most = MAX_ITEMS_PER_UNIT / round_up(group_size, function.module->wave_size);
   return smaller(smaller(most, MAX_GROUPS_PER_UNIT),
-                 shared_bytes ? MAX_SHARED_BYTES / shared_bytes : most);
+                 shared_bytes ? shared_bytes_of_unit(function.module) / shared_bytes : most);
+}
+
+static bool fits_axis(const struct launch *launch, int axis) {
+  uint32_t groups = launch->groups[axis], size = launch->group_size[axis];
+  if (!groups || !size)
+    return false;
+  if (compute_capability(launch->module))
+    return groups <= (uint32_t)cuda_max_groups[axis] && size <= (uint32_t)cuda_max_group_size[axis];
+  return (uint64_t)groups * size <= UINT32_MAX && size <= MAX_GROUP_SIZE;
 }
 
 static hipError_t check_launch(const struct launch *launch, size_t shared_bytes) {
-  for (int axis = 0; axis < 3; ++axis) {
-    uint64_t items = (uint64_t)launch->groups[axis] * launch->group_size[axis];
-    REQUIRE(items && items <= UINT32_MAX && launch->group_size[axis] <= MAX_GROUP_SIZE,
-            hipErrorInvalidConfiguration);
-  }
+  for (int axis = 0; axis < 3; ++axis)
+    REQUIRE(fits_axis(launch, axis), hipErrorInvalidConfiguration);
   uint64_t group_size = volume(launch->group_size),
            plane = (uint64_t)launch->groups[0] * launch->groups[1];
   REQUIRE(group_size <= MAX_GROUP_SIZE && plane <= INT64_MAX / launch->groups[2],
           hipErrorInvalidConfiguration);
-  REQUIRE(group_size <= launch->kernel->max_group_size, hipErrorLaunchFailure);
+  REQUIRE(group_size <= launch->kernel->max_group_size,
+          compute_capability(launch->module) ? hipErrorInvalidValue : hipErrorLaunchFailure);
   uint64_t fitting =
       groups_per_unit((struct function){launch->module, launch->kernel}, group_size, shared_bytes);
   REQUIRE(fitting, hipErrorInvalidValue);
@@ -206,7 +214,8 @@ HIP_API hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned groups
 static hipFuncAttributes attributes_of(struct function function) {
   const struct cpu_kernel *kernel = function.kernel;
   return (hipFuncAttributes){.localSizeBytes = kernel->private_bytes,
-                             .maxDynamicSharedSizeBytes = MAX_SHARED_BYTES - kernel->shared_bytes,
+                             .maxDynamicSharedSizeBytes =
+                                 shared_bytes_of_unit(function.module) - kernel->shared_bytes,
                              .maxThreadsPerBlock = kernel->max_group_size,
                              .sharedSizeBytes = kernel->shared_bytes};
 }

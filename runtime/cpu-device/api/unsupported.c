@@ -1,4 +1,4 @@
-// The HIP calls that the device lacks. They are defined so that a program that only refers to one
+// The calls that the device lacks. They are defined so that a program that only refers to one
 // links and runs; one that is made fails, and says so by name.
 #include "api/hip.h"
 
@@ -9,8 +9,8 @@ hipError_t report_unsupported(const char *what, _Atomic bool *was_reported) {
   if (!atomic_exchange(was_reported, true))
     fprintf(stderr,
             "gpu-memprof CPU device: this device lacks %s; avoid that call, or build for a GPU "
-            "with -fgpu-memprof-device=amd\n",
-            what);
+            "with -fgpu-memprof-device=%s\n",
+            what, what[0] == 'c' ? "nvidia" : "amd");
   return noted(hipErrorNotSupported);
 }
 
@@ -22,6 +22,7 @@ hipError_t report_unsupported(const char *what, _Atomic bool *was_reported) {
   }
 #define UNSUPPORTED(name) UNSUPPORTED_AS(name, name)
 #include "api/unsupported.def"
+#include "cuda/unsupported.def"
 
 // These do not return an error code. The first is called by the constructor of a texture.
 EXPORT hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, int kind) {

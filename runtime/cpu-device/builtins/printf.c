@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+// What may stand between a percent sign and its conversion.
+#define MODIFIERS "-+ #.*0123456789hljztL"
+
 struct buffer {
   char *data;
   size_t used, room;
@@ -83,7 +86,7 @@ static void convert(struct message *message, const char *spec, char conversion) 
 static const char *format_one(struct message *message, const char *format) {
   struct buffer spec = {0};
   append(&spec, "%", 1);
-  for (; *format && strchr("-+ #.*0123456789hljztL", *format); ++format) {
+  for (; *format && strchr(MODIFIERS, *format); ++format) {
     if (*format == '*') {
       int value = next_number(message);
       // A negative precision counts as none.
@@ -157,3 +160,43 @@ EXPORT uint64_t __cpu_device_printf_append_args(struct message *message, uint32_
       __attribute__((alias("__cpu_device_printf_" #name)))
 SAME_FOR_FPRINTF(append_string_n);
 SAME_FOR_FPRINTF(append_args);
+
+// CUDA passes the arguments in one block, each aligned to its size. Returns where the next starts.
+static const char *add_packed(struct message *message, const char *packed, size_t bytes) {
+  packed = (const char *)round_up((uintptr_t)packed, bytes);
+  add_piece(message, packed, bytes);
+  return packed + bytes;
+}
+
+static const char *add_packed_text(struct message *message, const char *packed) {
+  const char *const *slot = (const char *const *)round_up((uintptr_t)packed, sizeof *slot);
+  add_piece(message, *slot, *slot ? strlen(*slot) + 1 : 0);
+  return (const char *)(slot + 1);
+}
+
+// Returns the number of arguments, as CUDA's printf does.
+EXPORT int __cpu_device_vprintf(const char *format, const char *packed) {
+  if (!format)
+    return -1;
+  struct message *message = begin(stdout);
+  add_piece(message, format, strlen(format));
+  int count = 0;
+  for (const char *at = strchr(format, '%'); at; at = *at ? strchr(at + 1, '%') : NULL) {
+    bool is_long = false;
+    for (++at; *at && strchr(MODIFIERS, *at); ++at) {
+      is_long |= strchr("ljzt", *at) != NULL;
+      if (*at == '*') {
+        packed = add_packed(message, packed, sizeof(int));
+        ++count;
+      }
+    }
+    if (!*at || *at == '%')
+      continue;
+    is_long |= strchr("aAeEfFgGp", *at) != NULL;
+    packed = *at == 's' ? add_packed_text(message, packed)
+                        : add_packed(message, packed, is_long ? sizeof(long) : sizeof(int));
+    ++count;
+  }
+  finish(message);
+  return count;
+}

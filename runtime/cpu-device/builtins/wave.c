@@ -9,13 +9,13 @@ WAVE(void, enter)(void) {
   struct wave *wave = this_wave;
   if (!has_stack_for_call())
     abort_kernel("overflowed its stack");
-  if (wave->call_depth < KEPT_CALLS)
-    wave->call_locations[wave->call_depth] = wave->visible.location;
-  ++wave->call_depth;
+  if (wave->calls.depth < KEPT_CALLS)
+    wave->calls.locations[wave->calls.depth] = wave->visible.location;
+  ++wave->calls.depth;
 }
 
 WAVE(void, leave)(void) {
-  --this_wave->call_depth;
+  --this_wave->calls.depth;
 }
 
 WAVE(void, yield)(void) {

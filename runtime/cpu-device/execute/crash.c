@@ -10,13 +10,14 @@
 static const int fault_signals[] = {SIGSEGV, SIGBUS};
 static struct sigaction earlier_actions[NSIG];
 
-static void print_stack(const struct wave *wave, const struct cpu_module *module) {
+void print_calls(const struct calls *calls, uint32_t innermost) {
+  const struct cpu_module *module = this_group()->grid->launch.module;
   const char *relation = "at";
-  uint32_t calls = smaller(wave->call_depth, KEPT_CALLS);
-  for (uint32_t frame = 0; frame <= calls; ++frame) {
-    uint32_t index = frame ? wave->call_locations[calls - frame] : wave->visible.location;
-    if (frame == 1 && wave->call_depth > calls)
-      fprintf(stderr, "    through %u more calls\n", wave->call_depth - calls);
+  uint32_t kept = smaller(calls->depth, KEPT_CALLS);
+  for (uint32_t frame = 0; frame <= kept; ++frame) {
+    uint32_t index = frame ? calls->locations[kept - frame] : innermost;
+    if (frame == 1 && calls->depth > kept)
+      fprintf(stderr, "    through %u more calls\n", calls->depth - kept);
     for (; index; index = module->locations[index].inlined_at) {
       const struct cpu_location *location = &module->locations[index];
       fprintf(stderr, "    %s %s:%u\n", relation, module->files[location->file], location->line);
@@ -26,20 +27,25 @@ static void print_stack(const struct wave *wave, const struct cpu_module *module
 }
 
 // Kernels fault in their own code, where they hold no lock of libc's, so a handler may use stdio.
-static void report(const char *what) {
-  static atomic_flag is_reported = ATOMIC_FLAG_INIT;
+void begin_last_report(const char *what) {
+  const struct cpu_wave *wave = &this_wave->visible;
+  const uint32_t *group = wave->group->id;
   fflush(stdout);
   flockfile(stderr);
+  fprintf(stderr,
+          "gpu-memprof CPU device: kernel %s %s in work-item (%u, %u, %u) of group (%u, %u, %u)\n",
+          this_group()->grid->launch.kernel->demangled_name, what, wave->item_id[0][wave->lane],
+          wave->item_id[1][wave->lane], wave->item_id[2][wave->lane], group[0], group[1], group[2]);
+}
+
+// Threads that crash later wait here until the first one's report is whole.
+static void report(const char *what) {
+  static atomic_flag is_reported = ATOMIC_FLAG_INIT;
+  flockfile(stderr);
   if (!atomic_flag_test_and_set(&is_reported)) {
-    const struct cpu_wave *wave = &this_wave->visible;
-    const struct launch *launch = &this_group()->grid->launch;
-    const uint32_t *group = wave->group->id;
-    fprintf(
-        stderr,
-        "gpu-memprof CPU device: kernel %s %s in work-item (%u, %u, %u) of group (%u, %u, %u)\n",
-        launch->kernel->demangled_name, what, wave->item_id[0][wave->lane],
-        wave->item_id[1][wave->lane], wave->item_id[2][wave->lane], group[0], group[1], group[2]);
-    print_stack(this_wave, launch->module);
+    begin_last_report(what);
+    print_calls(&this_wave->calls, this_wave->visible.location);
+    funlockfile(stderr);
   }
   funlockfile(stderr);
 }

@@ -1,6 +1,9 @@
 // Runs one work-group. Its waves run one after another on one fiber; only when a wave has to wait
 // does the next get a fiber of its own.
 #include "execute/group.h"
+#include "architecture.h"
+#include "execute/crash.h"
+#include "execute/meeting.h"
 
 #include <sys/mman.h>
 
@@ -13,19 +16,19 @@ _Thread_local struct wave *this_wave;
 
 void switch_stacks(void **save, void *resume);
 
-static void suspend(enum wave_state state) {
+void suspend_wave(enum wave_state state) {
   struct wave *wave = this_wave;
   wave->state = state;
   switch_stacks(&wave->fiber->stack_pointer, this_group()->scheduler_stack_pointer);
 }
 
 void wait_at_barrier(void) {
-  suspend(WAVE_AT_BARRIER);
+  suspend_wave(WAVE_AT_BARRIER);
 }
 
 void let_others_run(void) {
   this_wave->visible.time_slice = CPU_TIME_SLICE;
-  suspend(WAVE_READY);
+  suspend_wave(WAVE_READY);
 }
 
 static size_t reserved_stack_bytes(const struct group *group) {
@@ -45,7 +48,12 @@ static void run_new_waves(struct group *group, struct fiber *fiber) {
     wave->fiber = fiber;
     wave->visible.time_slice = CPU_TIME_SLICE;
     wave->visible.location = 0;
+    wave->visible.own_lanes = wave->lanes;
+    wave->warp.live = wave->lanes;
+    wave->warp.polling = 0;
     launch->kernel->run_wave(&wave->visible, wave->lanes, launch->arguments);
+    if (wave->warp.parked_count)
+      end_strand();
     wave->state = WAVE_ENDED;
   }
 }
@@ -55,7 +63,8 @@ static void run_new_waves(struct group *group, struct fiber *fiber) {
 static bool move_to_neighbour(struct group *group) {
   struct claim *claim = group->claim;
   if (group->fibers_used > 1 || claim->next != group->index + 1 || claim->next >= claim->end ||
-      group->visible.id[0] + 1 == group->visible.count[0] || group->grid->launch.cooperative)
+      group->visible.id[0] + 1 == group->visible.count[0] || group->grid->launch.cooperative ||
+      group->uses_counted_barriers)
     return false;
   ++claim->next;
   ++group->index;
@@ -111,6 +120,10 @@ static struct fiber *take_fiber(struct group *group) {
 static void resume(struct group *group, struct wave *wave, const struct fiber *fiber) {
   this_wave = wave;
   switch_stacks(&group->scheduler_stack_pointer, fiber->stack_pointer);
+  while (this_wave->state == WAVE_BETWEEN_STRANDS) {
+    change_strand(this_wave);
+    switch_stacks(&group->scheduler_stack_pointer, fiber->stack_pointer);
+  }
   this_wave = NULL;
 }
 
@@ -148,11 +161,23 @@ static void open_barrier(struct group *group) {
       group->waves[i].state = WAVE_READY;
 }
 
+// No wave can run, so none will come to such a barrier.
+static void refuse_waits_at_counted_barriers(struct group *group) {
+  for (uint32_t i = 0; i < group->wave_count; ++i) {
+    if (group->waves[i].state != WAVE_AT_COUNTED_BARRIER)
+      continue;
+    this_wave = &group->waves[i];
+    abort_kernel("deadlocked, at a barrier that too few threads come to,");
+  }
+}
+
 bool advance_group(struct group *group) {
   for (;;) {
     run_ready_waves(group);
     if (has_wave_in(group, WAVE_READY))
       return false;
+    if (group->uses_counted_barriers)
+      refuse_waits_at_counted_barriers(group);
     if (!has_wave_in(group, WAVE_AT_BARRIER))
       return true;
     if (!has_grid_arrived(group))
@@ -195,7 +220,9 @@ void fit_group(struct group *group, struct claim *claim, uint32_t unit) {
   if (!is_numbered)
     number_work_items(group);
   // A GPU does not fault beyond the ends of shared memory, so there is room on both sides.
-  grow_mapping(&group->shared_memory, launch->module->shared_bytes + 3 * MAX_SHARED_BYTES);
+  grow_mapping(&group->shared_memory, launch->module->shared_bytes +
+                                          shared_bytes_of_unit(launch->module) +
+                                          2 * MAX_SHARED_BYTES);
   group->visible.shared = group->shared_memory.start + MAX_SHARED_BYTES;
 }
 
@@ -206,6 +233,9 @@ void start_next_group(struct group *group) {
     group->visible.id[axis] = index % group->visible.count[axis];
     index /= group->visible.count[axis];
   }
+  if (group->uses_counted_barriers)
+    fill_bytes(group->counted_barriers, 0, sizeof group->counted_barriers);
+  group->uses_counted_barriers = false;
   group->grid_barriers = 0;
   group->waves_started = 0;
   group->fibers_used = 0;

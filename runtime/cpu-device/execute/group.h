@@ -1,11 +1,13 @@
 // A work-group in flight, and how its waves wait for each other.
 #pragma once
 
+#include "execute/barrier.h"
 #include "execute/launch.h"
+#include "execute/strands.h"
 #include "settings.h"
 #include "support.h"
 
-enum { MAX_WAVES = MAX_GROUP_SIZE / 32, KEPT_CALLS = 32 };
+enum { MAX_WAVES = MAX_GROUP_SIZE / 32 };
 
 struct mapping {
   char *start;
@@ -18,15 +20,24 @@ struct fiber {
   void *stack_pointer;
 };
 
-enum wave_state { WAVE_READY, WAVE_AT_BARRIER, WAVE_ENDED };
+enum wave_state {
+  WAVE_READY,
+  WAVE_AT_BARRIER,
+  WAVE_AT_COUNTED_BARRIER,
+  WAVE_BETWEEN_STRANDS,
+  WAVE_ENDED
+};
 
 struct wave {
   struct cpu_wave visible; // To kernels.
   uint64_t lanes;
   enum wave_state state;
   struct fiber *fiber;
-  uint32_t call_depth;
-  uint32_t call_locations[KEPT_CALLS]; // Of the outermost calls that the wave is in.
+  struct calls calls; // Those that the wave is in.
+  // For CUDA.
+  const struct counted_barrier *counted_barrier;
+  uint32_t barrier_sum;
+  struct warp warp;
 };
 
 // The values that waves brought to a barrier.
@@ -39,7 +50,8 @@ struct grid {
   struct launch launch;
   uint64_t group_count;
   _Atomic uint64_t *next_group, grid_arrivals;
-  struct grid *next; // Among those that want more units.
+  uint32_t workspace[2]; // For CUDA's grid.sync().
+  struct grid *next;     // Among those that want more units.
   uint32_t units_wanted, helpers_at_work;
   _Atomic uint32_t units_joined;
 };
@@ -58,7 +70,8 @@ struct group {
   uint32_t wave_size, wave_count, waves_started, fibers_used;
   void *scheduler_stack_pointer;
   struct reduction arriving, arrived;
-  bool wants_grid_barrier;
+  struct counted_barrier counted_barriers[BARRIERS];
+  bool wants_grid_barrier, uses_counted_barriers;
   uint64_t grid_barriers;
   struct group *next;
   struct mapping shared_memory;
@@ -81,6 +94,7 @@ void start_next_group(struct group *group);
 bool advance_group(struct group *group);
 
 // For kernels.
+void suspend_wave(enum wave_state state);
 void wait_at_barrier(void);
 void let_others_run(void);
 bool has_stack_for_call(void);

@@ -31,8 +31,7 @@ const struct api_calls *api_calls(struct api *api) {
 #define RESOLVE_CALL(member, name, ...) api->calls.member = find_call(api, #name);
     API_CALLS(RESOLVE_CALL)
     API_HIP_CALLS(RESOLVE_CALL)
-    if (strcmp(api->prefix, "hip") == 0)
-      api->calls.time_next = api_function(api, "__cpu_device_time_next");
+    api->calls.time_next = api_function(api, "__cpu_device_time_next");
     api->is_resolved = true;
   }
   return &api->calls;

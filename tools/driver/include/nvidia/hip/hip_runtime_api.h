@@ -37,6 +37,27 @@ static inline cudaError_t hipMemcpyWithStream(void *to, const void *from, size_t
   return status == cudaSuccess ? cudaStreamSynchronize(stream) : status;
 }
 
+static inline cudaError_t hipGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
+                                             cudaGraphNode_t *culprit,
+                                             enum cudaGraphExecUpdateResult *result) {
+#if CUDART_VERSION >= 12000
+  cudaGraphExecUpdateResultInfo info = {cudaGraphExecUpdateError, 0, 0};
+  cudaError_t status = cudaGraphExecUpdate(instance, graph, &info);
+  *culprit = info.errorNode;
+  *result = info.result;
+  return status;
+#else
+  return cudaGraphExecUpdate(instance, graph, culprit, result);
+#endif
+}
+
+#if CUDART_VERSION >= 13000
+#define hipGraphAddDependencies(graph, from, to, count)                                            \
+  cudaGraphAddDependencies(graph, from, to, 0, count)
+#else
+#define hipGraphAddDependencies cudaGraphAddDependencies
+#endif
+
 // CUDA 13 names a place by a structure, and no longer by a device's number.
 #if CUDART_VERSION >= 13000
 static inline struct cudaMemLocation __hip_location(int device) {
@@ -95,5 +116,15 @@ inline cudaError_t hipGetDeviceProperties(hipDeviceProp_t *all, int device) {
 #define hipHostMalloc cudaHostAlloc
 #define hipGetDeviceProperties cudaGetDeviceProperties
 typedef struct cudaDeviceProp hipDeviceProp_t;
+
+// HIP's structs need no tag in C.
+typedef struct cudaExtent hipExtent;
+typedef struct cudaHostNodeParams hipHostNodeParams;
+typedef struct cudaKernelNodeParams hipKernelNodeParams;
+typedef struct cudaMemAllocNodeParams hipMemAllocNodeParams;
+typedef struct cudaMemcpy3DParms hipMemcpy3DParms;
+typedef struct cudaMemsetParams hipMemsetParams;
+typedef struct cudaPitchedPtr hipPitchedPtr;
+typedef struct cudaPos hipPos;
 
 #endif
