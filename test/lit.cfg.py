@@ -46,6 +46,22 @@ if hip_root != "/usr":
     config.environment["ROCM_PATH"] = hip_root
     config.test_exec_root += f"-hip-{hip_major}.{hip_minor}"  # So that versions can run at once.
 
+# `--param cuda=DIR` tests with the CUDA toolkit in DIR and not the system's; see tools/unpack-cuda.
+cuda_root = os.path.abspath(lit_config.params.get("cuda", "/usr/local/cuda"))
+cuda_major = 0
+if os.path.exists(os.path.join(cuda_root, "include", "cuda.h")):
+    with open(os.path.join(cuda_root, "include", "cuda.h")) as header:
+        cuda_major = int(re.findall(r"#define CUDA_VERSION (\d+)", header.read())[0]) // 1000
+if cuda_major == 12 or (cuda_major == 13 and config.llvm_major >= 22):
+    config.available_features.update(["cuda-toolkit", f"cuda-{cuda_major}"])
+elif "cuda" in lit_config.params:
+    lit_config.fatal(f"{cuda_root} has no CUDA toolkit that clang {config.llvm_major} can use")
+if "cuda" in lit_config.params:
+    config.environment["CUDA_PATH"] = cuda_root
+config.environment["PATH"] = f"{config.environment['PATH']}{os.pathsep}{cuda_root}/bin"
+if "as-cuda" in lit_config.params:
+    config.test_exec_root += f"-cuda-{cuda_major}"
+
 # In order: a name comes before any that is a prefix of it.
 config.substitutions += [
     # A C test of the runtime: every call stays a call, and check.h is at hand.
@@ -56,6 +72,8 @@ config.substitutions += [
     ("%clangxx_memprof", "gpu-memprof-clang++ -fgpu-memprof -g"),
     ("%clang_memprof", "gpu-memprof-clang -fgpu-memprof -g"),
     ("%hip_memprof", "gpu-memprof-clang++ -fgpu-memprof -fgpu-memprof-device=cpu -g"),
+    ("%cuda_cpu", "gpu-memprof-clang++ -fgpu-memprof-device=cpu --offload-arch=sm_80"),
+    ("%cuda_root", cuda_root),
     ("%clangxx", os.path.join(config.llvm_bin, "clang++")),
     ("%clang", os.path.join(config.llvm_bin, "clang")),
     ("%env_memprof_opts=", "env MEMPROF_OPTIONS="),

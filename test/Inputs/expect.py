@@ -21,11 +21,13 @@ contexts whose stacks pass through that line, and these terms have a meaning of 
     sum += p[i]; // EXPECT-ACCESS: of=N reads=8 stride_bytes=4 finding=uncoalesced
 
 That sums over the access sites on this line in the contexts called N, and has the findings there.
+With EXPECTED_API=cuda in the environment, a value such as hipMalloc stands for cudaMalloc.
 """
 
 import argparse
 import json
 import operator
+import os
 import re
 import subprocess
 import sys
@@ -39,6 +41,7 @@ ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operat
 
 
 def parse_term(word: str) -> Term:
+    word = word.replace("=hip", "=" + os.environ.get("EXPECTED_API", "hip"))
     match = re.fullmatch(r"([\w.()]+)(!=|>=|<=|=|>|<)(.+)", word)
     if not match:
         sys.exit(f"cannot read the term {word!r}")

@@ -1,5 +1,6 @@
 // A load or a store that is one instruction of inline assembly runs, and counts as any other.
 // 64 work-items each load 16 bytes, 1,024 in all, and store the last 4 of them, 256 in all.
+// UNSUPPORTED: as-cuda
 // RUN: %hip_lean -O2 %s -o %t && %profile %t && %expect %t.prof
 #include "Inputs/lean_hip.h"
 #include "Inputs/library.h"

@@ -7,7 +7,7 @@
 #include <gpu_memprof.h>
 
 __global__ void fill(int *to, int n) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += __builtin_amdgcn_grid_size_x())
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += GRID_ITEMS)
     to[i] = i;
 }
 

@@ -4,8 +4,8 @@
 #include "hip_test.h"
 
 // EXPECT-PROFILE: notes=2
-// CHECK: Note: a GPU call failed, {{.*}} hipHostUnregister returned hipError
-// CHECK-NEXT: Note: a GPU call failed, {{.*}} hipFree returned hipErrorInvalidValue (1)
+// CHECK: Note: a GPU call failed, {{.* (hip|cuda)}}HostUnregister returned {{hip|cuda}}Error
+// CHECK-NEXT: Note: a GPU call failed, {{.* (hip|cuda)}}Free returned {{hip|cuda}}ErrorInvalidValue (1)
 
 int main(void) {
   void *kept =

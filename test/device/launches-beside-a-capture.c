@@ -14,16 +14,22 @@ int main(int count, char **words) {
   // EXPECT-NEXT: space=device dispatch.0.writes=50 dispatch.1.writes=10 dispatch.2.writes=7
   void *buffer = device_bytes(256);
   hipStream_t capturing, other;
+#ifndef __HIP_PLATFORM_NVIDIA__
   hipModule_t module;
   OK(hipModuleLoad(&module, words[1]));
+#endif
   OK(hipStreamCreate(&capturing) || hipStreamCreateWithFlags(&other, hipStreamNonBlocking));
 
   OK(hipStreamBeginCapture(capturing, hipStreamCaptureModeGlobal));
   launch_on(capturing, BUMP, buffer, NULL, 10);
+#ifdef __HIP_PLATFORM_NVIDIA__
+  launch_on(other, FILL, buffer, NULL, 50);
+#else
   hipFunction_t fill;
   OK(hipModuleGetFunction(&fill, module, "fill"));
   void **arguments = CALL(FILL, buffer, NULL, 50)->kernelParams;
   OK(hipModuleLaunchKernel(fill, 1, 1, 1, GROUP_ITEMS, 1, 1, 0, other, arguments, NULL));
+#endif
   hipGraph_t graph;
   OK(hipStreamEndCapture(capturing, &graph));
   OK(hipStreamDestroy(other) || hipDeviceSynchronize());

@@ -13,16 +13,21 @@ int main(int count, char **words) {
   void *buffer = device_bytes(400), *none = NULL;
   int n = 100;
   void *arguments[] = {&buffer, &none, &n};
-  dim3 grid = {2, 1, 1}, group = {64, 1, 1};
+  dim3 grid = {2, 1, 1}, rows = {2, 3, 1}, group = {64, 1, 1};
   const void *fill = kernel_handle(FILL);
   OK(hipLaunchKernel(fill, grid, group, arguments, 0, NULL));
-  OK(hipExtLaunchKernel(fill, (dim3){2, 3, 1}, group, arguments, 0, NULL, NULL, NULL, 0));
+  OK(hipExtLaunchKernel(fill, rows, group, arguments, 0, NULL, NULL, NULL, 0));
   OK(hipLaunchCooperativeKernel(fill, grid, group, arguments, 0, NULL));
 
   // A launch that fails is no dispatch, and its error is still there to be read.
   hipError_t error = hipLaunchKernel(fill, grid, (dim3){5000, 1, 1}, arguments, 0, NULL);
   REQUIRE(error != hipSuccess && hipGetLastError() == error);
 
+#ifdef __HIP_PLATFORM_NVIDIA__
+  __typeof(cudaLaunchKernel) cudaLaunchKernel_ptsz, cudaLaunchCooperativeKernel_ptsz;
+  OK(cudaLaunchKernel_ptsz(fill, grid, group, arguments, 0, NULL));
+  OK(cudaLaunchCooperativeKernel_ptsz(fill, grid, group, arguments, 0, NULL));
+#else
   for (int round = 0; round < 2; round++) {
     hipModule_t module;
     hipFunction_t function;
@@ -31,5 +36,6 @@ int main(int count, char **words) {
     OK(hipModuleLaunchKernel(function, 2, 1, 1, 64, 1, 1, 0, NULL, arguments, NULL));
     OK(hipModuleUnload(module));
   }
+#endif
   OK(hipGetLastError());
 }

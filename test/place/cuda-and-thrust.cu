@@ -1,7 +1,7 @@
 // Thrust's allocator makes buffers of 2, 3 and 4 MiB on a mock of CUDA. The first moves. The second is
 // exported, and --match leaves out the third. If the host has no pinned memory left, all stay.
 // REQUIRES: cuda-toolkit, full-suite
-// RUN: %clang -w -shared -fPIC -I/usr/local/cuda/include %S/Inputs/strict_cuda.c -o %t.so
+// RUN: %clang -w -shared -fPIC -I%cuda_root/include %S/Inputs/strict_cuda.c -o %t.so
 // DEFINE: %{build} = gpu-memprof-clang++ -std=c++17 -O1 --offload-arch=sm_90 --cuda-host-only -w -c %s -o %t.o $flag && \
 // DEFINE:   gpu-memprof-clang++ $flag %t.o -Wl,--no-as-needed %t.so -o %t
 // RUN: flag=-fgpu-memprof && %{build} && %profile %t

@@ -8,8 +8,9 @@ here=$(dirname "$0") prefix=$3
 /usr/bin/python3 "$here/random_launches.py" "$1" "$2" "$prefix.hip"
 shift 3
 for build in memprof memprof-exact-waves memprof-naive; do
-  gpu-memprof-clang++ -fgpu-memprof "-fgpu-$build" -fgpu-memprof-device=cpu -nogpuinc -DLEAN -O2 -w \
-    "-I$here" "$@" "$prefix.hip" -o "$prefix.$build"
+  # shellcheck disable=SC2086
+  gpu-memprof-clang++ -fgpu-memprof "-fgpu-$build" ${CPU_DEVICE:--fgpu-memprof-device=cpu} \
+    -nogpuinc -DLEAN -O2 -w "-I$here" "$@" "$prefix.hip" -o "$prefix.$build"
 done
 GPU_MEMPROF_OPTIONS=output=$prefix.naive.prof "$prefix.memprof-naive"
 sites() {
@@ -19,9 +20,11 @@ sites "$prefix.naive.prof" >"$prefix.sites"
 for build in memprof-exact-waves memprof; do
   for tier in 3 2 1; do
     GPU_MEMPROF_OPTIONS=output=$prefix.prof:first_tier=$tier "$prefix.$build"
-    "$here/same-counts.sh" "$prefix.naive.prof" "$prefix.prof" &&
-      sites "$prefix.prof" | diff "$prefix.sites" - ||
-      { echo "-fgpu-$build differs with first_tier=$tier" >&2 && exit 1; }
+    if ! "$here/same-counts.sh" "$prefix.naive.prof" "$prefix.prof" ||
+      ! sites "$prefix.prof" | diff "$prefix.sites" -; then
+      echo "-fgpu-$build differs with first_tier=$tier" >&2
+      exit 1
+    fi
   done
 done
 gpu-memprof export --format json --no-symbolize "$prefix.prof" | grep -o '"tier": *"[a-z]*"' | sort | uniq -c

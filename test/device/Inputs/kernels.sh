@@ -21,7 +21,7 @@ mkdir -p "$folder"
   if [ ! -e "$folder/$output" ] || [ -n "$(find "$driver" "$(dirname "$source")" \
     "$(dirname "$driver")/../lib" -newer "$folder/$output")" ]; then
     # shellcheck disable=SC2086
-    "$driver" $flags -fgpu-memprof-device=cpu -nogpuinc -DLEAN -O2 -g -fPIC "$source" -o "$folder/$output"
+    "$driver" $flags $CPU_DEVICE -nogpuinc -DLEAN -O2 -g -fPIC "$source" -o "$folder/$output"
   fi
 ) 9>"$folder/lock"
 [ $# = 0 ] || LD_LIBRARY_PATH=$folder exec "$@"

@@ -70,7 +70,7 @@ def read_code(target: str, text: str, names: list[str]) -> dict[str, Code]:
         return {name: read_amd(text, name) for name in names}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.ptx").write_text(text)
-        command = ["/usr/local/cuda/bin/ptxas", "-v", f"-arch={target}", "k.ptx", "-o", "k.cubin"]
+        command = ["ptxas", "-v", f"-arch={target}", "k.ptx", "-o", "k.cubin"]
         report = subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.STDOUT)
         return {name: read_nvidia(text, name, Path(folder, "k.cubin"), report) for name in names}
 

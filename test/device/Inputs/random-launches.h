@@ -24,9 +24,8 @@ struct by_value {
                                   const int *data, long *const *table, int *out)
 #define START()                                                                                    \
   int tx = threadIdx.x, x = blockIdx.x * blockDim.x + tx, sum = 0;                                 \
-  int y = __builtin_amdgcn_workgroup_id_y() * __builtin_amdgcn_workgroup_size_y() +                \
-          __builtin_amdgcn_workitem_id_y();                                                        \
-  int stride = __builtin_amdgcn_grid_size_x()
+  int y = blockIdx.y * blockDim.y + threadIdx.y;                                                   \
+  int stride = GRID_ITEMS
 #define FINISH() out[tx] = sum
 
 __device__ inline int smaller(int a, int b) {
