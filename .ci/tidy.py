@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SUFFIXES = (".c", ".cpp", ".hip", ".cu")
+NEED_CUDA = "test/cuda/"  # Linting works without a toolkit, so these are left out.
 INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape",
             "/usr/include/eigen3", "/usr/include/trilinos",
             "/usr/lib/x86_64-linux-gnu/openmpi/include"]
@@ -41,7 +42,8 @@ def main() -> int:
     built = {Path(command["file"]).resolve() for command in commands}
     names = sys.argv[3:] or subprocess.check_output(["git", "ls-files"], text=True).splitlines()
     # The slow languages first, so that no core is left with one at the end.
-    paths = sorted((Path(name) for name in names if name.endswith(SUFFIXES)),
+    paths = sorted((Path(name) for name in names
+                    if name.endswith(SUFFIXES) and not name.startswith(NEED_CUDA)),
                    key=lambda path: path.suffix == ".c")
 
     def check(path: Path) -> bool:
