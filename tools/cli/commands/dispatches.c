@@ -68,17 +68,11 @@ static void add_launch(struct launches *sum, const struct profile *profile,
     sum->dearest = dispatch;
 }
 
-// The kernel's whole name tells instances of a template apart, but a library's says nothing.
-static const char *row_name(const struct dispatch *dispatch) {
-  const char *name = dispatch_name(dispatch);
-  return name == dispatch->kernel->brief ? dispatch->kernel->full : name;
-}
-
 static GArray *sum_by_kernel(const struct profile *profile, const GArray *launches) {
   GArray *kernels = NEW_ARRAY(struct launches);
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
   EACH (struct launches, launch, launches) {
-    const char *name = row_name(launch->first);
+    const char *name = dispatch_kernel_name(launch->first);
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
     if (!number) {
       g_array_append_val(kernels, (struct launches){.first = launch->first});
@@ -129,7 +123,7 @@ static void list_kernels(const struct profile *profile, const GArray *launches) 
   for (size_t i = 0; i < MIN(kernels->len, limit); i++) {
     const struct launches *kernel = &g_array_index(kernels, struct launches, i);
     bool measured = kernel->unmeasured < kernel->count;
-    g_autofree char *name = shortened(row_name(kernel->first), KERNEL_WIDTH);
+    g_autofree char *name = shortened(dispatch_kernel_name(kernel->first), KERNEL_WIDTH);
     table_text(table, grouped(kernel->count));
     table_cell(table, "%s", kernel->unmeasured ? grouped(kernel->unmeasured).text : "");
     table_cell(table, "%s", measured ? human_bytes(kernel->traffic.bytes_read).text : "");

@@ -72,18 +72,11 @@ static int track_named(struct json_stream *stream, struct numbering *tracks, con
   return track;
 }
 
-static struct short_text stream_name(const struct prof_dispatch *launch) {
-  if (!launch->stream_plus_one)
-    return short_text("launches on device %" PRIu64, launch->device);
-  return short_text("device %" PRIu64 ", stream %" PRIu64, launch->device,
-                    launch->stream_plus_one - 1);
-}
-
 // A launch that was timed is a slice. Any other is an instant, at the time of its call.
 static void write_launches(struct json_stream *stream, const struct profile *profile,
                            struct numbering *tracks) {
   EACH (struct dispatch, dispatch, profile->dispatches) {
-    int track = track_named(stream, tracks, stream_name(&dispatch->launch).text);
+    int track = track_named(stream, tracks, dispatch_queue_text(dispatch).text);
     const char *name = dispatch_name(dispatch);
     json_t *arguments = launch_arguments(profile, dispatch);
     if (!dispatch->is_timed) {

@@ -40,3 +40,17 @@ const char *dispatch_name(const struct dispatch *dispatch) {
       dispatch->label ? g_strdup_printf("\"%s\" %s", dispatch->label, kernel) : NULL;
   return intern(labelled ? labelled : kernel);
 }
+
+// The kernel's whole name tells instances of a template apart, but a library's says nothing.
+const char *dispatch_kernel_name(const struct dispatch *dispatch) {
+  const char *name = dispatch_name(dispatch);
+  return name == dispatch->kernel->brief ? dispatch->kernel->full : name;
+}
+
+struct short_text dispatch_queue_text(const struct dispatch *dispatch) {
+  const struct prof_dispatch *launch = &dispatch->launch;
+  if (!launch->stream_plus_one)
+    return short_text("launches on device %" PRIu64, launch->device);
+  return short_text("device %" PRIu64 ", stream %" PRIu64, launch->device,
+                    launch->stream_plus_one - 1);
+}

@@ -104,6 +104,9 @@ void profile_keep_contexts(struct profile *profile, bool (*is_kept)(const struct
 static inline struct context *profile_context(const struct profile *profile, uint64_t id) {
   return profile->contexts->pdata[id - 1];
 }
+static inline struct dispatch *profile_dispatch(const struct profile *profile, size_t index) {
+  return &g_array_index(profile->dispatches, struct dispatch, index);
+}
 static inline struct process *profile_process(const struct profile *profile, size_t index) {
   return &g_array_index(profile->processes, struct process, index);
 }
@@ -140,6 +143,10 @@ static inline bool has_distinct_bytes(const struct prof_dispatch_buffer *buffer)
 // An interned name for people: the kernel's, or for a library's kernel the function that the user
 // called and where, as in "thrust::reduce at a.hip:12". Its label, in quotes, comes first.
 const char *dispatch_name(const struct dispatch *dispatch);
+// The interned name under which launches are summed.
+const char *dispatch_kernel_name(const struct dispatch *dispatch);
+// "device 0, stream 1", or what is known of that.
+struct short_text dispatch_queue_text(const struct dispatch *dispatch);
 // "measured", "not instrumented" and so on.
 const char *dispatch_state_text(const struct dispatch *dispatch);
 // A word, and a phrase on why it had that tier. NULL if the profile does not say.
