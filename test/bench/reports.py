@@ -7,10 +7,12 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from typing import Callable
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "export" / "Inputs"))
+sys.path.append(str(HERE.parent / "Inputs"))
 
 
 def measure(*words: str) -> str:
@@ -27,22 +29,28 @@ def profile(name: str, depth: int, **variables: str) -> None:
 
 
 def measure_page(path: Path) -> None:
-    from browse import start_browser
-    with start_browser() as browser:
+    from browsers import chromium
+    with chromium() as browser:
         def busy_seconds() -> float:
             metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
             return next(float(m["value"]) for m in metrics if m["name"] == "ThreadTime")
+
+        def script(code: str) -> Callable[[], object]:
+            return lambda: browser.execute_script(code)
 
         browser.get(path.as_uri())
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for name, step in [
                 (f"open a page of {path.stat().st_size >> 20} MiB", browser.refresh),
-                ("search", lambda: browser.execute_script("search('lower')")),
-                ("zoom", lambda: browser.execute_script(
-                    "flame.focus = flame.boxes[7].node; drawFlame()"))]:
-            start = busy_seconds()
+                ("search", script("go({q: 'lower'})")),
+                ("clear the search", script("go({q: null})")),
+                ("click a frame", script("document.querySelectorAll('.flame button')[3].click()")),
+                ("each stack apart", script("go({'sites.stacks': 1})"))]:
+            start, wall_start = busy_seconds(), time.monotonic()
             step()
-            print(f"{name}: {busy_seconds() - start:.2f} s CPU")
+            browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+            print(f"{name}: {time.monotonic() - wall_start:.2f} s until drawn, "
+                  f"{busy_seconds() - start:.2f} s CPU")
 
 
 def main() -> None:

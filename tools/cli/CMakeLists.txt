@@ -36,7 +36,7 @@ endforeach()
 
 find_file(GPU_MEMPROF_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
           DOC "Chart.js 3 or 4 as one script, which the HTML export embeds")
-file(GLOB PAGE_FILES export/html/page/*)
+file(GLOB_RECURSE PAGE_FILES export/html/page/*)
 set_source_files_properties(export/html/assets.S PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/export/html OBJECT_DEPENDS "${PAGE_FILES}")
 if(GPU_MEMPROF_CHART_JS)

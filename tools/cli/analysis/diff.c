@@ -158,3 +158,59 @@ GArray *match_contexts(const struct profile *before, const struct profile *after
     add_pairs(pairs, family);
   return pairs;
 }
+
+const struct context *shown_side(const struct pair *pair) {
+  return pair->sides[1].stack.depth ? &pair->sides[1] : &pair->sides[0];
+}
+
+const char *presence_text(const struct pair *pair) {
+  if (!pair->sides[0].stack.depth)
+    return "new";
+  return pair->sides[1].stack.depth ? "" : "gone";
+}
+
+bool pair_is_known(const struct pair *pair, const struct measure *measure) {
+  return measure != &measures[MEASURE_ACCESSES] ||
+         (has_accesses(&pair->sides[0]) && has_accesses(&pair->sides[1]));
+}
+
+static uint64_t sum_over(const struct profile *profile, const struct measure *measure) {
+  uint64_t sum = 0;
+  EACH_POINTER (struct context, context, profile->contexts)
+    sum += context->space == PROF_POOL || context->space == PROF_SHARED
+               ? 0
+               : measure_value(measure, context);
+  return sum;
+}
+
+bool both_measured(struct profile *const *sides, enum measure_id id) {
+  if (id != MEASURE_LOST && id != MEASURE_ACCESSES)
+    return true;
+  enum prof_measured needed = id == MEASURE_LOST ? PROF_HAS_LEAKS : PROF_HAS_HOST_ACCESSES;
+  return profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed);
+}
+
+static void add_total(GArray *totals, struct total_pair total) {
+  if (total.values[0] || total.values[1])
+    g_array_append_val(totals, total);
+}
+
+GArray *compare_totals(struct profile *const *sides) {
+  static const enum measure_id ids[] = {MEASURE_ALLOCS, MEASURE_BYTES, MEASURE_ACCESSES,
+                                        MEASURE_LIVE, MEASURE_LOST};
+  GArray *totals = NEW_ARRAY(struct total_pair);
+  for (int space = 0; space < PROF_SPACES; space++)
+    add_total(totals,
+              (struct total_pair){short_text("%s peak", space_names[space]),
+                                  &measures[MEASURE_PEAK],
+                                  {sides[0]->peaks[space].bytes, sides[1]->peaks[space].bytes}});
+  for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+    const struct measure *measure = &measures[ids[i]];
+    if (both_measured(sides, ids[i]))
+      add_total(totals,
+                (struct total_pair){short_text("%s", measure->heading),
+                                    measure,
+                                    {sum_over(sides[0], measure), sum_over(sides[1], measure)}});
+  }
+  return totals;
+}

@@ -3,6 +3,8 @@
 #include "analysis/line_diff.h"
 #include "commands/command.h"
 #include "commands/input.h"
+#include "export/html/diff.h"
+#include "support/output.h"
 #include "view/parts.h"
 #include "view/selection.h"
 
@@ -10,10 +12,14 @@
 
 enum { DEFAULT_ROWS = 8 };
 
-static char *sort;
+static char *sort, *format, *output;
 
 static const GOptionEntry options[] = {
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &sort, "Compare call stacks by this key only.", "KEY"},
+    {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format, "text, or html for one offline page.",
+     "FORMAT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "Write the page to FILE, not to standard output.", "FILE"},
     {0},
 };
 
@@ -30,62 +36,21 @@ static void add_change(struct table *table, struct short_text (*text)(double), u
     table_cell(table, "%s", "");
 }
 
-static void add_total(struct table *table, const char *name, struct short_text (*text)(double),
-                      uint64_t before, uint64_t after) {
-  if (!before && !after)
-    return;
-  table_cell(table, "%s", name);
-  add_change(table, text, before, after);
-}
-
-static uint64_t sum_over(const struct profile *profile, const struct measure *measure) {
-  uint64_t sum = 0;
-  EACH_POINTER (struct context, context, profile->contexts)
-    sum += context->space == PROF_POOL || context->space == PROF_SHARED
-               ? 0
-               : measure_value(measure, context);
-  return sum;
-}
-
-static bool both_measured(struct profile *const *sides, enum measure_id id) {
-  if (id != MEASURE_LOST && id != MEASURE_ACCESSES)
-    return true;
-  enum prof_measured needed = id == MEASURE_LOST ? PROF_HAS_LEAKS : PROF_HAS_HOST_ACCESSES;
-  return profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed);
-}
-
 static void print_totals(struct profile *const *sides) {
-  static const enum measure_id ids[] = {MEASURE_ALLOCS, MEASURE_BYTES, MEASURE_ACCESSES,
-                                        MEASURE_LIVE, MEASURE_LOST};
+  g_autoptr(GArray) totals = compare_totals(sides);
   struct table *table = table_new("|>A|>B|>change|>");
-  for (int space = 0; space < PROF_SPACES; space++)
-    add_total(table, short_text("%s peak", space_names[space]).text, human_bytes,
-              sides[0]->peaks[space].bytes, sides[1]->peaks[space].bytes);
-  for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
-    const struct measure *measure = &measures[ids[i]];
-    if (both_measured(sides, ids[i]))
-      add_total(table, measure->heading, measure->text, sum_over(sides[0], measure),
-                sum_over(sides[1], measure));
+  EACH (struct total_pair, total, totals) {
+    table_text(table, total->name);
+    add_change(table, total->measure->text, total->values[0], total->values[1]);
   }
   print(BOLD, "\nTotals\n");
   table_print(table);
 }
 
-static const struct context *shown_side(const struct pair *pair) {
-  return pair->sides[1].stack.depth ? &pair->sides[1] : &pair->sides[0];
-}
-
-static const char *presence_text(const struct pair *pair) {
-  if (!pair->sides[0].stack.depth)
-    return "new";
-  return pair->sides[1].stack.depth ? "" : "gone";
-}
-
 // How much a figure differs between the two sides; 0 if either was not measured.
 static uint64_t distance(const struct pair *pair, const struct measure *measure) {
-  for (int side = 0; side < 2; side++)
-    if (measure == &measures[MEASURE_ACCESSES] && !has_accesses(&pair->sides[side]))
-      return 0;
+  if (!pair_is_known(pair, measure))
+    return 0;
   uint64_t a = measure->of(&pair->sides[0]), b = measure->of(&pair->sides[1]);
   return MAX(a, b) - MIN(a, b);
 }
@@ -138,16 +103,8 @@ static void list_changed_lines(struct profile *const *sides) {
   print_omitted(changed->len, limit, "line");
 }
 
-static int run_diff(char **paths) {
+static void print_diff(struct profile *const *sides, const struct measure *chosen) {
   static const enum measure_id default_measures[] = {MEASURE_MAX, MEASURE_ALLOCS, MEASURE_LOST};
-  if (g_strv_length(paths) != 2)
-    fail("diff takes two profiles; for many ranks, `gpu-memprof merge` each side first");
-  const struct measure *chosen = sort ? choose_measure(sort) : NULL;
-  struct profile *sides[2];
-  for (int side = 0; side < 2; side++)
-    sides[side] = load_profiles((char *[]){paths[side], NULL});
-  if (chosen && !both_measured(sides, chosen - measures))
-    fail("not both profiles have figures for '%s'; choose another --sort", chosen->name);
   for (int side = 0; side < 2; side++) {
     print(PLAIN, "%c: ", "AB"[side]);
     print_heading(sides[side]);
@@ -163,6 +120,29 @@ static int run_diff(char **paths) {
           chosen ? chosen->meaning : "its peak, allocations or lost bytes");
   if (!chosen || chosen == &measures[MEASURE_ACCESSES])
     list_changed_lines(sides);
+}
+
+static int run_diff(char **paths) {
+  static const char *const formats[] = {"text", "html"};
+  bool wants_page = format && choose("--format", format, formats, G_N_ELEMENTS(formats));
+  if (output && !wants_page)
+    fail("-o is for a page; add --format html, or redirect the text with >");
+  protect_inputs(output, paths);
+  if (g_strv_length(paths) != 2)
+    fail("diff takes two profiles; for many ranks, `gpu-memprof merge` each side first");
+  const struct measure *chosen = sort ? choose_measure(sort) : NULL;
+  struct profile *sides[2];
+  for (int side = 0; side < 2; side++)
+    sides[side] = load_profiles((char *[]){paths[side], NULL});
+  if (chosen && !both_measured(sides, chosen - measures))
+    fail("not both profiles have figures for '%s'; choose another --sort", chosen->name);
+  if (wants_page) {
+    FILE *out = output_open(output);
+    write_html_diff(sides, chosen ? chosen : &measures[MEASURE_MAX], out);
+    output_close(out);
+  } else {
+    print_diff(sides, chosen);
+  }
   profile_free(sides[0]);
   profile_free(sides[1]);
   return 0;
@@ -179,6 +159,7 @@ const struct command diff_command = {
     .options = options,
     .more_details = list_measures,
     .examples = {{"before.prof after.prof", "Peaks, allocations and leaks"},
-                 {"--sort accesses before.prof after.prof", "Whose memory is used more, or less"}},
+                 {"--sort accesses before.prof after.prof", "Whose memory is used more, or less"},
+                 {"--format html -o diff.html before.prof after.prof", "The same as a page"}},
     .run = run_diff,
 };

@@ -1,69 +1,103 @@
-// The two Chart.js charts: memory over time, and lifetime against access density.
-const LAYER_COLOURS = ["#2f7de1", "#e8761e", "#14a394", "#d6458b", "#8e5bd0", "#c9a50e", "#7a9a1e"];
-const GREY = "#8a94a6";
+// Charts, and the stretch of time that those over time show.
 
-function hasChartLibrary(canvas) {
-  if (typeof Chart === "undefined") {
-    canvas.parentNode.replaceWith(make("p.dim", {}, "This gpu-memprof was built without Chart.js."));
-    return false;
+// A Chart.js chart that lives as long as its element is in the page.
+customElements.define("chart-box", class extends HTMLElement {
+  connectedCallback() {
+    Object.assign(Chart.defaults, {color: cssColour("--dim"), borderColor: cssColour("--line"),
+                                   animation: false, maintainAspectRatio: false});
+    Chart.defaults.plugins.legend.display = false;
+    this.chart = new Chart(this.firstChild, this.config);
   }
-  Object.assign(Chart.defaults, {color: cssColour("--dim"), borderColor: cssColour("--line"),
-                                 animation: false, maintainAspectRatio: false});
-  Object.assign(Chart.defaults.plugins.legend.labels, {usePointStyle: true, boxHeight: 7});
-  return true;
-}
 
-function series(label, points, colour, more) {
-  return {label, data: points, borderColor: colour, backgroundColor: colour + "22",
-          borderWidth: 1.6, pointRadius: 0, pointHitRadius: 12, showLine: true, ...more};
-}
-
-// A high between two samples gets a point of its own, so that the chart reaches the true peak.
-function spacePoints(space) {
-  const column = 2 + data.spaces.indexOf(space), points = [{x: 0, y: 0}];
-  for (const sample of data.samples) {
-    const last = points.at(-1), x = sample[0] / 1e6, y = sample[column];
-    const highest = sample[column + data.spaces.length];
-    if (highest > Math.max(y, last.y))
-      points.push({x: (last.x + x) / 2, y: highest});
-    points.push({x, y});
+  disconnectedCallback() {
+    this.chart.destroy();
   }
-  return points;
+});
+
+// `onPoints` gets the data of the points under a click, the nearest first.
+function chartBox(label, config, onPoints) {
+  if (typeof Chart === "undefined")
+    return note("This gpu-memprof was built without Chart.js.");
+  const box = make("chart-box", {config}, make("canvas", {role: "img", "aria-label": label}));
+  box.firstChild.onclick = event => {
+    const distance = ({element}) => Math.hypot(element.x - event.offsetX, element.y - event.offsetY);
+    const hits = box.chart.getElementsAtEventForMode(event, "point", {intersect: true})
+      .sort((a, b) => distance(a) - distance(b));
+    if (hits.length)
+      onPoints?.(hits.map(({datasetIndex, index}) => config.data.datasets[datasetIndex].data[index]));
+  };
+  return box;
 }
 
-function seriesBySpace() {
-  const rss = data.samples.filter(row => row[1]).map(row => ({x: row[0] / 1e6, y: row[1]}));
-  const highest = maxOf(Object.values(data.peaks), peak => peak.bytes);
-  return [
-    ...usedSpaces.map(space => series(space, spacePoints(space), SPACE_COLOURS[space],
-                                      {fill: "origin", stepped: true})),
-    // Beside a much larger RSS the heap would be a flat line.
-    series("RSS", rss, GREY, {borderDash: [5, 4], hidden: maxOf(rss, point => point.y) > 4 * highest}),
-  ];
+// In milliseconds, within a run that lasts until `end`.
+function timeRange(end) {
+  const [from, to] = setting("zoom").split("~").map(Number);
+  return from >= 0 && to <= end && to - from >= 1e-4 ? {from, to, end} : {from: 0, to: end, end};
 }
 
-function seriesByStack() {
-  const labels = data.layerContexts.map(contextById)
-    .map(context => (siteText(context) + callersText(context, 1)).slice(0, 70));
-  return [...labels, "all others"].map((label, i) => {
-    const colour = i < labels.length ? LAYER_COLOURS[i] : GREY;
-    const points = data.layers.map(row => ({x: row[0] / 1e6, y: row[i + 1]}));
-    return series(label, points, colour,
-                  {fill: i ? "-1" : "origin", backgroundColor: colour + "99", borderWidth: 1});
-  });
+// The change of settings that shows that stretch, moved to lie within the run.
+function zoomTo(from, to, end) {
+  const length = Math.max(to - from, 1e-3), start = Math.max(Math.min(from, end - length), 0);
+  const rounded = ms => Math.floor(ms * NS_PER_MS) / NS_PER_MS;
+  return {zoom: length < end ? `${rounded(start)}~${rounded(start + length)}` : null};
 }
 
-// Marks and launches lie on an axis of their own, from 0 at the bottom to 1 at the top.
-function eventSeries() {
-  const events = (label, rows, y, text, more) => rows.length ? [series(
-    label, rows.map(([ns, number, name]) => ({x: ns / 1e6, y, text: text(number, name)})),
-    cssColour("--dim"), {yAxisID: "events", showLine: false, pointHitRadius: 3, ...more})] : [];
-  return [
-    ...events("marks", data.marks, 0.98, (number, name) => `mark ${number}: ${name}`,
-              {pointStyle: "triangle", rotation: 180, pointRadius: 4, borderWidth: 1}),
-    ...events("launches", data.launchTimes, 0.02, (number, name) => `launch ${number}: ${name}`,
-              {pointStyle: "line", rotation: 90, pointRadius: 5, borderWidth: 1}),
-  ];
+function zoomButtons({from, to, end}) {
+  const length = to - from, isWhole = length >= end;
+  const step = (text, label, before, after, disabled) =>
+    button(label, zoomTo(from + before * length, to + after * length, end), text,
+           {"aria-label": label, tip: label, disabled});
+  return make("span.buttons", {},
+    step("+", "Zoom in", 0.25, -0.25, false), step("−", "Zoom out", -0.5, 0.5, isWhole),
+    step("←", "Earlier", -0.5, -0.5, isWhole), step("→", "Later", 0.5, 0.5, isWhole),
+    button("whole run", {zoom: null}, "Whole run", {disabled: isWhole}));
+}
+
+// `edges` gives the left and right of the plot in the window.
+function zoomOnDrag(element, {from, to, end}, edges) {
+  const selection = make("div.selection", {hidden: true});
+  let start = null;
+  const dragged = event => {
+    const {left, right} = edges();
+    return [start, event.clientX].map(x => Math.min(Math.max(x, left), right)).sort((a, b) => a - b);
+  };
+  element.onpointerdown = event => start = event.button ? null : event.clientX;
+  element.onpointermove = event => {
+    if (start === null || !event.buttons || (selection.hidden && Math.abs(event.clientX - start) < 6))
+      return;
+    element.setPointerCapture(event.pointerId);
+    const [low, high] = dragged(event);
+    selection.hidden = false;
+    selection.style.left = `${low - element.getBoundingClientRect().left}px`;
+    selection.style.width = `${high - low}px`;
+  };
+  element.onpointercancel = () => {
+    selection.hidden = true;
+    start = null;
+  };
+  element.onpointerup = event => {
+    const {left, right} = edges();
+    const [low, high] = dragged(event).map(x => from + (to - from) * (x - left) / (right - left));
+    const wasDragged = !selection.hidden && high > low;
+    element.onpointercancel();
+    if (wasDragged)
+      go(zoomTo(low, high, end));
+  };
+  element.ondblclick = () => go({zoom: null});
+  element.classList.add("draggable");
+  element.append(selection);
+  return element;
+}
+
+// Round times, each with as many decimals as it takes to tell it from the next.
+function timeTicks({from, to}) {
+  const rough = (to - from) / 6, decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * [1, 2, 5, 10].find(factor => factor * decade >= rough);
+  const [unit, scale] = to >= 2000 ? ["s", 1000] : ["ms", 1];
+  const decimals = Math.max(Math.ceil(-Math.log10(step / scale) - 1e-9), 0), ticks = [];
+  for (let i = Math.ceil(from / step); i * step <= to; i++)
+    ticks.push({value: i * step, text: `${(i * step / scale).toFixed(decimals)} ${unit}`});
+  return ticks;
 }
 
 // Puts the ticks at round numbers of KiB, MiB or GiB.
@@ -72,97 +106,34 @@ function binaryTicks(axis) {
   axis.ticks = Array.from({length: Math.floor(axis.max / step) + 1}, (_, i) => ({value: i * step}));
 }
 
-function zoomOnDrag(chart, end) {
-  let start = null;
-  const zoom = (min, max) => {
-    Object.assign(chart.options.scales.x, {min, max});
-    chart.update();
-  };
-  chart.canvas.onmousedown = event => start = event.offsetX;
-  chart.canvas.onmouseup = ({offsetX}) => {
-    if (start !== null && Math.abs(offsetX - start) > 8)
-      zoom(...[Math.min(start, offsetX), Math.max(start, offsetX)]
-        .map(pixel => Math.max(chart.scales.x.getValueForPixel(pixel), 0)));
-    start = null;
-  };
-  chart.canvas.ondblclick = () => zoom(0, end);
+// `key` is the setting that shows or hides it.
+function series(key, label, points, colour, more = {}) {
+  return {key, label, data: points, borderColor: colour, backgroundColor: `${colour}22`,
+          borderWidth: 1.6, pointRadius: 0, showLine: true, ...more,
+          hidden: !isOn(key, !more.hidden)};
 }
 
-function showTimeline() {
-  const canvas = byId("timeline-chart");
-  if (!data.samples.length || !hasChartLibrary(canvas))
-    return data.samples.length > 0;
-  const end = data.samples.at(-1)[0] / 1e6;
-  const label = ({raw, dataset}) =>
-    `${raw.text ?? `${dataset.label}: ${bytesText(raw.y)}`}, at ${timeText(raw.x)}`;
-  const chart = new Chart(canvas, {type: "scatter", options: {
+// Bytes over time. A point's `lines` replace its tooltip.
+function timeChart(datasets, range, onPoints) {
+  const ticks = timeTicks(range);
+  const label = ({raw, dataset}) => raw.lines ?? `${dataset.label}: ${bytesText(raw.y)}, at ${timeText(raw.x)}`;
+  const box = chartBox("Memory over time", {type: "scatter", data: {datasets}, options: {
     scales: {
-      x: {min: 0, max: end, ticks: {callback: timeText, maxTicksLimit: 12, includeBounds: false}},
-      y: {min: 0, grace: "6%", ticks: {callback: bytesText}, afterBuildTicks: binaryTicks},
+      x: {min: range.from, max: range.to, afterBuildTicks: axis => axis.ticks = ticks.map(tick => ({...tick})),
+          ticks: {callback: value => ticks.find(tick => tick.value === value)?.text, maxRotation: 0}},
+      y: {min: 0, grace: "24%", ticks: {callback: bytesText}, afterBuildTicks: binaryTicks},
       events: {axis: "y", display: false, min: 0, max: 1},
     },
     interaction: {mode: "nearest", intersect: false},
-    plugins: {tooltip: {callbacks: {label}}},
-  }});
-  const draw = () => {
-    const stacked = view.value === "stack";
-    chart.options.scales.y.stacked = stacked;
-    chart.data.datasets = [...(stacked ? seriesByStack() : seriesBySpace()), ...eventSeries()];
-    chart.update();
+    plugins: {tooltip: {displayColors: false, callbacks: {label}}},
+  }}, onPoints);
+  if (!box.config)
+    return box;
+  const edges = () => {
+    const {left} = box.getBoundingClientRect(), area = box.chart.chartArea;
+    return {left: left + area.left, right: left + area.right};
   };
-  const view = fillSelect("timeline-view",
-    {space: "by space", ...(data.layers.length > 1 && {stack: "by call stack"})}, draw);
-  zoomOnDrag(chart, end);
-  draw();
-  return true;
-}
-
-// Logarithmic axes have no 0, so what is below these is drawn on them.
-const LEAST_LIFETIME_MS = 0.1, LEAST_DENSITY = 1e-4;
-
-function densitySeries(measured) {
-  const shown = largest(measured.filter(context => context.matches), context => context.ownPeak, 600);
-  const most = maxOf(shown, context => context.ownPeak) || 1;
-  return usedSpaces.map(space => ({
-    label: space, borderColor: SPACE_COLOURS[space], backgroundColor: SPACE_COLOURS[space] + "55",
-    clip: false,
-    data: shown.filter(context => context.space === space).map(context => ({
-      x: Math.max(context.totalLifetime / context.allocs, LEAST_LIFETIME_MS),
-      y: Math.max(context.accesses / context.bytes, LEAST_DENSITY),
-      r: 2.5 + 17 * Math.sqrt(context.ownPeak / most), context,
-    })),
-  })).filter(dataset => dataset.data.length);
-}
-
-function decadeAxis(text, least) {
-  const afterDataLimits = axis => {
-    axis.min = 10 ** Math.floor(Math.log10(axis.min));
-    axis.max = 10 ** Math.floor(Math.log10(axis.max) + 1.1);
-  };
-  const afterBuildTicks = axis =>
-    axis.ticks = axis.ticks.filter(({value}) => value.toExponential(2).startsWith("1.00"));
-  const callback = value => value < least * 1.01 ? `≤ ${least}` : `${+value.toPrecision(1)}`;
-  return {type: "logarithmic", title: {display: true, text}, ticks: {callback, padding: 14},
-          afterDataLimits, afterBuildTicks};
-}
-
-function showDensity() {
-  const measured = contexts.filter(context => context.accesses !== null && context.bytes);
-  const canvas = byId("density-chart");
-  if (!measured.length || !hasChartLibrary(canvas))
-    return measured.length > 0;
-  const label = ({raw: {context}}) => `${siteText(context)}: ${bytesText(context.ownPeak)}, ` +
-                                      counted(context.accesses, "access", "accesses");
-  const chart = new Chart(canvas, {type: "bubble", options: {
-    scales: {x: decadeAxis("mean lifetime, ms", LEAST_LIFETIME_MS),
-             y: decadeAxis("accesses per byte", LEAST_DENSITY)},
-    plugins: {tooltip: {callbacks: {label}}},
-    onClick: (event, [hit]) => hit && showDetails(
-      chart.data.datasets[hit.datasetIndex].data[hit.index].context),
-  }});
-  searchListeners.push(() => {
-    chart.data.datasets = densitySeries(measured);
-    chart.update();
-  });
-  return true;
+  return [make("div.legend", {}, datasets.map(({key, label: text, borderColor, hidden}) =>
+            checkbox(key, [dot(borderColor), text], !hidden))),
+          zoomOnDrag(box, range, edges)];
 }
