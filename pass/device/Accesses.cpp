@@ -1,8 +1,10 @@
 // Finds a device function's accesses to memory that may be a buffer, and their base pointers.
 #include "device/Accesses.h"
+#include "Compat.h"
 #include "common/AmdAssembly.h"
 #include "common/KernelArguments.h"
 #include "common/PlainAccess.h"
+#include "device/PtxAccesses.h"
 #include "device/Variables.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -110,14 +112,10 @@ std::optional<gpu_base> findInArguments(const Value *V) {
                   Index->getZExtValue() * Element->getDataLayout().getTypeAllocSize(V->getType()));
 }
 
-// Instructions that name global or generic memory, in AMD's assembly and in PTX.
+// Whether AMD's assembly names global or generic memory.
 static bool mentionsMemory(const InlineAsm &Asm) {
-  static const Regex Global(
-      "(global|flat|buffer|image)_(load|store|atomic)|\\.global|"
-      "(^|[^a-z_.])(ld|ldu|st|atom|red|tex|suld|sust|multimem|wmma\\.(load|store))\\.");
-  static const Regex Other("\\.(shared|param|local|const)");
-  StringRef Text = Asm.getAsmString();
-  return Global.match(Text) && (Text.contains("global") || !Other.match(Text));
+  static const Regex Global("(global|flat|buffer|image)_(load|store|atomic)");
+  return Global.match(Asm.getAsmString());
 }
 
 static gpu_access_kind abiKind(PlainAccess::Operation Kind) {
@@ -218,7 +216,10 @@ private:
     } else if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call)) {
       visitIntrinsic(*Intrinsic);
     } else if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
-      visitAssembly(Call, *Asm);
+      if (tripleOf(*Call.getModule()).isNVPTX())
+        visitPtx(Call);
+      else
+        visitAmdAssembly(Call, *Asm);
     } else {
       if (!isa<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases()))
         Found.Opaque.push_back(&Call);
@@ -259,9 +260,30 @@ private:
         addOpaque(Call, Operand);
   }
 
+  void visitPtx(CallBase &Call) {
+    if (!MayAddInstructions) {
+      if (ptxHasAccesses(Call))
+        Found.Opaque.push_back(&Call);
+      return;
+    }
+    for (const PtxAccess &Each : findPtxAccesses(Call)) {
+      IRBuilder<> B(&Call);
+      if (!Each.Address)
+        Found.Opaque.push_back(&Call);
+      else if (Each.Kind == GPU_OPAQUE)
+        addOpaque(Call, Each.Address);
+      else if (!Each.Length)
+        add({&Call, Each.Address, Each.Kind, Each.Bytes, 1, nullptr, Each.Active});
+      else
+        addRange(Call, Each.Address, Each.Kind,
+                 Each.Active ? B.CreateSelect(Each.Active, Each.Length, B.getInt32(0))
+                             : Each.Length);
+    }
+  }
+
   // One instruction reaches only what its operands point to. Several may follow pointers.
-  void visitAssembly(CallBase &Call, const InlineAsm &Asm) {
-    static const Regex OneThroughOperand("^[^;\n]*(\\[\\$[0-9]+|flat_|global_)[^;\n]*;?$");
+  void visitAmdAssembly(CallBase &Call, const InlineAsm &Asm) {
+    static const Regex OneThroughOperand("^[^;\n]*(flat_|global_)[^;\n]*;?$");
     auto IsPointer = [](const Value *V) { return V->getType()->isPointerTy(); };
     auto IsWideInteger = [](const Value *V) { return V->getType()->isIntegerTy(64); };
     if (std::optional<AssemblyAccess> Single = asSingleAccess(Call))
