@@ -239,6 +239,10 @@ static void add_nvidia_flags(struct request *request, struct additions *out) {
   if (!offload_arch(request))
     args_push(&out->defaults,
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
+  // Only clang's newer offload driver links CUDA's device code across sources.
+  if (request->has_relocatable_kernels)
+    args_push(&out->defaults,
+              links(request) && !compiles(request) ? "--offload-link" : "--offload-new-driver");
   if (!links(request))
     return;
   drop_arguments(request, links_amd_runtime);

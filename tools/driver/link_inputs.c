@@ -43,6 +43,12 @@ static void note_unlinked_archs(struct mapped_file object, struct link_inputs *f
   }
 }
 
+// OpenMP keeps its device code in the same section.
+static bool has_unlinked_cuda(struct mapped_file object) {
+  return contains(object, ".llvm.offloading") && contains(object, "nvptx64-nvidia-cuda") &&
+         !contains(object, "__omp_offloading");
+}
+
 static void examine_object(const char *path, struct mapped_file object, struct link_inputs *found) {
   // Code for the CPU device is never compressed.
   if (starts_with(object, COMPRESSED_BUNDLE_MAGIC)) {
@@ -56,6 +62,8 @@ static void examine_object(const char *path, struct mapped_file object, struct l
     found->has_cpu_kernels |= runs_on_cpu;
     found->has_cuda_kernels |= !runs_on_cpu;
   }
+  if (has_unlinked_cuda(object))
+    found->has_cuda_kernels = found->has_unlinked_kernels = true;
   bool is_unlinked = (starts_with(object, BUNDLE_MAGIC) && contains(object, DEVICE_BUNDLE_NAME)) ||
                      contains(object, BUNDLE_MAGIC DEVICE_BUNDLE_NAME);
   bool has_kernels = is_unlinked || contains(object, "__hipRegisterFatBinary");

@@ -1,6 +1,7 @@
 // gpu-memprof-clang, gpu-memprof-clang++, gpu-memprof-hipcc and gpu-memprof-launcher: clang, with
 // our flags.
 #include "hipcc.h"
+#include "nvcc.h"
 #include "response_files.h"
 #include "steps.h"
 #include "toolchain.h"
@@ -91,8 +92,11 @@ static struct request parse_launcher_request(const struct args *given) {
   if (IS_ONE_OF(compiler, "ccache", "sccache", "distcc", "icecc"))
     fail("%s is a launcher too, and the two cannot be chained; use gpu-memprof-launcher alone",
          compiler);
-  if (strstr(compiler, "nvcc") || strstr(compiler, "fortran") || strstr(compiler, "flang"))
-    fail("clang cannot take the place of %s; use the launcher for C, C++ and HIP only", compiler);
+  if (strstr(compiler, "fortran") || strstr(compiler, "flang"))
+    fail("clang cannot take the place of %s; use the launcher for C, C++, HIP and CUDA only",
+         compiler);
+  if (strstr(compiler, "nvcc"))
+    return parse_nvcc_request(&args, given->items[i], given->items + i + 1);
   args_push_all(&args, given->items + i + 1);
   if (strstr(compiler, "hipcc"))
     return parse_hipcc_request(&args, given->items[i]);

@@ -50,7 +50,7 @@ function(gpu_memprof_instrument target)
     list(APPEND launcher "-fgpu-memprof=${arg_DIRECTORY}")
   endif()
 
-  foreach(language C CXX HIP)
+  foreach(language C CXX HIP CUDA)
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${launcher})
   endforeach()
   get_target_property(type ${target} TYPE)
