@@ -26,22 +26,6 @@ using TargetTriple = llvm::Triple;
 using TargetTriple = std::string;
 #endif
 
-// An annotation up to LLVM 20 and an attribute from 21.
-inline void setNvptxMaxGroupSize(llvm::Function &Kernel, unsigned WorkItems) {
-#if LLVM_VERSION_MAJOR >= 21
-  Kernel.addFnAttr("nvvm.maxntid", std::to_string(WorkItems));
-#else
-  using namespace llvm;
-  LLVMContext &Context = Kernel.getContext();
-  Constant *Limit = ConstantInt::get(Type::getInt32Ty(Context), WorkItems);
-  Metadata *Fields[] = {ValueAsMetadata::get(&Kernel), MDString::get(Context, "maxntidx"),
-                        ValueAsMetadata::get(Limit)};
-  Kernel.getParent()
-      ->getOrInsertNamedMetadata("nvvm.annotations")
-      ->addOperand(MDNode::get(Context, Fields));
-#endif
-}
-
 // The data layout is a parameter up to LLVM 21. A template, so that only its user pays for the header.
 template <typename Expander, typename Evolution>
 Expander makeExpander(Evolution &Analysis, [[maybe_unused]] const llvm::DataLayout &Layout) {

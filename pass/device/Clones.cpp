@@ -1,6 +1,5 @@
 // Makes the clones that count: of kernels, and of the functions that they call.
 #include "device/Clones.h"
-#include "Compat.h"
 #include "device/Accesses.h"
 
 #include "llvm/IR/AttributeMask.h"
@@ -14,7 +13,7 @@ using namespace llvm;
 namespace gpumemprof::device {
 
 static constexpr StringLiteral FunctionSuffix = "__gpu_memprof_counting";
-static constexpr unsigned GlobalAddressSpace = 1, MaxNvidiaGroupSize = 1024;
+static constexpr unsigned GlobalAddressSpace = 1;
 
 // The device's libraries and its driver define these. Their accesses are not the program's.
 static bool isSystemFunction(const Function &F) {
@@ -108,25 +107,29 @@ static Function *declareKernelClone(Function &Kernel, StringRef Suffix) {
   return Clone;
 }
 
-// Counters take registers, and NVIDIA refuses to launch a group that needs more than it has. A
-// clone that is held to what the largest group can have always launches.
-static void fitLargestGroup(Function &Kernel) {
-  static const StringLiteral Bounds[] = {"maxntid", "reqntid", "maxnreg"};
-  SmallVector<MDNode *> Annotations = annotationsOf(Kernel);
-  for (StringRef Bound : Bounds)
-    if (Kernel.hasFnAttribute(("nvvm." + Bound).str()) || any_of(Annotations, [&](MDNode *Node) {
-          return cast<MDString>(Node->getOperand(1))->getString().starts_with(Bound);
-        }))
-      return;
-  setNvptxMaxGroupSize(Kernel, MaxNvidiaGroupSize);
-}
-
 Function *Clones::cloneKernel(Function &Kernel, StringRef Suffix) {
   Function *Clone = declareKernelClone(Kernel, Suffix);
   copyBody(Kernel, *Clone);
-  if (tripleOf(*Kernel.getParent()).isNVPTX())
-    fitLargestGroup(*Clone);
   return Clone;
+}
+
+void liftRegisterBounds(Function &Kernel) {
+  static constexpr StringLiteral Bounds[] = {"maxntid", "minctasm", "maxnreg"};
+  for (StringRef Bound : Bounds)
+    Kernel.removeFnAttr(("nvvm." + Bound).str());
+  // Older versions of LLVM have an annotation for each.
+  NamedMDNode *All = Kernel.getParent()->getNamedMetadata("nvvm.annotations");
+  if (!All)
+    return;
+  SmallVector<MDNode *> Kept(All->operands());
+  for (MDNode *Annotation : annotationsOf(Kernel)) {
+    StringRef Name = cast<MDString>(Annotation->getOperand(1))->getString();
+    if (any_of(Bounds, [&](StringRef Bound) { return Name.starts_with(Bound); }))
+      erase(Kept, Annotation);
+  }
+  All->clearOperands();
+  for (MDNode *Annotation : Kept)
+    All->addOperand(Annotation);
 }
 
 void Clones::addEmptyClone(Function &Kernel, StringRef Suffix) {

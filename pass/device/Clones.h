@@ -11,6 +11,9 @@ inline llvm::Value *slotOf(llvm::Function &Clone) {
   return Clone.getArg(Clone.arg_size() - 1);
 }
 
+// Takes away the launch bounds that limit an NVIDIA kernel's registers.
+void liftRegisterBounds(llvm::Function &Kernel);
+
 class Clones {
 public:
   // `WithShared` is as for findAccesses.

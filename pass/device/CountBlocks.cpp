@@ -4,6 +4,7 @@
 // On a GPU, a block in a loop counts in a register until its lane leaves the outermost loop.
 #include "device/Clones.h"
 #include "device/Counting.h"
+#include "device/Exits.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -40,7 +41,11 @@ struct BlockWork {
 class BlockWriter {
 public:
   BlockWriter(Function &F, Options Chosen, Library &Lib, const gpu_plan &Rows)
-      : F(F), Chosen(Chosen), Lib(Lib), Rows(Rows), Dominators(F), Loops(Dominators) {}
+      : F(F), Chosen(Chosen), Lib(Lib), Rows(Rows), Dominators(F), Loops(Dominators) {
+    for (Loop *L : Loops)
+      if (mayFlushAfter(L->getBlocks()))
+        MayKeep.insert(L);
+  }
 
   // An atomic for each lane takes fewer instructions than one for the wave, but more traffic. That
   // matters only in a kernel that does little else.
@@ -50,12 +55,13 @@ public:
     // Each takes two registers.
     enum { MostRowsInRegisters = 12 };
     Loop *Innermost = Loops.getLoopFor(Block);
+    Loop *Outermost = Innermost ? Innermost->getOutermostLoop() : nullptr;
     if (Chosen.Flushing == Flush::Unit) {
       countInMemory(Block, Work, "word_of_unit", Rows.word_stride);
-    } else if (!Innermost || Kept[Innermost->getOutermostLoop()].size() >= MostRowsInRegisters) {
+    } else if (!MayKeep.contains(Outermost) || Kept[Outermost].size() >= MostRowsInRegisters) {
       countInMemory(Block, Work, CountsInLoops ? "word_of_item" : "word_of_group", Rows.row_words);
     } else {
-      countInRegisters(Block, Work, *Innermost->getOutermostLoop());
+      countInRegisters(Block, Work, *Outermost);
     }
   }
 
@@ -144,6 +150,7 @@ private:
   DominatorTree Dominators;
   LoopInfo Loops;
   bool CountsInLoops = false;
+  SmallPtrSet<Loop *, 4> MayKeep;
   MapVector<Loop *, KeptRows> Kept;
   DenseMap<uint32_t, SmallVector<BasicBlock *>> Noting;
 };
@@ -153,9 +160,10 @@ private:
 void countBlocks(Function &Clone, ArrayRef<Access> Traced, Options Chosen, Library &Lib,
                  Variables &Declared, Plan &Described) {
   for (const Access &A : Traced) {
-    auto *Symbol = dyn_cast<GlobalVariable>(A.Object);
+    std::optional<gpu_base> Given = findInArguments(A.Object);
     gpu_base Base =
-        Symbol ? gpu_base{GPU_NO_ARGUMENT, Declared.indexOf(*Symbol)} : *findInArguments(A.Object);
+        Given ? *Given
+              : gpu_base{GPU_NO_ARGUMENT, Declared.indexOf(*cast<GlobalVariable>(A.Object))};
     Described.Sites.push_back({A.site(), Described.indexOf(Base), 0});
   }
   MapVector<BasicBlock *, BlockWork> Blocks;

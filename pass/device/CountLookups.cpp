@@ -1,20 +1,22 @@
 // Counts accesses by looking up their addresses. On a GPU a site in a loop remembers the segment
-// that it last hit, and keeps its count in registers until the function ends.
+// that it last hit, and keeps its count in registers until its lane leaves the outermost loop.
 #include "device/Clones.h"
 #include "device/Counting.h"
+#include "device/Exits.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
 namespace gpumemprof::device {
 
-// Each costs five registers.
+// In one outermost loop. Each costs five registers.
 static constexpr unsigned MostLastHits = 4;
 
 // "file:line" in the program's own source, or the function's name without debug information.
@@ -55,18 +57,27 @@ static bool usesOldValue(const Access &A) {
 
 namespace {
 
+struct Cycle {
+  std::vector<BasicBlock *> Blocks;
+  SmallVector<std::pair<Value *, Value *>> LastHits = {}; // With their sites.
+};
+
 class LookupWriter {
 public:
   LookupWriter(Function &F, Options Chosen, Library &Lib)
       : F(F), Slot(slotOf(F)), Chosen(Chosen), Lib(Lib) {
     for (auto Component = scc_begin(&F); !Component.isAtEnd(); ++Component)
-      if (Component.hasCycle())
-        InCycle.insert(Component->begin(), Component->end());
+      if (Component.hasCycle() && mayFlushAfter(*Component))
+        Cycles.push_back({*Component});
+    for (Cycle &Each : Cycles)
+      for (BasicBlock *Block : Each.Blocks)
+        CycleOf[Block] = &Each;
   }
 
   void count(const Access &A) {
     Builder B(A.At);
     Value *Site = B.getInt64(A.site()), *Happens = A.Active ? A.Active : B.getTrue();
+    Cycle *Around = CycleOf.lookup(A.At->getParent());
     if (Chosen.Counting == Mode::Detail && A.Kind != GPU_OPAQUE)
       countInDetail(B, A, A.Length ? A.Length : Happens);
     else if (A.Length)
@@ -75,8 +86,8 @@ public:
       Lib.call(B, "naive_add", {Slot, A.Address, Site, Happens});
     else if (Chosen.Flushing == Flush::Unit)
       Lib.call(B, "unit_add", {Slot, A.Address, Site, Happens});
-    else if (InCycle.contains(A.At->getParent()) && LastHits.size() < MostLastHits)
-      Lib.call(B, "cached_add", {Slot, newLastHit(Site, B), A.Address, Site, Happens});
+    else if (Around && Around->LastHits.size() < MostLastHits)
+      Lib.call(B, "cached_add", {Slot, newLastHit(*Around, Site, B), A.Address, Site, Happens});
     else
       Lib.call(B, "wave_add", {Slot, A.Address, Site, Happens});
   }
@@ -86,19 +97,34 @@ public:
     Lib.call(B, "opaque_access", Slot);
   }
 
-  // Each exit has its own flush, so that a lane that leaves early waits for no other.
-  void flushAtExits() {
-    SmallVector<Instruction *> Exits(
-        make_pointer_range(make_filter_range(instructions(F), isExit)));
-    for (Instruction *Exit : Exits) {
-      Builder B(Exit);
-      for (auto [Hit, Site] : LastHits)
-        Lib.call(B, "cached_flush", {Slot, Hit, Site});
+  // Not at the function's return, which lanes that leave early share with all others.
+  void flushAtLoopExits() {
+    for (Cycle &Each : Cycles) {
+      if (Each.LastHits.empty())
+        continue;
+      for (Instruction *Exit : makeExits(Each)) {
+        Builder B(Exit);
+        for (auto [Hit, Site] : Each.LastHits)
+          Lib.call(B, "cached_flush", {Slot, Hit, Site});
+      }
     }
   }
 
 private:
-  static bool isExit(const Instruction &I) { return isa<ReturnInst>(I) || endsWorkItem(I); }
+  // The places that a lane passes only as it leaves the cycle, or as it may end there.
+  SmallVector<Instruction *> makeExits(const Cycle &Left) {
+    SmallVector<Instruction *> Exits;
+    MapVector<BasicBlock *, SmallSetVector<BasicBlock *, 2>> EdgesTo;
+    for (BasicBlock *Block : Left.Blocks) {
+      append_range(Exits, make_pointer_range(make_filter_range(*Block, endsWorkItem)));
+      for (BasicBlock *Next : successors(Block))
+        if (CycleOf.lookup(Next) != &Left)
+          EdgesTo[Next].insert(Block);
+    }
+    for (auto &[Next, From] : EdgesTo)
+      Exits.push_back(SplitBlockPredecessors(Next, From.getArrayRef(), ".flush")->getTerminator());
+    return Exits;
+  }
 
   void countInDetail(Builder &B, const Access &A, Value *LengthOrHappens) {
     auto [Base, Address] =
@@ -111,9 +137,9 @@ private:
               locationOf(A, B)});
   }
 
-  Value *newLastHit(Value *Site, Builder &B) {
+  Value *newLastHit(Cycle &Around, Value *Site, Builder &B) {
     Type *LastHit = StructType::get(B.getInt64Ty(), B.getInt64Ty(), B.getInt32Ty());
-    return LastHits.emplace_back(newZeroedLocal(F, LastHit), Site).first;
+    return Around.LastHits.emplace_back(newZeroedLocal(F, LastHit), Site).first;
   }
 
   Constant *locationOf(const Access &A, Builder &B) {
@@ -128,8 +154,8 @@ private:
   Value *Slot;
   Options Chosen;
   Library &Lib;
-  SmallPtrSet<const BasicBlock *, 16> InCycle;
-  SmallVector<std::pair<Value *, Value *>> LastHits; // With their sites.
+  std::vector<Cycle> Cycles; // Those whose sites may keep counts in registers.
+  DenseMap<const BasicBlock *, Cycle *> CycleOf;
   StringMap<Constant *> SourceLocations;
 };
 
@@ -141,7 +167,7 @@ void countLookups(Function &Clone, const FunctionAccesses &Accesses, Options Cho
     Writer.count(A);
   for (Instruction *At : Accesses.Opaque)
     Writer.noteOpaque(At);
-  Writer.flushAtExits();
+  Writer.flushAtLoopExits();
 }
 
 } // namespace gpumemprof::device

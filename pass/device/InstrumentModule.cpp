@@ -61,6 +61,10 @@ public:
       Described.VariableRows = Declared.describe(Described.SharedVariables, Places);
     }
     Places.CallsOtherUnits = !Cloner.fallbacks().empty();
+    // nvlink refuses a callee with more registers than its kernel may have, and a clone has more.
+    if (Places.CallsOtherUnits)
+      for (Function *Clone : ClonesWithCalls)
+        liftRegisterBounds(*Clone);
     addPlans(Kernels, Plans, Places);
     Lib.dropUnused();
   }
@@ -87,6 +91,8 @@ private:
   }
 
   void finish(Function &Clone) {
+    if (isKernel(Clone) && Cloner.callsCountedCode(Clone))
+      ClonesWithCalls.push_back(&Clone);
     Cloner.redirectCalls(Clone);
     Lib.inlineCalls();
     if (!Clone.hasOptNone())
@@ -158,6 +164,7 @@ private:
   Sources Places;
   Clones Cloner;
   Library Lib;
+  SmallVector<Function *> ClonesWithCalls;
   bool CalleesMayEndEarly;
 };
 

@@ -46,6 +46,7 @@ void ENTRY(cached_add)(SLOT slot, struct last_hit *hit, uint64_t address, uint64
 
 void ENTRY(cached_flush)(SLOT slot, struct last_hit *hit, uint64_t site) {
   ENTRY(wave_add)(slot, hit->start, site, hit->pending);
+  hit->pending = 0;
 }
 
 // The oracle.
