@@ -1,4 +1,4 @@
-// The launches of libcudart and libcuda, and the calls that register kernels.
+// The launches of libcudart, and the calls that register kernels.
 #include "gpu/adapters/launch_wrappers.h"
 
 #define API_VERSIONS cuda_versions
@@ -22,13 +22,4 @@ AFTER(__cudaGetKernel, kernel_add_alias(API, real, *out, kernel), (void **, out)
       (const void *, kernel))
 AFTER(cudaGetKernel, kernel_add_alias(API, real, *out, kernel), (void **, out),
       (const void *, kernel))
-
-#define LAUNCH_IN_DRIVER(name, stream_mapping, ...) \
-  AFTER(name, launch_unmeasured(launch_of(API, GRID, GROUP, shared_bytes, stream_mapping(stream)), NULL, #name), \
-        KERNEL_AND_SIZES, (unsigned, shared_bytes), (void *, stream), (void **, arguments), \
-        ##__VA_ARGS__)
-LAUNCH_IN_DRIVER(cuLaunchKernel, SHARED, (void **, extra))
-LAUNCH_IN_DRIVER(cuLaunchKernel_ptsz, PER_THREAD, (void **, extra))
-LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel, SHARED)
-LAUNCH_IN_DRIVER(cuLaunchCooperativeKernel_ptsz, PER_THREAD)
 // clang-format on

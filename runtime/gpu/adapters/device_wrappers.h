@@ -10,14 +10,14 @@ static inline int before_reset(struct api *api, const struct call_site *site) {
   int device = api_device(api, NULL);
   timing_events_collect();
   device_resetting(api, device);
-  memory_resetting(api, site, device);
+  memory_resetting((struct buffer_owner){api, device, NULL}, site);
   return device;
 }
 
 static inline void after_reset(struct api *api, const struct call_site *site, int device) {
   timing_events_forget(api, device);
   device_was_reset(api, device);
-  memory_reset(api, site, device);
+  memory_reset((struct buffer_owner){api, device, NULL}, site);
 }
 
 #define RESET(name)                                                                                \

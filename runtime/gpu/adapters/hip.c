@@ -1,5 +1,5 @@
 // The allocations, copies and sets of HIP 5, 6 and 7, and of the CPU device.
-#include "gpu/adapters/memory_wrappers.h"
+#include "gpu/adapters/driver_wrappers.h"
 
 struct api hip_versions[MAX_API_VERSIONS] = {
     [0 ... MAX_API_VERSIONS - 1] = {"hip", "hipMalloc", HIP_WAVE_SIZE, HIP_UNIT_COUNT,
@@ -25,8 +25,7 @@ ALLOCATE_ARRAY(hipMallocArray)
 ALLOCATE_ARRAY_3D(hipMalloc3DArray)
 ALLOCATE_MIPMAP(hipMallocMipmappedArray)
 REGISTER_HOST(hipHostRegister)
-AFTER(hipMemMap, ALLOCATED(MEMORY_MAPPED, address, bytes, NULL), (void *, address), (size_t, bytes),
-      (size_t, offset), (void *, handle), (unsigned long long, flags))
+MAP_MEMORY(hipMemMap)
 
 FREE(hipFree)
 FREE_ASYNC(hipFreeAsync, SHARED)
@@ -36,7 +35,7 @@ FREE(hipHostUnregister)
 FREE_ARRAY(hipFreeArray)
 FREE_ARRAY(hipArrayDestroy)
 FREE_ARRAY(hipFreeMipmappedArray)
-AFTER(hipMemUnmap, memory_unmapped(call.site, address, bytes), (void *, address), (size_t, bytes))
+UNMAP_MEMORY(hipMemUnmap)
 
 SHARE(hipIpcGetMemHandle)
 SHARE(hipMemPoolExportPointer)
@@ -86,44 +85,8 @@ FAMILY(SET_3D, hipMemset3D)
 
 // The rest has no like in CUDA's runtime API.
 
-struct array_format {
-  int format;
-  unsigned channels;
-};
-struct array_2d {
-  size_t width, height;
-  struct array_format element;
-};
-struct array_3d {
-  struct extent size;
-  struct array_format element;
-};
-
-static uint64_t element_bytes(struct array_format element) {
-  enum { UINT8 = 1, UINT16 = 2, INT8 = 8, INT16 = 9, HALF = 16 };
-  int format = element.format;
-  if (format == UINT8 || format == INT8)
-    return element.channels;
-  return element.channels * (format == UINT16 || format == INT16 || format == HALF ? 2 : 4);
-}
-
 // The values of hipMemoryType changed in HIP 6, so an end is what its pointers say, where just one
 // of them is set.
-struct typed_end {
-  int type;
-  const char *host, *device;
-  const void *array;
-};
-struct copy_2d_end {
-  size_t x, y;
-  struct typed_end memory;
-  size_t pitch;
-};
-struct copy_2d {
-  struct copy_2d_end from, to;
-  size_t width, height;
-};
-
 static bool is_plain(const struct typed_end *end) {
   return !!end->host + !!end->device + !!end->array == 1;
 }
@@ -145,23 +108,13 @@ static void copied_2d(struct api *api, const struct copy_2d *copy, void *queue) 
 }
 
 // clang-format off
-AFTER(hipArrayCreate, array_allocated(API, call.site, *out, element_bytes(shape->element),
-                                      PLANE(shape->width, shape->height), 1),
-      (void **, out), (const struct array_2d *, shape))
-AFTER(hipArray3DCreate,
-      array_allocated(API, call.site, *out, element_bytes(shape->element), shape->size, 1),
-      (void **, out), (const struct array_3d *, shape))
+CREATE_ARRAY(hipArrayCreate)
+CREATE_ARRAY_3D(hipArray3DCreate)
 
 #define COPY_2D_BY_STRUCT(name, timing) \
   timing(name, copied_2d(API, copy, queue), (const struct copy_2d *, copy))
 // HIP_MEMCPY3D has another layout in HIP 5 than in HIP 6.
 #define COPY_3D_BY_STRUCT(name, timing) timing(name, memory_changed_unseen(), (const void *, copy))
-#define COPY_INTO_ARRAY(name, timing) \
-  timing(name, COPIED(IN_ARRAY(to), AT(from), LINE(bytes)), (void *, to), (size_t, offset), \
-       (const void *, from), (size_t, bytes))
-#define COPY_OUT_OF_ARRAY(name, timing) \
-  timing(name, COPIED(AT(to), IN_ARRAY(from), LINE(bytes)), (void *, to), (const void *, from), \
-       (size_t, offset), (size_t, bytes))
 PAIR(COPY_2D_BY_STRUCT, hipMemcpyParam2D)
 COPY_2D_BY_STRUCT(hipDrvMemcpy2DUnaligned, SYNCHRONOUS)
 PAIR(COPY_3D_BY_STRUCT, hipDrvMemcpy3D)
@@ -169,12 +122,8 @@ PAIR(COPY_INTO_ARRAY, hipMemcpyHtoA)
 COPY_INTO_ARRAY(hipMemcpyDtoA, SYNCHRONOUS)
 PAIR(COPY_OUT_OF_ARRAY, hipMemcpyAtoH)
 COPY_OUT_OF_ARRAY(hipMemcpyAtoD, SYNCHRONOUS)
-SYNCHRONOUS(hipMemcpyAtoA, COPIED(IN_ARRAY(to), IN_ARRAY(from), LINE(bytes)), (void *, to),
-    (size_t, to_offset), (const void *, from), (size_t, from_offset), (size_t, bytes))
+COPY_ARRAY_TO_ARRAY(hipMemcpyAtoA, SYNCHRONOUS)
 
-#define SIGNAL(name, Value, ...) \
-  AFTER(name, memory_flag(address, PROF_USE_UNSEEN), (void *, stream), (void *, address), \
-        (Value, value), (unsigned, flags), ##__VA_ARGS__)
 SIGNAL(hipStreamWriteValue32, uint32_t)
 SIGNAL(hipStreamWriteValue64, uint64_t)
 SIGNAL(hipStreamWaitValue32, uint32_t, (uint32_t, mask))

@@ -5,7 +5,7 @@
 #include "gpu/common/find_function.h"
 #include "gpu/launch/state.h"
 
-// libcuda's functions are in a library of their own.
+// A function may be in another library than the rest of its API.
 static void *find_real(const struct api *api, const char *name) {
   void *found = api ? api_function(api, name) : NULL;
   return found ? found : find_function(name);
@@ -19,5 +19,5 @@ struct call call_begin(const struct call_site *site, struct api *versions,
   cached_real += api ? api - versions : 0;
   if (UNLIKELY(!*cached_real))
     *cached_real = find_real(api, site->api);
-  return (struct call){site, api, *cached_real, driver_enter(site)};
+  return (struct call){site, api, *cached_real, driver_enter(site) && !in_own_calls()};
 }

@@ -11,7 +11,7 @@ struct call {
   const struct call_site *site;
   struct api *api; // NULL for OpenCL, whose loader tells its versions apart.
   void *real;
-  bool is_outermost; // Else it comes from a driver, or from a callback.
+  bool is_outermost; // Else it comes from a driver, a callback or one of the runtime's own calls.
 };
 
 // Calls driver_enter, so the wrapper must end with driver_leave. `cached_real` has an element for

@@ -10,6 +10,12 @@ struct launch_config {
   void *stream;
 };
 
+struct libcuda_config {
+  struct dim3 grid, group;
+  unsigned shared_bytes;
+  void *stream;
+};
+
 static inline void set_on_clones(int (*set)(const void *, int, int), struct api *api,
                                  const void *handle, int attribute, int value) {
   struct own_calls own = own_calls_begin(api, CURRENT_DEVICE);

@@ -10,7 +10,7 @@ extern struct api hip_versions[MAX_API_VERSIONS], cuda_versions[MAX_API_VERSIONS
 // In a wrapper: the runtime that the call goes to.
 #define API call.api
 
-// Some drivers make one call out of others.
+// Some drivers make one call out of others, and libcudart makes its own out of libcuda's.
 #define IS_RECORDED(call) (call).is_outermost
 
 // A function that returns a pointer has no error to note.

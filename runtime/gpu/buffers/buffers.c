@@ -227,16 +227,22 @@ struct buffer *buffer_at(uintptr_t address, uintptr_t *end) {
   return buffer && !buffer->is_freed ? buffer : NULL;
 }
 
-static struct buffer *find_on_device(struct range_node *set, const struct api *api, int device) {
-  struct buffer *buffer = (struct buffer *)set;
-  if (!buffer || (buffer->api == api && buffer->device == device && !buffer->is_freed))
-    return buffer;
-  buffer = find_on_device(set->left, api, device);
-  return buffer ? buffer : find_on_device(set->right, api, device);
+bool buffer_belongs_to(const struct buffer *buffer, struct buffer_owner owner) {
+  if (owner.api)
+    return buffer->api == owner.api && buffer->device == owner.device;
+  return owner.context && buffer->context == owner.context;
 }
 
-struct buffer *buffer_on_device(const struct api *api, int device) {
-  return find_on_device(buffers.outermost, api, device);
+static struct buffer *find_owned(struct range_node *set, struct buffer_owner owner) {
+  struct buffer *buffer = (struct buffer *)set;
+  if (!buffer || (buffer_belongs_to(buffer, owner) && !buffer->is_freed))
+    return buffer;
+  buffer = find_owned(set->left, owner);
+  return buffer ? buffer : find_owned(set->right, owner);
+}
+
+struct buffer *buffer_of_owner(struct buffer_owner owner) {
+  return find_owned(buffers.outermost, owner);
 }
 
 size_t buffer_count(void) {

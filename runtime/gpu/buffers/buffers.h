@@ -17,6 +17,7 @@ struct buffer {
   struct buffer *parent; // For a pool's sub-block.
   struct api *api;
   int device;
+  const void *context; // libcuda's, if the buffer ends with it.
   unsigned references;
   bool is_freed;   // It is kept only so that detail builds can see uses after the free.
   bool may_adjoin; // One pointer may reach both it and another buffer.
@@ -51,8 +52,15 @@ void buffer_release(struct buffer *buffer);
 struct buffer *buffer_at(uintptr_t address, uintptr_t *end);
 struct buffer *buffer_or_freed_at(uintptr_t address, uintptr_t *end);
 
-// Any allocation of the device, or NULL.
-struct buffer *buffer_on_device(const struct api *api, int device);
+// What takes its buffers with it: a runtime's device, or with no `api` one of libcuda's contexts.
+struct buffer_owner {
+  const struct api *api;
+  int device;
+  const void *context;
+};
+bool buffer_belongs_to(const struct buffer *buffer, struct buffer_owner owner);
+// Any of its allocations, or NULL.
+struct buffer *buffer_of_owner(struct buffer_owner owner);
 
 size_t buffer_count(void);
 

@@ -82,31 +82,32 @@ void memory_unmapped(const struct call_site *site, const void *address, uint64_t
   }
 }
 
-struct reset {
-  const struct api *api;
-  int device;
-};
+void memory_set_context(const void *address, const void *context) {
+  uintptr_t end;
+  guarded_lock(&gpu_lock);
+  struct buffer *buffer = buffer_at((uintptr_t)address, &end);
+  if (buffer)
+    buffer->context = context;
+  guarded_unlock(&gpu_lock);
+}
 
 // No other thread is running, and the block is open, so its buffer can be read without the lock.
-static bool goes_in_reset(const struct live_block *block, void *data) {
-  const struct reset *reset = data;
-  const struct buffer *buffer = block->owner_data;
-  return buffer && buffer->api == reset->api && buffer->device == reset->device;
+static bool goes_in_reset(const struct live_block *block, void *owner) {
+  return block->owner_data && buffer_belongs_to(block->owner_data, *(struct buffer_owner *)owner);
 }
 
-void memory_resetting(struct api *api, const struct call_site *site, int device) {
+void memory_resetting(struct buffer_owner owner, const struct call_site *site) {
   guarded_lock(&gpu_lock);
-  bool has_buffers = buffer_on_device(api, device);
+  bool has_buffers = buffer_of_owner(owner);
   guarded_unlock(&gpu_lock);
   if (has_buffers)
-    leak_check_doomed((uintptr_t)(site->frame - CALLEE_SAVED_WORDS), goes_in_reset,
-                      &(struct reset){api, device});
+    leak_check_doomed((uintptr_t)(site->frame - CALLEE_SAVED_WORDS), goes_in_reset, &owner);
 }
 
-void memory_reset(struct api *api, const struct call_site *site, int device) {
+void memory_reset(struct buffer_owner owner, const struct call_site *site) {
   for (;;) {
     guarded_lock(&gpu_lock);
-    struct buffer *buffer = buffer_on_device(api, device);
+    struct buffer *buffer = buffer_of_owner(owner);
     uintptr_t address = buffer ? buffer->block->address : 0;
     guarded_unlock(&gpu_lock);
     if (!address || !block_close(site, address))

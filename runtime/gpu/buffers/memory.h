@@ -3,6 +3,7 @@
 
 #include "blocks/tracked_block.h"
 #include "format/schema_gpu.h"
+#include "gpu/buffers/buffers.h"
 #include "gpu/common/api.h"
 
 enum memory_kind {
@@ -19,10 +20,11 @@ void memory_allocated(struct api *api, const struct call_site *site, enum memory
 void memory_allocated_at(struct api *api, const struct stack *stack, enum memory_kind kind,
                          const void *address, uint64_t bytes, void *stream);
 void memory_unmapped(const struct call_site *site, const void *address, uint64_t bytes);
-// Before and after a device's reset. The first keeps the buffers that nothing points to as leaks;
+void memory_set_context(const void *address, const void *context);
+// Before and after a device's reset or a context's end. The first keeps the buffers that nothing points to as leaks;
 // the function of `site` must have saved the program's registers, by __builtin_unwind_init.
-void memory_resetting(struct api *api, const struct call_site *site, int device);
-void memory_reset(struct api *api, const struct call_site *site, int device);
+void memory_resetting(struct buffer_owner owner, const struct call_site *site);
+void memory_reset(struct buffer_owner owner, const struct call_site *site);
 
 // One end of a copy. With neither an address nor an array it is not followed.
 struct copy_endpoint {

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+// Its captures may begin in a runtime's calls.
+struct api libcuda = {"cu", NULL, CUDA_WAVE_SIZE, CUDA_UNIT_COUNT, .has_captured = true};
+
+static THREAD_LOCAL unsigned own_calls_depth;
+
 static int missing_call(void) {
   return API_NOT_FOUND;
 }
@@ -25,13 +30,34 @@ static void *find_call(const struct api *api, const char *suffix) {
   return found ? found : (void *)missing_call;
 }
 
+#define RESOLVE_CALL(member, name, ...) calls.member = find_call(api, #name);
+
+static struct api_calls runtime_calls(const struct api *api) {
+  struct api_calls calls = {0};
+  API_CALLS(RESOLVE_CALL)
+  API_HIP_CALLS(RESOLVE_CALL)
+  calls.time_next = api_function(api, "__cpu_device_time_next");
+  return calls;
+}
+
+static struct api_calls libcuda_calls(const struct api *api) {
+  struct api_calls calls = {0};
+#define LEAVE_OUT(member, ...) calls.member = (void *)missing_call;
+  API_CALLS(LEAVE_OUT)
+  API_HIP_CALLS(LEAVE_OUT)
+  RESOLVE_CALL(get_device, CtxGetDevice)
+  RESOLVE_CALL(device_attribute, DeviceGetAttribute)
+  RESOLVE_CALL(device_view, MemHostGetDevicePointer_v2)
+  RESOLVE_CALL(is_capturing, StreamIsCapturing)
+  RESOLVE_CALL(function_name, FuncGetName)
+  RESOLVE_CALL(kernel_name, KernelGetName)
+  return calls;
+}
+
 // Two threads may do this at once: both store the same values.
 const struct api_calls *api_calls(struct api *api) {
   if (UNLIKELY(!api->is_resolved)) {
-#define RESOLVE_CALL(member, name, ...) api->calls.member = find_call(api, #name);
-    API_CALLS(RESOLVE_CALL)
-    API_HIP_CALLS(RESOLVE_CALL)
-    api->calls.time_next = api_function(api, "__cpu_device_time_next");
+    api->calls = api == &libcuda ? libcuda_calls(api) : runtime_calls(api);
     api->is_resolved = true;
   }
   return &api->calls;
@@ -56,7 +82,26 @@ bool api_is_capturing(struct api *api, void *stream) {
   return status;
 }
 
+const char *api_kernel_name(struct api *api, const void *handle) {
+  const struct api_calls *calls = api_calls(api);
+  const char *name = NULL;
+  if (!handle || !calls->function_name)
+    return NULL;
+  return !calls->function_name(&name, handle) || !calls->kernel_name(&name, handle) ? name : NULL;
+}
+
+const char *api_error_name(const struct api *api, int error) {
+  void *function = api_find(api, "GetErrorName");
+  const char *name = NULL;
+  if (function && api == &libcuda)
+    ((int (*)(int, const char **))function)(error, &name);
+  else if (function)
+    name = ((const char *(*)(int))function)(error);
+  return name;
+}
+
 struct own_calls own_calls_begin(struct api *api, int device) {
+  own_calls_depth++;
   const struct api_calls *calls = api_calls(api);
   struct own_calls own = {api, calls->peek_error(), API_CAPTURE_RELAXED, CURRENT_DEVICE, false};
   own.is_relaxed = api->has_captured && !calls->exchange_capture_mode(&own.capture_mode);
@@ -75,4 +120,9 @@ void own_calls_end(struct own_calls *own) {
     calls->exchange_capture_mode(&own->capture_mode);
   if (!own->error_before)
     calls->take_error();
+  own_calls_depth--;
+}
+
+bool in_own_calls(void) {
+  return own_calls_depth;
 }

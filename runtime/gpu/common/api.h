@@ -49,7 +49,7 @@ enum { HIP_REGISTERS_OFFSET = 32, CUDA_REGISTERS_OFFSET = 28 };
   X(peek_error, PeekAtLastError, void)                                                             \
   X(take_error, GetLastError, void)
 
-// Only HIP has these.
+// Only HIP has these by these names.
 #define API_HIP_CALLS(X)                                                                           \
   X(module_variable, ModuleGetGlobal, void **address, size_t *bytes, void *module, const char *)   \
   X(module_attribute, FuncGetAttribute, int *value, int attribute, void *function)                 \
@@ -61,12 +61,15 @@ struct api_calls {
   API_HIP_CALLS(DECLARE_CALL)
 #undef DECLARE_CALL
   void (*time_next)(void *node, volatile uint64_t *times); // NULL except on the CPU device.
+  // Only libcuda has these, one for each of its two kinds of handle.
+  int (*function_name)(const char **name, const void *function);
+  int (*kernel_name)(const char **name, const void *kernel);
 };
 
-// One version of a runtime.
+// One version of a runtime, or libcuda.
 struct api {
   const char *prefix;
-  const char *landmark_name; // A function that every version has.
+  const char *landmark_name; // A function that every version has. NULL for libcuda, which has one.
   int wave_size_attribute, unit_count_attribute;
   size_t shared_bytes_offset, registers_offset; // In what kernel_attributes fills in.
 
@@ -76,6 +79,9 @@ struct api {
   struct api_calls calls;
   const struct graph_calls *_Atomic graph_calls;
 };
+
+// CUDA's driver API. The runtime only asks it questions, and counts nothing through it.
+extern struct api libcuda;
 
 const struct api_calls *api_calls(struct api *api);
 
@@ -89,6 +95,12 @@ int api_device(struct api *api, void *stream);
 // Whether work that is sent to the stream goes into a graph, and does not run now.
 bool api_is_capturing(struct api *api, void *stream);
 
+// The name of a kernel that was not registered, or NULL.
+const char *api_kernel_name(struct api *api, const void *handle);
+
+// NULL if the library has none for it.
+const char *api_error_name(const struct api *api, int error);
+
 // Put the runtime's own calls between own_calls_begin and own_calls_end. They then leave no error
 // behind, and break no capture.
 struct own_calls {
@@ -99,3 +111,6 @@ struct own_calls {
 enum { CURRENT_DEVICE = -1 };
 struct own_calls own_calls_begin(struct api *api, int device);
 void own_calls_end(struct own_calls *own);
+
+// Whether this thread is between the two.
+bool in_own_calls(void);

@@ -31,8 +31,7 @@ static bool is_new(uint64_t key) {
 void failure_note(struct api *api, const char *function, int error) {
   if (!is_failure(error) || !is_new(hash_text(error, function) | 1))
     return;
-  const char *(*name_of)(int) = api_find(api, "GetErrorName");
-  const char *name = name_of ? name_of(error) : NULL;
+  const char *name = api_error_name(api, error);
   char text[256];
   snprintf(text, sizeof text, "a GPU call failed, and is not in this profile: %s returned %s (%d)",
            function, name ? name : "an error", error);

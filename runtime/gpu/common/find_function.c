@@ -127,12 +127,20 @@ void *find_function_beside(const void *sibling, const char *sibling_name, const 
   return keep_loaded(found, was_own_work);
 }
 
-void *find_wrapper_of(void *function) {
+void *find_wrapper_named(const char *name) {
   bool was_own_work = own_work_begin();
-  const struct link_map *ours = library_at((const void *)find_wrapper_of);
+  const struct link_map *ours = library_at((const void *)find_wrapper_named);
+  void *found = ours ? find_in(ours->l_name, name, NULL) : NULL;
+  return keep_loaded(is_runtime_address((uintptr_t)found) ? found : NULL, was_own_work);
+}
+
+void *find_wrapper_of(void *function) {
   Dl_info symbol;
-  void *found = NULL;
-  if (ours && dladdr(function, &symbol) && symbol.dli_saddr == function)
-    found = find_in(ours->l_name, symbol.dli_sname, NULL);
-  return keep_loaded(is_runtime_address((uintptr_t)found) ? found : function, was_own_work);
+  bool is_exported = dladdr(function, &symbol) && symbol.dli_saddr == function;
+  void *found = is_exported ? find_wrapper_named(symbol.dli_sname) : NULL;
+  return found ? found : function;
+}
+
+bool are_in_one_library(const void *function, const void *other) {
+  return function && library_at(function) == library_at(other);
 }

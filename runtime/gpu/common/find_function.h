@@ -1,6 +1,7 @@
 // Finds the GPU libraries' own functions.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Looks in every library, even one loaded with RTLD_LOCAL. NULL if none has the function.
@@ -16,3 +17,7 @@ void *find_function_beside(const void *sibling, const char *sibling_name, const 
 
 // Our own function with the name of `function`, or else `function`.
 void *find_wrapper_of(void *function);
+// Our own function with that name, or NULL.
+void *find_wrapper_named(const char *name);
+
+bool are_in_one_library(const void *function, const void *other);

@@ -59,6 +59,8 @@ static struct api *guess_version(struct api *versions) {
 }
 
 struct api *api_for_caller(struct api versions[MAX_API_VERSIONS], uintptr_t caller) {
+  if (!versions->landmark_name)
+    return versions;
   unsigned number = version_of_caller(versions, caller);
   last_used = number == NO_VERSION ? guess_version(versions) : &versions[number];
   return last_used;

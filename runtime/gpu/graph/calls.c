@@ -1,11 +1,36 @@
-// Hides the differences between the graph calls of HIP, CUDA 12 and CUDA 13.
+// Hides the differences between the graph calls of HIP, CUDA 12, CUDA 13 and libcuda.
 #include "gpu/graph/calls.h"
 
 #include <string.h>
 
 static const struct graph_calls unusable;
 
+static const struct graph_calls *keep(struct graph_calls calls) {
+  bool is_whole = calls.capture_info;
+#define CHECK_CALL(member, ...) is_whole &= calls.member != NULL;
+  GRAPH_CALLS(CHECK_CALL)
+  struct graph_calls *kept = is_whole ? internal_alloc(sizeof *kept) : NULL;
+  if (!kept)
+    return &unusable;
+  *kept = calls;
+  return kept;
+}
+
+#define RESOLVE_CALL(member, name, ...) calls.member = api_find(api, #name);
+
+// It takes CUDA 12.3.
+static const struct graph_calls *resolve_in_libcuda(const struct api *api) {
+  struct graph_calls calls = {.has_edge_data = true};
+  GRAPH_CALLS(RESOLVE_CALL)
+  RESOLVE_CALL(dependencies, GraphNodeGetDependencies_v2)
+  RESOLVE_CALL(kernel, GraphKernelNodeGetParams_v2)
+  RESOLVE_CALL(capture_info, StreamGetCaptureInfo_v3)
+  return keep(calls);
+}
+
 static const struct graph_calls *resolve(const struct api *api) {
+  if (api == &libcuda)
+    return resolve_in_libcuda(api);
   struct graph_calls calls = {.is_hip = strcmp(api->prefix, "hip") == 0};
   int (*get_version)(int *) = api_find(api, "RuntimeGetVersion");
   enum { CUDA_12 = 12000, CUDA_13 = 13000, HIP_5_3 = 50300000 };
@@ -16,16 +41,8 @@ static const struct graph_calls *resolve(const struct api *api) {
   calls.first_type = calls.is_hip && version < HIP_5_3 ? 1 : 0;
   calls.capture_info =
       api_find(api, calls.has_edge_data ? "StreamGetCaptureInfo" : "StreamGetCaptureInfo_v2");
-  bool is_whole = calls.capture_info;
-#define RESOLVE_CALL(member, name, ...)                                                            \
-  calls.member = api_find(api, #name);                                                             \
-  is_whole &= calls.member != NULL;
   GRAPH_CALLS(RESOLVE_CALL)
-  struct graph_calls *kept = is_whole ? internal_alloc(sizeof *kept) : NULL;
-  if (!kept)
-    return &unusable;
-  *kept = calls;
-  return kept;
+  return keep(calls);
 }
 
 const struct graph_calls *graph_calls(struct api *api) {

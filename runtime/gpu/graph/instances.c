@@ -191,10 +191,12 @@ static bool has_child(const struct steps *steps) {
   return false;
 }
 
-// If the runtime lets a node inside a child graph be changed, our copy of that would undo it.
+// If the runtime lets a node inside a child graph be changed, our copy of that would undo it. The
+// steps of an instance that libcuda made cannot be read from a runtime's structs.
 void instance_changing(void *handle, const void *node) {
   struct instance *instance = instance_find(handle);
-  if (instance && !step_of(instance, node) && (!instance->graph || has_child(instance->steps)))
+  if (instance && (instance->api == &libcuda ||
+                   (!step_of(instance, node) && (!instance->graph || has_child(instance->steps)))))
     instance_give_up(handle);
 }
 

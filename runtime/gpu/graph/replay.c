@@ -125,6 +125,8 @@ void replay_begin(struct replay *replay, struct api *api, const struct call_site
                   void *handle, void *stream) {
   *replay = (struct replay){api, site, stream, .instance = instance_find(handle)};
   if (replay->instance) {
+    // libcuda and libcudart launch each other's instances.
+    replay->api = replay->instance->api;
     lock_take(&replay->instance->lock);
     if (!can_follow(replay)) {
       lock_drop(&replay->instance->lock);

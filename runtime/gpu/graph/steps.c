@@ -100,7 +100,8 @@ struct step step_from_params(struct api *api, enum node_type type, const void *p
   case NODE_KERNEL:
     return kernel_step(api, kernel_params_from(calls, params));
   case NODE_COPY:
-    return (struct step){STEP_TRANSFER, .transfer = transfer_of_3d(params)};
+    return (struct step){STEP_TRANSFER, .transfer = api == &libcuda ? transfer_of_libcuda_3d(params)
+                                                                    : transfer_of_3d(params)};
   case NODE_SET:
     return (struct step){STEP_TRANSFER, .transfer = set_params_transfer(calls, params)};
   case NODE_CHILD: {

@@ -98,7 +98,8 @@ static struct kernel_resources registered_resources(const struct api *api, const
 void describe_launch(struct launch *launch, struct kernel *kernel, const char *fallback) {
   describe_call(launch);
   if (!kernel) {
-    launch->dispatch.kernel = dispatch_kernel_id(fallback);
+    const char *name = api_kernel_name(launch->api, launch->kernel);
+    launch->dispatch.kernel = dispatch_kernel_id(name ? name : fallback);
     return;
   }
   if (__atomic_load_n(&kernel->process_number, __ATOMIC_ACQUIRE) != gpu_process_number) {

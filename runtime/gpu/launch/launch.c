@@ -154,6 +154,9 @@ void launch_end(struct launch *launch, int error) {
 }
 
 void launch_unmeasured(struct launch launch, const void *handle, const char *name) {
+  if (api_is_capturing(launch.api, launch.stream))
+    return;
+  launch.kernel = handle;
   struct kernel *kernel = kernel_find(handle);
   struct own_calls own = begin_on_device(&launch, kernel, name);
   own_calls_end(&own);

@@ -53,8 +53,8 @@ bool launch_falls_back(struct launch *launch);
 
 void launch_end(struct launch *launch, int error);
 
-// Records a launch that has happened, and that could not be measured. Without a registered kernel
-// it goes by `name`.
+// Records a launch that has happened, and that could not be measured. If its kernel's name
+// is not known, it goes by `name`.
 void launch_unmeasured(struct launch launch, const void *handle, const char *name);
 
 // Returns how many arguments the kernel has, or SIZE_MAX if that is not known.

@@ -5,6 +5,7 @@
 
 #define dim3 their_dim3
 #ifdef CUDA
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #define THEIR(name) cuda##name
 #else
@@ -14,6 +15,7 @@
 #endif
 #undef dim3
 
+#include "gpu/adapters/driver_wrappers.h"
 #include "gpu/adapters/graph_wrappers.h"
 #include "gpu/adapters/launch_wrappers.h"
 
@@ -57,6 +59,21 @@ SAME(CUDA_UNIT_COUNT, cudaDevAttrMultiProcessorCount);
 SAME(CUDA_SHARED_BYTES_OFFSET, offsetof(struct cudaFuncAttributes, sharedSizeBytes));
 SAME_FIELD(copy_3d_peer, extent, struct cudaMemcpy3DPeerParms, extent);
 SAME_FIELD(launch_config, stream, cudaLaunchConfig_t, stream);
+SAME_FIELD(libcuda_config, shared_bytes, CUlaunchConfig, sharedMemBytes);
+SAME_FIELD(libcuda_config, stream, CUlaunchConfig, hStream);
+SAME_FIELD(libcuda_3d, to.array, CUDA_MEMCPY3D, dstArray);
+SAME_FIELD(libcuda_3d, extent.depth, CUDA_MEMCPY3D, Depth);
+SAME_FIELD(libcuda_3d, to.height, CUDA_MEMCPY3D_PEER, dstHeight);
+SAME_FIELD(copy_2d, to.pitch, CUDA_MEMCPY2D, dstPitch);
+SAME_FIELD(array_3d, element.channels, CUDA_ARRAY3D_DESCRIPTOR, NumChannels);
+SAME_FIELD(kernel_params, extra, CUDA_KERNEL_NODE_PARAMS, extra);
+SAME_FIELD(set_params, height, CUDA_MEMSET_NODE_PARAMS, height);
+SAME_FIELD(allocation_params, address, CUDA_MEM_ALLOC_NODE_PARAMS, dptr);
+SAME(LIBCUDA_HOST, CU_MEMORYTYPE_HOST);
+SAME(LIBCUDA_ARRAY, CU_MEMORYTYPE_ARRAY);
+SAME(NODE_FREE, CU_GRAPH_NODE_TYPE_MEM_FREE);
+SAME(CUDA_WAVE_SIZE, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+SAME(CUDA_UNIT_COUNT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 #else
 SAME_FIELD(hip_kernel_params, kernel, hipKernelNodeParams, func);
 SAME_FIELD(hip_kernel_params, shared_bytes, hipKernelNodeParams, sharedMemBytes);

@@ -77,6 +77,6 @@ struct short_text amount_text(const struct context *context) {
 }
 
 struct short_text api_name(const struct context *context, const char *suffix) {
-  bool is_cuda = g_str_has_prefix(context->stack.frames[0]->function->brief, "cuda");
+  bool is_cuda = g_str_has_prefix(context->stack.frames[0]->function->brief, "cu");
   return short_text("%s%s", is_cuda ? "cuda" : "hip", suffix);
 }

@@ -169,6 +169,13 @@ bool is_library_binary(const char *path) {
          (strstr(path, ".so") && is_in_library_folder(&(struct frame){.file = "", .module = path}));
 }
 
+// libcudart_static.a has no line tables, and has hashes for the names of its inner functions.
+static bool is_static_cuda_runtime(const char *function) {
+  static const char *const inner[] = {"libcudart_static_", "__cuda", "cudart::", NULL};
+  return starts_with_any(function, inner) ||
+         (g_str_has_prefix(function, "cuda") && g_ascii_isupper(function[strlen("cuda")]));
+}
+
 static bool is_in_library(const struct frame *frame) {
   // Projects often build these in their own tree.
   static const char *const bundled[] = {
@@ -179,7 +186,8 @@ static bool is_in_library(const struct frame *frame) {
          strcmp(function, "_start") == 0 || strstr(function, "__device_stub__") ||
          starts_with_any(function, bundled) ||
          (!*frame->file &&
-          (g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::")));
+          (g_str_has_prefix(function, "std::") || g_str_has_prefix(function, "__gnu_cxx::"))) ||
+         (!frame->line && is_static_cuda_runtime(function));
 }
 
 void mark_wrapper_frames(bool (*is_wrapper)(const struct frame *, void *data), void *data) {
