@@ -1,7 +1,7 @@
 // A mock has every version of every function that the toolkit lists. Asked for each, cuGetProcAddress
 // must give its own wrapper or none, and every wrapper must turn up.
-// REQUIRES: full-suite, cuda-toolkit
-// RUN: mkdir -p %t.d && %python %S/Inputs/list_entry_points.py /usr/local/cuda/include/cudaTypedefs.h > %t.d/entries.inc
+// REQUIRES: full-suite, cuda-13
+// RUN: mkdir -p %t.d && %python %S/Inputs/list_entry_points.py %cuda_root/include/cudaTypedefs.h > %t.d/entries.inc
 // RUN: %clang -w -DMOCK -shared -fPIC -Wl,-Bsymbolic -I%t.d %s -o %t.so && %clang -I%t.d %s %t.so -o %t
 // RUN: llvm-nm -Dj --defined-only %lib_dir/libgpu-memprof.so | grep '^cu[A-Z]' | sort > %t.d/exported
 // RUN: gpu-memprof run -o %t.prof -- %t 2> %t.log | sort | diff - %t.d/exported
