@@ -60,14 +60,13 @@ struct Request {
 // The source follows the output. Other arguments are for a card's assembler.
 static Request parseAsPtxas(ArrayRef<const char *> Args) {
   Request Asked;
-  for (size_t I = 0; I + 2 < Args.size(); ++I) {
+  for (size_t I = 0; I < Args.size(); ++I) {
     StringRef Arg = Args[I];
-    if (Arg == "--gpu-name") {
-      Asked.Architecture = Args[I + 1];
-    } else if (Arg == "--output-file") {
-      Asked.Output = Args[I + 1];
-      Asked.Inputs = {Args[I + 2]};
-      break;
+    if (Arg == "--gpu-name" && I + 1 < Args.size()) {
+      Asked.Architecture = Args[++I];
+    } else if (Arg == "--output-file" && I + 2 < Args.size()) {
+      Asked.Output = Args[++I];
+      Asked.Inputs = {Args[++I]};
     } else if (Arg.consume_front("-O")) {
       Asked.Optimises = Arg != "0";
     }

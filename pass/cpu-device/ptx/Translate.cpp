@@ -83,7 +83,7 @@ private:
       return Regs.closeScope();
     case Statement::Label:
       endBlock()->setSuccessor(0, Labels.at(S.Opcode));
-      BranchInst::Create(Call.getParent(), Labels.at(S.Opcode));
+      IRBuilder<>(Labels.at(S.Opcode)).CreateBr(Call.getParent());
       return;
     case Statement::Directive:
       declare(Op);
