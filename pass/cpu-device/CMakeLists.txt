@@ -1,4 +1,4 @@
-# clang looks for programs named lld, ptxas and fatbinary, in the folder that the drivers give it with -B.
+# clang looks for a program named lld, in the folder that the drivers give it with -B.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpu-memprof-cpu-linker ${sources})
 set_target_properties(gpu-memprof-cpu-linker PROPERTIES OUTPUT_NAME lld
@@ -18,13 +18,16 @@ endif()
 target_link_libraries(gpu-memprof-cpu-linker PRIVATE ${llvm_libraries} ${CMAKE_DL_LIBS})
 install(TARGETS gpu-memprof-cpu-linker DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)
 
+# For CUDA it looks for these, as in a toolkit.
+set(cuda_tools ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/bin)
+file(MAKE_DIRECTORY ${cuda_tools})
+foreach(role ptxas clang-nvlink-wrapper fatbinary)
+  file(CREATE_LINK ../lld ${cuda_tools}/${role} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${cuda_tools} DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)
+
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/library.bc)
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device)
-foreach(role ptxas fatbinary)
-  file(CREATE_LINK lld ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/${role} SYMBOLIC)
-  install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cpu-device/${role}
-    DESTINATION ${GPU_MEMPROF_LIBDIR}/cpu-device)
-endforeach()
 add_custom_command(
   OUTPUT ${library}
   COMMAND ${GPU_MEMPROF_CLANG} -O2 -ffreestanding -fconvergent-functions -fno-vectorize

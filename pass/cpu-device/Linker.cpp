@@ -1,5 +1,5 @@
 // The CPU device's linker. clang runs it on the bitcode that it built for a GPU, and gets a code
-// object for the CPU back. It stands in for lld with HIP, and for ptxas and fatbinary with CUDA.
+// object for the CPU back. It stands in for lld with HIP, and for the toolkit's programs with CUDA.
 #include "Compat.h"
 #include "Retarget.h"
 
@@ -52,7 +52,7 @@ namespace {
 struct Request {
   SmallVector<StringRef> Inputs;
   StringRef Output, Architecture = "gfx90a";
-  bool Optimises = false;
+  bool Optimises = false, LeavesBitcode = false;
 };
 
 } // namespace
@@ -69,18 +69,22 @@ static Request parseAsPtxas(ArrayRef<const char *> Args) {
       Asked.Inputs = {Args[++I]};
     } else if (Arg.consume_front("-O")) {
       Asked.Optimises = Arg != "0";
+    } else if (Arg == "-c") {
+      Asked.LeavesBitcode = true;
     }
   }
   return Asked;
 }
 
-static Request parseAsLld(ArrayRef<const char *> Args) {
+static Request parseAsLinker(ArrayRef<const char *> Args) {
   Request Asked;
   for (size_t I = 0; I < Args.size(); ++I) {
     StringRef Arg = Args[I];
     bool HasNext = I + 1 < Args.size();
     if (Arg == "-o" && HasNext)
       Asked.Output = Args[++I];
+    else if (Arg == "-arch" && HasNext)
+      Asked.Architecture = Args[++I];
     else if (is_contained({"-flavor", "-m", "-mllvm", "-z", "-L"}, Arg))
       ++I;
     else if (Arg.consume_front("-plugin-opt=mcpu="))
@@ -97,16 +101,19 @@ static Request parseAsLld(ArrayRef<const char *> Args) {
   fail("this is the CPU device's linker; gpu-memprof-clang++ -fgpu-memprof-device=cpu runs it");
 }
 
+static int copyFile(StringRef From, StringRef To) {
+  if (std::error_code Problem = sys::fs::copy_file(From, To))
+    fail("cannot write " + To + ": " + Problem.message());
+  return 0;
+}
+
 // The device takes the code object as it is. That is the first image.
 static int runAsFatbinary(ArrayRef<const char *> Args) {
   const auto *Create = find(Args, StringRef("--create"));
   const auto *Image = find_if(Args, [](StringRef Arg) { return Arg.starts_with("--image"); });
   if (Args.end() - Create < 2 || Image == Args.end())
     failAsNotForUsers();
-  if (std::error_code Problem =
-          sys::fs::copy_file(StringRef(*Image).split("file=").second, Create[1]))
-    fail(Twine("cannot write ") + Create[1] + ": " + Problem.message());
-  return 0;
+  return copyFile(StringRef(*Image).split("file=").second, Create[1]);
 }
 
 static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMContext &Context) {
@@ -190,10 +197,12 @@ int main(int Count, char **Words) {
   StringRef Role = sys::path::filename(Words[0]);
   if (Role == "fatbinary")
     return runAsFatbinary(Args);
-  Request Asked = Role == "ptxas" ? parseAsPtxas(Args) : parseAsLld(Args);
+  Request Asked = Role == "ptxas" ? parseAsPtxas(Args) : parseAsLinker(Args);
   if (Asked.Output.empty())
     failAsNotForUsers();
-  if (Role == "ptxas")
+  if (Asked.LeavesBitcode)
+    return copyFile(Asked.Inputs.front(), Asked.Output);
+  if (Role != "lld")
     RealDevice = "nvidia";
 
   LLVMContext Context;
@@ -202,8 +211,11 @@ int main(int Count, char **Words) {
     linkIn(M, *readFile(Path), Context);
   if (!M)
     M = std::make_unique<Module>("empty", Context);
+  // CUDA's links are seldom given the sources' -O.
+  if (Role == "clang-nvlink-wrapper")
+    Asked.Optimises = none_of(*M, [](const Function &F) { return F.hasOptNone(); });
 
-  std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parseAsLld));
+  std::string Self = sys::fs::getMainExecutable(Words[0], reinterpret_cast<void *>(&parseAsLinker));
   std::string Runtime = (sys::path::parent_path(Self) + "/../libgpu-memprof-cpu-device.so").str();
   std::unique_ptr<MemoryBuffer> Library = readFile(sys::path::parent_path(Self) + "/library.bc");
   cpu::Device Device = {Asked.Architecture.str(),

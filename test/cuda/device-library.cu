@@ -53,6 +53,9 @@ __global__ void integers(int one) {
   assert(__funnelshift_l(0xf0000000, one, 4) == 0x1f && __funnelshift_rc(0, one, 99) == 1);
   assert(__brev(one) == 0x80000000 && __ffs(8 * one) == 4 && __sad(one, 5, 10) == 14);
   assert(__dp4a(0x01ff0203 * one, 0x02020202, 100) == 110 && __fns(0x2c * one, 0, 2) == 3);
+  assert(__vaddus4(0xf0010203 * one, 0x20010101) == 0xff020304 && __vsub2(one, 0x10002) == ALL);
+  assert(__vsadu4(0x0a000503 * one, 0x01020304) == 14 && __vcmplts4(0xff01 * one, 0) == 0xff00);
+  assert(__vavgs2(0xfffd0002 * one, 1) == 0xfffe0002);
 }
 
 __global__ void assembly(int one, unsigned *words) {

@@ -2,7 +2,7 @@
 // object, and the link, which names the static runtime, finds the device by itself.
 // RUN: %cuda_cpu --offload-arch=sm_86 -O1 -c -x cuda -nogpuinc -DLEAN %s -o %t.kernel.o
 // RUN: %cuda_cpu -x c -c %s -o %t.o
-// RUN: gpu-memprof-clang++ -fno-gpu-memprof %t.o %t.kernel.o -lcudart_static -o %t
+// RUN: gpu-memprof-clang++ -fno-gpu-memprof %t.o %t.kernel.o -L%cuda_root/lib64 -lcudart_static -o %t
 // RUN: %t 2>&1 | FileCheck %s
 // RUN: not gpu-memprof-clang++ -fgpu-memprof-device=nvidia %t.o %t.kernel.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix MIXED

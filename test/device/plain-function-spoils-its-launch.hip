@@ -1,7 +1,6 @@
 // With -fgpu-rdc a kernel may call a function that was built without counting. What that does is
 // unknown, so the launch is not measured. A launch that does not reach the call writes 64 ints.
 // REQUIRES: full-suite
-// UNSUPPORTED: as-cuda
 // RUN: %hip_lean -fno-gpu-memprof -O1 -fgpu-rdc -DPLAIN -c %s -o %t.plain.o
 // RUN: %hip_lean -O1 -fgpu-rdc -c %s -o %t.o
 // RUN: %hip_lean -fgpu-rdc --hip-link %t.o %t.plain.o -o %t && %profile %t && %expect %t.prof

@@ -2,7 +2,6 @@
 // Each launch writes 64 ints. A third unit is not instrumented, so its launch is not measured.
 //
 // REQUIRES: full-suite
-// UNSUPPORTED: as-cuda
 // RUN: %hip_lean -O1 -c %s -o %t.a.o -DFIRST && %hip_lean -O1 -c %s -o %t.b.o
 // RUN: %hip_lean %t.a.o %t.b.o -o %t && %profile %t && %expect %t.prof
 // RUN: %hip_lean -O1 -fgpu-memprof-naive -c %s -o %t.a.o -DFIRST

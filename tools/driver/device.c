@@ -1,4 +1,5 @@
 // Builds HIP and CUDA sources for the chosen device, and links that device's runtime.
+#include "link_inputs.h"
 #include "llvm_version.h"
 #include "rocm.h"
 #include "steps.h"
@@ -57,9 +58,7 @@ static bool links_amd_runtime(const char *arg) {
 }
 
 static bool links_cuda_runtime(const char *arg) {
-  return IS_ONE_OF(arg, "-lcudart", "-lcudart_static", "-lcudadevrt") ||
-         after_prefix(basename(arg), "libcudart.so") ||
-         IS_ONE_OF(basename(arg), "libcudart_static.a", "libcudadevrt.a");
+  return IS_ONE_OF(arg, "-lcudart", "-lcudart_static", "-lcudadevrt") || is_cuda_runtime(arg);
 }
 
 static bool asks_for_card_present(const char *arg) {
@@ -206,11 +205,34 @@ static void add_cuda_headers(const struct request *request, const char *root,
            formatted("%s/include/cccl", root));
 }
 
+static bool links_as_hip(const char *arg) {
+  return strcmp(arg, "--hip-link") == 0;
+}
+
+// Only clang's newer offload driver links CUDA's device code across sources.
+static void use_new_offload_driver(struct request *request, struct additions *out) {
+  drop_arguments(request, links_as_hip);
+  args_push(&out->defaults,
+            links(request) && !compiles(request) ? "--offload-link" : "--offload-new-driver");
+}
+
+// The link finds our linker in the place of nvlink's wrapper, and then of the toolkit's fatbinary.
+static void link_cuda_sources_for_cpu(struct request *request, struct additions *out) {
+  if (!CLANG_LETS_US_LINK_CUDA)
+    fail("with clang %d the CPU device cannot link CUDA's device code across sources; drop "
+         "-fgpu-rdc, or build gpu-memprof with LLVM 22",
+         LLVM_MAJOR);
+  use_new_offload_driver(request, out);
+  if (links(request))
+    ARGS_ADD(&out->overrides, "-Xlinker",
+             formatted("--device-compiler=-B%s", our_file("cpu-device/bin")), "-Xlinker",
+             formatted("--cuda-path=%s", our_file("cpu-device")));
+}
+
 // As for HIP, but the programs that clang runs next are ptxas and fatbinary.
 static void add_cuda_on_cpu_flags(struct request *request, struct additions *out) {
   if (request->has_relocatable_kernels)
-    fail("the CPU device cannot link CUDA's device code across sources; drop -fgpu-rdc, or use "
-         "-fgpu-memprof-device=nvidia");
+    link_cuda_sources_for_cpu(request, out);
   if (compiles(request)) {
     const char *root = find_cuda(request);
     add_cuda_headers(request, root, out);
@@ -224,8 +246,8 @@ static void add_cuda_on_cpu_flags(struct request *request, struct additions *out
     drop_arguments(request, asks_for_card_present);
     ARGS_ADD(&out->overrides, "--no-offload-arch=all",
              formatted("--offload-arch=%s", arch && after_prefix(arch, "sm_") ? arch : "sm_90"),
-             formatted("--ptxas-path=%s", our_file("cpu-device/ptxas")));
-    args_push(&out->defaults, formatted("-B%s", our_file("cpu-device")));
+             formatted("--ptxas-path=%s", our_file("cpu-device/bin/ptxas")));
+    args_push(&out->defaults, formatted("-B%s", our_file("cpu-device/bin")));
     if (request->stop != STOP_AT_TEXT)
       stop_kernels_at_bitcode(request, out);
   }
@@ -239,10 +261,8 @@ static void add_nvidia_flags(struct request *request, struct additions *out) {
   if (!offload_arch(request))
     args_push(&out->defaults,
               gpu_present() == DEVICE_NVIDIA ? "--offload-arch=native" : "--offload-arch=sm_90");
-  // Only clang's newer offload driver links CUDA's device code across sources.
   if (request->has_relocatable_kernels)
-    args_push(&out->defaults,
-              links(request) && !compiles(request) ? "--offload-link" : "--offload-new-driver");
+    use_new_offload_driver(request, out);
   if (!links(request))
     return;
   drop_arguments(request, links_amd_runtime);
@@ -272,7 +292,7 @@ void add_device_flags(struct request *request, struct additions *out) {
     // Host code that uses bfloat16 needs conversions that libgcc has only from GCC 13 on.
     ARGS_ADD(&out->defaults, "--rtlib=compiler-rt", "--unwindlib=libgcc");
     // Without --hip-link, clang leaves the objects' device code unlinked.
-    if (request->has_relocatable_kernels)
+    if (request->has_relocatable_kernels && !request->is_for_cuda)
       args_push(&out->overrides, "--hip-link");
   }
   if (request->device == DEVICE_CPU && request->is_for_cuda)

@@ -123,9 +123,11 @@ static void settle_languages(struct request *request) {
   request->args = args;
 }
 
-static bool is_for_cuda(const struct request *request) {
+static bool is_for_cuda(const struct request *request, const struct link_inputs *found) {
   if (request->device != DEVICE_CPU)
     return request->device == DEVICE_NVIDIA;
+  if (found->has_cuda_for_cpu && !compiles(request))
+    return true;
   return has_input(request, INPUT_CUDA) || device_of_arch(offload_arch(request)) == DEVICE_NVIDIA;
 }
 
@@ -134,7 +136,7 @@ void choose_device(struct request *request) {
   request->links_bitcode = found.has_bitcode;
   if (request->device == DEVICE_NONE)
     request->device = infer_device(request, &found);
-  request->is_for_cuda = is_for_cuda(request);
+  request->is_for_cuda = is_for_cuda(request, &found);
   refuse_mismatch(request, &found);
   follow_unlinked_kernels(request, &found);
   settle_languages(request);

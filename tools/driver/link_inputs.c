@@ -49,6 +49,17 @@ static bool has_unlinked_cuda(struct mapped_file object) {
          !contains(object, "__omp_offloading");
 }
 
+static void examine_for_cuda(struct mapped_file object, struct link_inputs *found) {
+  bool is_unlinked = has_unlinked_cuda(object);
+  if (!is_unlinked && !contains(object, "__cudaRegisterFatBinary"))
+    return;
+  found->has_unlinked_kernels |= is_unlinked;
+  if (contains(object, "__cpu_device_set_cuda_version"))
+    found->has_cpu_kernels = found->has_cuda_for_cpu = true;
+  else
+    found->has_cuda_kernels = true;
+}
+
 static void examine_object(const char *path, struct mapped_file object, struct link_inputs *found) {
   // Code for the CPU device is never compressed.
   if (starts_with(object, COMPRESSED_BUNDLE_MAGIC)) {
@@ -57,13 +68,7 @@ static void examine_object(const char *path, struct mapped_file object, struct l
     return;
   }
   found->has_bitcode |= starts_with(object, BITCODE_MAGIC);
-  if (contains(object, "__cudaRegisterFatBinary")) {
-    bool runs_on_cpu = contains(object, "__cpu_device_set_cuda_version");
-    found->has_cpu_kernels |= runs_on_cpu;
-    found->has_cuda_kernels |= !runs_on_cpu;
-  }
-  if (has_unlinked_cuda(object))
-    found->has_cuda_kernels = found->has_unlinked_kernels = true;
+  examine_for_cuda(object, found);
   bool is_unlinked = (starts_with(object, BUNDLE_MAGIC) && contains(object, DEVICE_BUNDLE_NAME)) ||
                      contains(object, BUNDLE_MAGIC DEVICE_BUNDLE_NAME);
   bool has_kernels = is_unlinked || contains(object, "__hipRegisterFatBinary");
@@ -83,6 +88,12 @@ static void examine_object(const char *path, struct mapped_file object, struct l
 // A HIP runtime defines __hipRegisterFatBinary, and so has that name without having kernels.
 static bool is_hip_runtime(const char *path) {
   return strstr(path, "libamdhip64.so") || strstr(path, "libgpu-memprof");
+}
+
+bool is_cuda_runtime(const char *path) {
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  return IS_ONE_OF(name, "libcudart_static.a", "libcudadevrt.a") ||
+         after_prefix(name, "libcudart.so");
 }
 
 // Only its dynamic names are read, since it may have gigabytes of kernels.
@@ -139,7 +150,7 @@ static void examine_archive(const char *path, struct mapped_file archive, struct
 }
 
 static void examine_file(const char *path, struct link_inputs *found, int depth) {
-  if (depth > MAX_ARCHIVE_DEPTH)
+  if (depth > MAX_ARCHIVE_DEPTH || is_cuda_runtime(path))
     return;
   struct mapped_file file = map_file(path);
   if (starts_with(file, ARMAG) || starts_with(file, THIN_ARCHIVE_MAGIC))

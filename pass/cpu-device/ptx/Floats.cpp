@@ -156,7 +156,7 @@ static Value *toInteger(IRBuilder<> &B, Value *V, PtxType To) {
   return B.CreateSelect(B.CreateFCmpUNO(V, V), B.getInt(APInt::getSignMask(To.bits())), Result);
 }
 
-static Value *clampInteger(IRBuilder<> &B, Value *V, PtxType From, PtxType To) {
+Value *clampInteger(IRBuilder<> &B, Value *V, PtxType From, PtxType To) {
   enum { Wide = 128 };
   unsigned Bits = To.bits();
   APInt Least = To.IsSigned ? APInt::getSignedMinValue(Bits).sext(Wide) : APInt(Wide, 0);
@@ -219,7 +219,7 @@ void emitConversion(Operation &Op) {
     Op.outEach(To.Count, Convert);
 }
 
-static CmpInst::Predicate takeRelation(Operation &Op, PtxType T) {
+CmpInst::Predicate takeRelation(Operation &Op, PtxType T) {
   using C = CmpInst;
   static constexpr struct {
     StringLiteral Name;

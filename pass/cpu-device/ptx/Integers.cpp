@@ -90,6 +90,50 @@ static void emitShift(Operation &Op) {
   Op.out(B.CreateSelect(B.CreateICmpULE(Amount, Most), Shifted, B.getIntN(T.bits(), 0)));
 }
 
+// `Left` and `Right` are a part of each operand, widened to a word.
+static Value *computeVideoPart(Operation &Op, StringRef Kind, Value *Left, Value *Right) {
+  IRBuilder<> &B = Op.B;
+  if (Kind == "min" || Kind == "max")
+    return B.CreateBinaryIntrinsic(Kind == "min" ? Intrinsic::smin : Intrinsic::smax, Left, Right);
+  if (Kind == "sub")
+    return B.CreateSub(Left, Right);
+  if (Kind == "absdiff")
+    return B.CreateBinaryIntrinsic(Intrinsic::abs, B.CreateSub(Left, Right), B.getFalse());
+  Value *Sum = B.CreateAdd(Left, Right);
+  if (Kind == "add")
+    return Sum;
+  Op.require(Kind == "avrg");
+  return B.CreateAShr(B.CreateAdd(Sum, B.CreateZExt(B.CreateIsNotNeg(Sum), Sum->getType())), 1);
+}
+
+// vadd4 and its kin work on each byte or halfword. With .add, the parts are added to the last operand.
+static void emitVideo(Operation &Op) {
+  IRBuilder<> &B = Op.B;
+  StringRef Kind = Op.Opcode.drop_front().drop_back();
+  unsigned Bits = Op.Opcode.ends_with("4") ? 8 : 16;
+  PtxType Part = {B.getIntNTy(Bits), 1, Kind != "set" && Op.takeType().IsSigned};
+  PtxType Word = {B.getInt32Ty(), 1, true}, First = Op.takeType(), Second = Op.takeType();
+  CmpInst::Predicate Relation =
+      Kind == "set" ? takeRelation(Op, Word) : CmpInst::BAD_ICMP_PREDICATE;
+  bool Saturates = Op.take("sat"), Accumulates = Op.take("add");
+  Value *Result = Accumulates ? Op.word(3) : B.getInt32(0);
+  for (unsigned Shift = 0; Shift < 32; Shift += Bits) {
+    auto PartOf = [&](unsigned Index, PtxType T) {
+      return B.CreateIntCast(B.CreateTrunc(B.CreateLShr(Op.word(Index), Shift), Part.Element),
+                             Word.Element, T.IsSigned);
+    };
+    Value *Left = PartOf(1, First), *Right = PartOf(2, Second);
+    Value *New = Kind == "set" ? B.CreateZExt(B.CreateICmp(Relation, Left, Right), Word.Element)
+                               : computeVideoPart(Op, Kind, Left, Right);
+    if (Saturates)
+      New = B.CreateTrunc(clampInteger(B, New, Word, Part), Word.Element);
+    if (!Accumulates)
+      New = B.CreateShl(B.CreateAnd(New, maskTrailingOnes<uint32_t>(Bits)), Shift);
+    Result = B.CreateAdd(New, Result);
+  }
+  Op.out(Result);
+}
+
 Emitter integerEmitter(StringRef Opcode) {
   static const StringMap<Emitter> Emitters = {
       {"mov", emitMove},
@@ -116,7 +160,8 @@ Emitter integerEmitter(StringRef Opcode) {
       {"cvt", emitConversion},
       {"set", emitComparison},
       {"setp", emitComparison}};
-  return Emitters.lookup(Opcode);
+  bool IsVideo = Opcode.starts_with("v") && (Opcode.ends_with("2") || Opcode.ends_with("4"));
+  return IsVideo ? emitVideo : Emitters.lookup(Opcode);
 }
 
 } // namespace gpumemprof::cpu

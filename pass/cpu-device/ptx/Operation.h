@@ -77,5 +77,9 @@ Emitter warpEmitter(llvm::StringRef Opcode);
 // These take integers and floats alike.
 void emitConversion(Operation &Op);
 void emitComparison(Operation &Op);
+llvm::CmpInst::Predicate takeRelation(Operation &Op, PtxType T);
+
+// The nearest value that `To` can hold, in a wider type than either.
+llvm::Value *clampInteger(llvm::IRBuilder<> &B, llvm::Value *V, PtxType From, PtxType To);
 
 } // namespace gpumemprof::cpu
