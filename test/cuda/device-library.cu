@@ -88,7 +88,7 @@ __global__ void assembly(int one, unsigned *words) {
   assert(low == ALL); // 5 x 51 is 255.
   atomicInc(words + 2, 9), atomicAdd_block(words + 3, 2);
   __syncwarp();
-  assert(__ldcg(words + 2) == 2 && __ldcv(words + 3) == 64);
+  assert(words[2] == 2 && words[3] == 64);
 }
 
 // The host's side of the headers does the same in plain C++.

@@ -177,16 +177,19 @@ BUILTIN(uint32_t, ptx_round_to_bf16)(uint32_t bits, bool positive_rises, bool ne
   return (bits & INT32_MAX) > INFINITE ? NOT_A_NUMBER : (bits >> 16) + rises;
 }
 
-#define MBARRIER(word) __builtin_bit_cast(struct cpu_mbarrier, (uint64_t)(word))
+union mbarrier {
+  uint64_t word;
+  struct cpu_mbarrier fields;
+};
 
 BUILTIN(uint64_t, ptx_new_mbarrier)(uint32_t count) {
-  return __builtin_bit_cast(uint64_t, (struct cpu_mbarrier){.pending = count, .expected = count});
+  return (union mbarrier){.fields = {.pending = count, .expected = count}}.word;
 }
 
 BUILTIN(uint32_t, ptx_mbarrier_phase)(uint64_t state) {
-  return MBARRIER(state).phase;
+  return (union mbarrier){state}.fields.phase;
 }
 
 BUILTIN(uint32_t, ptx_mbarrier_pending_count_b64)(uint64_t state) {
-  return MBARRIER(state).pending;
+  return (union mbarrier){state}.fields.pending;
 }
