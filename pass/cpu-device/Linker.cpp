@@ -113,7 +113,7 @@ static int runAsFatbinary(ArrayRef<const char *> Args) {
   const auto *Image = find_if(Args, [](StringRef Arg) { return Arg.starts_with("--image"); });
   if (Args.end() - Create < 2 || Image == Args.end())
     failAsNotForUsers();
-  return copyFile(StringRef(*Image).split("file=").second, Create[1]);
+  return copyFile(StringRef(*Image).split(",file=").second, Create[1]);
 }
 
 static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMContext &Context) {

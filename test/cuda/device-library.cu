@@ -1,8 +1,9 @@
 // libdevice, halves, inline PTX and CUDA's way to pass structs. Values come from the host's libm, from
 // the host's side of cuda_fp16.h, or are worked out by hand. `one` is 1, unknown to the optimiser.
+// REQUIRES: full-suite
 // RUN: %cuda_cpu -O2 %s -o %t && %t | FileCheck %s
 // RUN: not --crash %t fail 2>&1 | FileCheck %s --check-prefix ASSERT
-// RUN: %if full-suite %{ %cuda_cpu -O0 --offload-arch=sm_90 %s -o %t && %t | FileCheck %s %}
+// RUN: %cuda_cpu -O0 --offload-arch=sm_90 %s -o %t && %t | FileCheck %s
 #include "Inputs/cuda_test.h"
 
 #include <cuda_bf16.h>

@@ -1,14 +1,15 @@
 // Lanes meet by mask wherever they are in the code, nobody waits for a lane that has exited, and a
 // lane that holds a lock gets to release it. Where that cannot work out, the deadlock is named.
+// REQUIRES: full-suite
 // RUN: %cuda_cpu -O2 %s -o %t && %t
 // RUN: not --crash %t mixed 2>&1 | FileCheck %s --check-prefix MIXED
 // RUN: not --crash %t few 2>&1 | FileCheck %s --check-prefix FEW
 // RUN: not --crash %t numbers 2>&1 | FileCheck %s --check-prefix NUMBERS
 // RUN: %cuda_cpu -O0 %s -o %t && %t
 // Counting adds votes and shuffles of its own, and must not make a kernel hang.
-// RUN: %if full-suite %{ %cuda_cpu -O2 -fgpu-memprof %s -o %t %}
-// RUN: %if full-suite %{ env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=2 %t %}
-// RUN: %if full-suite %{ env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=3 %t %}
+// RUN: %cuda_cpu -O2 -fgpu-memprof %s -o %t
+// RUN: env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=2 %t
+// RUN: env GPU_MEMPROF_OPTIONS=output=%t.prof:first_tier=3 %t
 #include "Inputs/cuda_test.h"
 
 #define KERNEL(name) __global__ void name(int *out)
