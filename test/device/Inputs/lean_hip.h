@@ -4,6 +4,7 @@
 
 #ifndef LEAN
 #include <hip/hip_runtime.h>
+#define GRID_ITEMS (gridDim.x * blockDim.x)
 #else
 
 #ifdef __CUDA__
