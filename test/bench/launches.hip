@@ -47,7 +47,7 @@ static double thread_us() {
 int main(int count, char **words) {
   static float *blocks[most_blocks];
   REQUIRE(count == 4);
-  int live = atoi(words[2]);
+  int live = strtol(words[2], nullptr, 10);
   bool churns = strcmp(words[3], "churn") == 0;
   REQUIRE(live > 0 && live <= most_blocks);
   if (strcmp(words[1], "pool") == 0)
