@@ -134,10 +134,10 @@ static size_t table_bytes(uint64_t mask) {
   return sizeof(struct counts_table) + (mask + 1) * sizeof(void *);
 }
 
-// At most a third is in use, so that few searches go past their first entry.
+// At most a quarter is in use, so that few searches go past their first entry.
 static bool make_room_in_table(struct thread_state *thread) {
   const struct counts_table *old = thread->counts_table;
-  if (old && 3 * old->count < old->mask)
+  if (old && 4 * old->count < old->mask)
     return true;
   uint64_t mask = old ? 2 * old->mask + 1 : FIRST_ENTRIES - 1;
   struct counts_table *table = internal_alloc(table_bytes(mask));

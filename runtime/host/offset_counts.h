@@ -23,9 +23,10 @@ ALWAYS_INLINE uint64_t single_call(uintptr_t return_address, uint64_t shape) {
 // differ in size from the first.
 #define OTHER_SIZES (UINT64_C(1) << 63)
 
+// Calls that lie close in the code get entries that lie close too.
 ALWAYS_INLINE struct offset_counts **counts_entry(struct counts_table *table, uint64_t call,
                                                   uint64_t owner) {
-  for (uint64_t at = (call + (owner << 20)) * 0x9e3779b97f4a7c15 >> 40;; at++) {
+  for (uint64_t at = call / 8 + ((owner + (owner >> 63)) * 0x9e3779b97f4a7c15 >> 36);; at++) {
     struct offset_counts **entry = &table->entries[at & table->mask];
     if (UNLIKELY(!*entry) || LIKELY((*entry)->call == call && (*entry)->owner == owner))
       return entry;

@@ -34,13 +34,15 @@ WORKLOADS = {
     "sparse": Workload("sparse.c", 70),
     "shared": Workload("threads.c", 40, ("-DSHARED",)),
     "private": Workload("threads.c", 40),
+    "bignum": Workload("bignum.c", 30),
+    "minimiser": Workload("minimiser.c", 30),
 }
 
 # How each build is made, and which build each tool runs under which command.
 BUILDS = {
     "native": (),
     "ours": ("-fgpu-memprof",),
-    "memprof": ("-fmemory-profile",),
+    "memprof": ("-fmemory-profile", "-fno-omit-frame-pointer"),  # Without, its stacks are cut short.
     "detail": ("-fgpu-memprof-detail",),
 }
 TOOLS = {
