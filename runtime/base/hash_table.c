@@ -16,7 +16,8 @@ static bool grow(struct hash_table *table) {
 }
 
 bool hash_table_put(struct hash_table *table, uint64_t key, void *value) {
-  if ((!table->entries || 3 * table->count >= 2 * table->mask) && !grow(table))
+  bool is_full = !table->entries || 3 * table->count >= 2 * table->mask;
+  if (is_full && !hash_table_get(table, key) && !grow(table))
     return false;
   struct hash_table_entry *entry = hash_table_probe(table, key);
   table->count += !entry->key;

@@ -12,6 +12,8 @@ enum {
   LINE_CLASSES = 16,
   SIZE_CLASSES = LINE_CLASSES + 64,
   SLAB_BYTES = 256 << 10,
+  HUGE_PAGE_BYTES = 2 << 20,
+  HUGE_SLABS_AFTER_BYTES = 4 << 20,
   OWN_MAPPING_BYTES = 32 << 10,
   LOCK_TRIES = 1000,
   RESERVE_BYTES = 8 << 20,
@@ -21,7 +23,7 @@ static _Atomic uintptr_t next_address = ZONE_INTERNAL;
 static struct {
   struct lock lock;
   char *slab;
-  size_t slab_left;
+  size_t slab_left, slab_total;
   void *unused[SIZE_CLASSES];
 } pool;
 CLEAR_IN_CHILD(pool);
@@ -36,7 +38,8 @@ static void *map_pages(size_t bytes) {
   enum map_result result;
   uintptr_t address;
   do {
-    address = atomic_fetch_add(&next_address, bytes);
+    size_t alignment = bytes % HUGE_PAGE_BYTES ? PAGE_BYTES : HUGE_PAGE_BYTES;
+    address = round_up(atomic_fetch_add(&next_address, bytes + alignment - PAGE_BYTES), alignment);
     if (address + bytes > ZONE_CLASSES)
       return NULL;
     result = zone_map(address, bytes, MAP_NORESERVE);
@@ -103,10 +106,22 @@ static bool try_pool(void) {
   return false;
 }
 
+void internal_note_dense(void *memory, size_t bytes) {
+  if (memory && bytes >= HUGE_PAGE_BYTES)
+    pages_advise((uintptr_t)memory, bytes, MADV_HUGEPAGE);
+}
+
 static void *carve(size_t bytes) {
   if (pool.slab_left < bytes) {
-    pool.slab = internal_map(SLAB_BYTES);
-    pool.slab_left = pool.slab ? SLAB_BYTES : 0;
+    size_t slab_bytes = HUGE_PAGE_BYTES;
+    pool.slab = pool.slab_total >= HUGE_SLABS_AFTER_BYTES ? map_pages(slab_bytes) : NULL;
+    internal_note_dense(pool.slab, slab_bytes);
+    if (!pool.slab) {
+      slab_bytes = SLAB_BYTES;
+      pool.slab = internal_map(slab_bytes);
+    }
+    pool.slab_left = pool.slab ? slab_bytes : 0;
+    pool.slab_total += pool.slab_left;
     if (!pool.slab)
       return NULL;
   }
@@ -136,6 +151,8 @@ void internal_free(void *memory, size_t bytes) {
   if (!memory)
     return;
   unsigned class = class_for(&bytes);
+  if (bytes >= HUGE_PAGE_BYTES)
+    pages_advise((uintptr_t)memory, bytes, MADV_NOHUGEPAGE);
   if (bytes < OWN_MAPPING_BYTES || !pages_discard((uintptr_t)memory, bytes))
     memset(memory, 0, bytes);
   if (!try_pool())

@@ -8,6 +8,9 @@ void *internal_alloc(size_t bytes);
 void internal_free(void *memory, size_t bytes);
 char *internal_strdup(const char *text);
 
+// Says that all of an allocation will be used, and in no order. Huge pages then spare the TLB.
+void internal_note_dense(void *memory, size_t bytes);
+
 // Whole pages, which the caller may unmap. NULL when there are none left.
 void *internal_map(size_t bytes);
 

@@ -41,10 +41,19 @@ void guard_run_deferred(void) {
   }
 }
 
+// Tells this thread from the other holders of a lock.
+static unsigned own_holder_number(void) {
+  static atomic_uint last_number = ANY_HOLDER;
+  static THREAD_LOCAL unsigned number;
+  while (number <= ANY_HOLDER)
+    number = ++last_number;
+  return number;
+}
+
 // The thread may have been anywhere between entering the guard and leaving it.
 static void release_if_held(void *argument) {
   struct lock *lock = argument;
-  if (lock->holder == (uintptr_t)&reentrancy)
+  if (lock->holder == own_holder_number())
     lock_drop(lock);
   if (guard_is_held())
     guard_leave();
@@ -54,7 +63,7 @@ void guarded_call_abandonable(struct lock *lock, void (*work)(void *), void *dat
   struct _pthread_cleanup_buffer cleanup;
   _pthread_cleanup_push(&cleanup, release_if_held, lock);
   guard_enter();
-  lock_take_as(lock, (uintptr_t)&reentrancy);
+  lock_take_as(lock, own_holder_number());
   work(data);
   guarded_unlock(lock);
   _pthread_cleanup_pop(&cleanup, false);

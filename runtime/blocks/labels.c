@@ -36,7 +36,7 @@ static bool label_tracked(uintptr_t address, const char *label) {
 static void relabel_locked(struct heap_block block, const char *label) {
   bool has_stand_in = block.header->flags & HEADER_HAS_SUB_BLOCKS;
   if (has_stand_in)
-    lock_take(&registry.shard.lock);
+    lock_take(&registry.shard.lock.plain);
   struct tracked_block *stand_in =
       has_stand_in ? tracked_block_at(registry.outermost, block.address) : NULL;
   uint64_t bytes = heap_block_bytes(block);
@@ -48,7 +48,7 @@ static void relabel_locked(struct heap_block block, const char *label) {
   if (stand_in && is_stand_in(stand_in))
     set_context(stand_in, stats->context);
   if (has_stand_in)
-    lock_drop(&registry.shard.lock);
+    lock_drop(&registry.shard.lock.plain);
 }
 
 static bool label_in_heap(uintptr_t address, const char *label) {
@@ -56,11 +56,11 @@ static bool label_in_heap(uintptr_t address, const char *label) {
   struct heap_block block;
   if (!heap_find(address, &live) || !find_block((void *)live.address, &block))
     return false;
-  struct lock *lock = &block.chunk->heap->shard.lock;
-  guarded_lock(lock);
+  struct biased_lock *lock = &block.chunk->heap->shard.lock;
+  guarded_biased_take(lock);
   if (block.header->flags & HEADER_LIVE && header_stats(block.header))
     relabel_locked(block, label);
-  guarded_unlock(lock);
+  guarded_biased_drop(lock);
   return true;
 }
 

@@ -83,7 +83,7 @@ static void add_rows_of_new_blocks(struct array *rows) {
 }
 
 static void write_mark(uint64_t mark) {
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   struct array *rows = &live_sets.mark.closed;
   add_rows_of_new_blocks(rows);
   reverse(rows->items, rows->count);
@@ -92,7 +92,7 @@ static void write_mark(uint64_t mark) {
     profile_add(&(struct prof_record){PROF_MARK_BUFFERS, PROF_FIELDS(fields),
                                       PROF_ROWS((struct prof_buffer *)rows->items, rows->count)});
   move_to_now(&live_sets.mark);
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 void live_sets_mark(const char *label) {
@@ -103,7 +103,7 @@ void live_sets_mark(const char *label) {
 }
 
 void live_sets_write_peak(enum prof_space space) {
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   live_sets_sync_peaks();
   struct live_set *set = &live_sets.peaks[space];
   // The open blocks join the closed ones only until the record is made.
@@ -117,5 +117,5 @@ void live_sets_write_peak(enum prof_space space) {
   profile_add(
       &(struct prof_record){PROF_PEAK, PROF_FIELDS(peak), PROF_ROWS(rows, set->closed.count)});
   set->closed.count = closed_count;
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }

@@ -44,13 +44,15 @@ static void add_part(struct mapping *mapping, uintptr_t start, uintptr_t end) {
 
 // A mapping is freed when its last page goes.
 static void shrink(struct mapping *mapping, uint64_t bytes) {
-  stats_add_free(&registry.shard, mapping->stats, PROF_MAPPED, bytes, bytes);
+  stats_subtract_live(&registry.shard, mapping->stats, PROF_MAPPED, bytes, bytes);
   mapping->live_bytes -= bytes;
+  stats_count_free(mapping->stats, !mapping->live_bytes, bytes);
   if (mapping->live_bytes) {
     mapping->stats->live_blocks++;
     return;
   }
-  mib_add(&mapping->stats->freed, mapping->bytes, 0, mapping->born, time_and_cpu_now());
+  stats_add_to_mib(mapping->stats,
+                   &(struct ended_block){mapping->bytes, 0, mapping->born, time_and_cpu_now()});
   LIST_REMOVE(mapping, link);
   internal_free(mapping, sizeof *mapping);
 }

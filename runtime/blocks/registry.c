@@ -48,22 +48,22 @@ bool registry_lock(void) {
     return false;
   }
   fork_check();
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   return true;
 }
 
 void registry_unlock(struct tracked_block *opened) {
   struct tracked_block *closing = closing_blocks;
   closing_blocks = NULL;
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
   while (closing) {
     struct tracked_block *next = closing->next_closing;
     if (observer && observer->closing)
       observer->closing(&closing->block);
     if (is_stand_in(closing)) {
-      guarded_lock(&registry.shard.lock);
+      guarded_lock(&registry.shard.lock.plain);
       stand_in_pass_on_accesses(closing);
-      guarded_unlock(&registry.shard.lock);
+      guarded_unlock(&registry.shard.lock.plain);
     }
     block_release(&closing->block);
     closing = next;
@@ -148,11 +148,9 @@ static struct context_stats *stats_for(const struct block *block, const struct s
   if (!stats)
     return NULL;
   struct context *context = stats->context;
-  if (!context->transfers)
-    context->transfers = internal_alloc(sizeof *context->transfers);
   if (block->traits & BLOCK_DEVICE_VISIBLE)
     context->flags |= PROF_DEVICE_VISIBLE;
-  return context->transfers ? stats : NULL;
+  return context_transfers(context) && stats_extras(stats) ? stats : NULL;
 }
 
 static struct tracked_block *overlapping_block(const struct tracked_block *tracked) {
@@ -241,8 +239,9 @@ void registry_close(struct tracked_block *tracked) {
   tracked->is_open = false;
   tracked->died = time_and_cpu_now();
   if (tracked->stats) {
-    stats_add_free(&registry.shard, tracked->stats, tracked->block.space, tracked->block.bytes,
-                   space_bytes(tracked));
+    stats_subtract_live(&registry.shard, tracked->stats, tracked->block.space, tracked->block.bytes,
+                        space_bytes(tracked));
+    stats_count_free(tracked->stats, 1, tracked->block.bytes);
     closes.ring[closes.count++ % REMEMBERED_CLOSES] = (struct closed_block){
         tracked->block.address, tracked->block.bytes, tracked->pool_hash, tracked->stats->context};
   }
@@ -270,9 +269,11 @@ bool registry_report_if_closed(const struct call_site *site, uintptr_t address,
 // Adds a block that has no reference left to its MIB, and frees it.
 static void retire(struct tracked_block *tracked) {
   if (tracked->stats) {
-    mib_add(&tracked->stats->freed, tracked->block.bytes,
-            tracked->host_accesses + tracked->device_accesses, tracked->born, tracked->died);
-    tracked->stats->context->transfers->freed_device_accesses += tracked->device_accesses;
+    stats_add_to_mib(tracked->stats,
+                     &(struct ended_block){tracked->block.bytes,
+                                           tracked->host_accesses + tracked->device_accesses,
+                                           tracked->born, tracked->died});
+    tracked->stats->context->extras->transfers->freed_device_accesses += tracked->device_accesses;
   }
   TAILQ_REMOVE(&registry.by_age, tracked, by_age);
   internal_free(tracked, sizeof *tracked);
@@ -281,7 +282,7 @@ static void retire(struct tracked_block *tracked) {
 void block_release(struct block *block) {
   if (!block)
     return;
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   struct tracked_block *tracked = (struct tracked_block *)block;
   while (tracked) {
     tracked->references--;
@@ -291,7 +292,7 @@ void block_release(struct block *block) {
     retire(tracked);
     tracked = parent;
   }
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 static struct live_block describe(struct tracked_block *tracked) {
@@ -334,11 +335,11 @@ void blocks_visit_open_locked(block_visitor visit, void *data) {
 }
 
 void blocks_lock(void) {
-  lock_take(&registry.shard.lock);
+  lock_take(&registry.shard.lock.plain);
 }
 
 void blocks_unlock(void) {
-  lock_drop(&registry.shard.lock);
+  lock_drop(&registry.shard.lock.plain);
 }
 
 bool blocks_find_locked(uintptr_t address, struct live_block *block) {
@@ -378,6 +379,6 @@ void blocks_count_accesses(uintptr_t start, uintptr_t end, access_counter count,
   if (guard_is_held())
     return;
   fork_check();
-  guarded_call_abandonable(&registry.shard.lock, count_in_all,
+  guarded_call_abandonable(&registry.shard.lock.plain, count_in_all,
                            &(struct count_request){start, end, count, data});
 }

@@ -41,10 +41,8 @@ void block_adopt_from_heap(uintptr_t address) {
   if (!registry_lock())
     return;
   struct tracked_block *tracked = stand_in_for(address);
-  if (tracked && !tracked->context->transfers)
-    tracked->context->transfers = internal_alloc(sizeof(struct transfers));
-  bool is_new =
-      tracked && tracked->context->transfers && !(tracked->block.traits & BLOCK_DEVICE_VISIBLE);
+  bool is_new = tracked && context_transfers(tracked->context) &&
+                !(tracked->block.traits & BLOCK_DEVICE_VISIBLE);
   if (is_new) {
     tracked->block.traits |= BLOCK_DEVICE_VISIBLE;
     flag_sub_blocks(tracked->children); // The observer has passed those by.
@@ -56,7 +54,7 @@ void stand_in_pass_on_accesses(struct tracked_block *stand_in) {
   if (!stand_in->device_accesses || !counted_chunk_at(stand_in->block.address))
     return;
   access_counters_add(stand_in->block.address, stand_in->device_accesses);
-  stand_in->context->transfers->freed_device_accesses += stand_in->device_accesses;
+  stand_in->context->extras->transfers->freed_device_accesses += stand_in->device_accesses;
   stand_in->device_accesses = 0;
 }
 
@@ -70,14 +68,14 @@ void blocks_count_device_accesses_in_heap(void) {
   registry_unlock(NULL);
 }
 
-static struct context *last_flagged;
-CLEAR_IN_CHILD(last_flagged);
+static uint64_t flagged_contexts;
+CLEAR_IN_CHILD(flagged_contexts);
 
 void blocks_note_unknown_heap_use(void) {
-  for (struct context *context = last_flagged ? last_flagged : first_context(); context;
-       context = context->next) {
+  for (uint64_t id = flagged_contexts + 1; id <= context_count(); id++) {
+    struct context *context = context_by_id(id);
     if (context->space == PROF_HOST && !context->made_by_driver)
       context->flags |= PROF_NO_DEVICE_COUNTS;
-    last_flagged = context;
+    flagged_contexts = id;
   }
 }

@@ -69,7 +69,7 @@ void sub_block_close(const struct call_site *site, const char *pool, uintptr_t a
 
 void sub_blocks_close_in_heap_block(uintptr_t address) {
   // Not registry_lock: a deferred free comes here inside the guard, but with no lock held.
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   struct tracked_block *tracked = tracked_block_at(registry.outermost, address);
   if (tracked && is_stand_in(tracked))
     registry_close(tracked);

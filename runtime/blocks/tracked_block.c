@@ -82,9 +82,9 @@ struct block *block_find(uintptr_t address) {
 void block_retain(struct block *block) {
   if (!block)
     return;
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   ((struct tracked_block *)block)->references++;
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 static bool has_transfers(const struct tracked_block *tracked) {
@@ -92,10 +92,10 @@ static bool has_transfers(const struct tracked_block *tracked) {
 }
 
 void block_add_device(struct block *block, const struct prof_site_counts *counts) {
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
        tracked = parent_of(tracked)) {
-    struct transfers *sum = tracked->context->transfers;
+    struct transfers *sum = tracked->context->extras->transfers;
     if (!(tracked->context->flags & PROF_DEVICE_VISIBLE))
       tracked->context->flags |= PROF_DEVICE_VISIBLE;
     tracked->has_traffic = true;
@@ -104,39 +104,39 @@ void block_add_device(struct block *block, const struct prof_site_counts *counts
     prof_site_counts_add(site_rows_site(&sum->rows, counts->site), counts);
     sum->has_new_rows = true;
   }
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 void block_add_device_offset(struct block *block, struct prof_offset_counts counts) {
   struct tracked_block *tracked = (struct tracked_block *)block;
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   if (has_transfers(tracked)) {
-    site_rows_add_offset(&tracked->context->transfers->rows, counts);
-    tracked->context->transfers->has_new_rows = true;
+    site_rows_add_offset(&tracked->context->extras->transfers->rows, counts);
+    tracked->context->extras->transfers->has_new_rows = true;
   }
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 void block_add_copy(struct block *block, uint64_t bytes_in, uint64_t bytes_out) {
-  guarded_lock(&registry.shard.lock);
+  guarded_lock(&registry.shard.lock.plain);
   for (struct tracked_block *tracked = (struct tracked_block *)block; has_transfers(tracked);
        tracked = parent_of(tracked)) {
     tracked->has_traffic = true;
-    tracked->context->transfers->copied_in += bytes_in;
-    tracked->context->transfers->copied_out += bytes_out;
+    tracked->context->extras->transfers->copied_in += bytes_in;
+    tracked->context->extras->transfers->copied_out += bytes_out;
   }
-  guarded_unlock(&registry.shard.lock);
+  guarded_unlock(&registry.shard.lock.plain);
 }
 
 void blocks_write_sites(void) {
-  for (struct context *context = first_context(); context; context = context->next) {
-    struct transfers *transfers = context->transfers;
+  FOR_EACH_CONTEXT (context) {
+    struct transfers *transfers = context->extras->transfers;
     if (!transfers || !__atomic_load_n(&transfers->has_new_rows, __ATOMIC_RELAXED))
       continue;
-    guarded_lock(&registry.shard.lock);
+    guarded_lock(&registry.shard.lock.plain);
     site_rows_write(&transfers->rows, context->id, PROF_DEVICE_SITES, PROF_DEVICE_OFFSETS);
     transfers->has_new_rows = false;
-    guarded_unlock(&registry.shard.lock);
+    guarded_unlock(&registry.shard.lock.plain);
   }
 }
 

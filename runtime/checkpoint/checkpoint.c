@@ -10,6 +10,7 @@
 #include "checkpoint/writer_thread.h"
 #include "heap/instrumented_modules.h"
 #include "leaks/scan.h"
+#include "profile/profile_file.h"
 #include "profile/record_queue.h"
 #include "profile/record_source.h"
 #include "stats/context_stats.h"
@@ -21,15 +22,21 @@
 #include <errno.h>
 #include <unistd.h>
 
-// After reading the counters of all live blocks, wait this many times as long before the next time.
-enum { WALK_PAUSE_FACTOR = 50 };
+enum {
+  // After a routine checkpoint, wait at least this many times as long before the next.
+  PAUSE_FACTOR = 25,
+  // The same for those that read the counters of all live blocks.
+  WALK_PAUSE_FACTOR = 50,
+  // The last checkpoint compacts the file if it has replaced this many records.
+  RECORDS_WORTH_COMPACTING = 4096,
+};
 
 static struct {
   struct lock lock;
   pid_t pid;
   bool is_child;
   _Atomic enum prof_ending ending;
-  uint64_t next_walk_ns;
+  uint64_t next_routine_ns, next_walk_ns;
   uint64_t written_peaks[PROF_SPACES];
 } state;
 CLEAR_IN_CHILD(state);
@@ -59,7 +66,7 @@ static void write_checkpoint(bool walk_live, int signal) {
     if (source->checkpoint)
       source->checkpoint();
   timeline_flush(true);
-  totals_write(walk_live);
+  size_t replaced_records = totals_write(walk_live);
   write_peaks();
   faults_write();
   named_ranges_write();
@@ -72,6 +79,8 @@ static void write_checkpoint(bool walk_live, int signal) {
                                .signal = signal,
                                .peak_rss_bytes = peak_resident_bytes()};
   profile_add(&(struct prof_record){PROF_STATUS, PROF_FIELDS(status)});
+  if (state.ending != PROF_RUNNING && replaced_records >= RECORDS_WORTH_COMPACTING)
+    profile_file_request_compaction();
   if (!queue_flush() && !writer_flush())
     WARN_ONCE(
         "cannot write the profile: the program has no file descriptor left; raise `ulimit -n`");
@@ -80,12 +89,15 @@ static void write_checkpoint(bool walk_live, int signal) {
 void checkpoint_routine(void) {
   guard_enter();
   if (lock_try(&state.lock)) {
-    if (state.ending == PROF_RUNNING && queue_is_open()) {
+    if (state.ending == PROF_RUNNING && queue_is_open() && clock_ns() >= state.next_routine_ns) {
       uint64_t start_ns = clock_ns(), start_cpu_ns = thread_cpu_ns();
       bool walk_live = start_ns >= state.next_walk_ns;
       write_checkpoint(walk_live, 0);
+      uint64_t cost_ns = thread_cpu_ns() - start_cpu_ns;
       if (walk_live)
-        state.next_walk_ns = start_ns + WALK_PAUSE_FACTOR * (thread_cpu_ns() - start_cpu_ns);
+        state.next_walk_ns = start_ns + WALK_PAUSE_FACTOR * cost_ns;
+      else
+        state.next_routine_ns = start_ns + PAUSE_FACTOR * cost_ns;
     }
     lock_drop(&state.lock);
   }

@@ -41,7 +41,7 @@ static void add_counts(const struct offset_counts *counts, struct site_rows *row
 
 static uint64_t sum_of_cells(const struct context *context) {
   uint64_t sum = 0;
-  for (const struct access_detail *detail = context->details; detail; detail = detail->next)
+  for (const struct access_detail *detail = context->extras->details; detail; detail = detail->next)
     for (const struct offset_counts *counts = detail->first_counts; counts; counts = counts->next)
       for (uint64_t cell = 0; cell < counts->length; cell++)
         sum += __atomic_load_n(&counts->cells[cell], __ATOMIC_RELAXED);
@@ -50,12 +50,13 @@ static uint64_t sum_of_cells(const struct context *context) {
 
 static void write_context(struct context *context) {
   uint64_t calls = sum_of_cells(context);
-  if (calls == context->written_detail)
+  if (calls == context->extras->written_detail)
     return;
-  context->written_detail = calls;
+  context_extras(context)->written_detail = calls;
   struct prof_host_detail sum = {.context = context->id};
   struct site_rows rows = {0};
-  for (const struct access_detail *detail = context->details; detail; detail = detail->next) {
+  for (const struct access_detail *detail = context->extras->details; detail;
+       detail = detail->next) {
     for (size_t bin = 0; bin < PROF_HEAT_BINS; bin++)
       sum.heat[bin] += detail->heat[bin];
     for (const struct offset_counts *counts = detail->first_counts; counts; counts = counts->next)
@@ -68,7 +69,7 @@ static void write_context(struct context *context) {
 }
 
 void host_detail_write(void) {
-  for (struct context *context = first_context(); context; context = context->next)
-    if (context->details)
+  FOR_EACH_CONTEXT (context)
+    if (context->extras->details)
       write_context(context);
 }

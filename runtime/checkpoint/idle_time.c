@@ -16,12 +16,13 @@ void idle_time_update(struct context *context, const struct prof_totals *totals)
   if (context->space != PROF_HOST || totals->allocs != 1 || totals->mib.blocks != 1 ||
       totals->bytes_allocated < MIN_WATCHED_BYTES)
     return;
-  struct idle_time *idle_time = context->idle_time;
+  struct idle_time *idle_time = context->extras->idle_time;
   if (!idle_time) {
-    idle_time = internal_alloc(sizeof *idle_time);
+    struct context_extras *extras = context_extras(context);
+    idle_time = extras ? internal_alloc(sizeof *idle_time) : NULL;
     if (!idle_time)
       return;
-    context->idle_time = idle_time;
+    extras->idle_time = idle_time;
     *idle_time =
         (struct idle_time){0, totals->first_alloc_ms, .record = {context->id, .blocks = 1}};
   }

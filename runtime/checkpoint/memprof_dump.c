@@ -20,10 +20,11 @@ struct gathered {
 
 void memprof_keep_heat(struct context *context, const uint64_t heat[PROF_HEAT_BINS]) {
   const size_t bytes = PROF_HEAT_BINS * sizeof *heat;
-  if (!context->heat && options_ask_for_dumps())
-    context->heat = internal_alloc(bytes);
-  if (context->heat)
-    memcpy(context->heat, heat, bytes);
+  struct context_extras *extras = options_ask_for_dumps() ? context_extras(context) : NULL;
+  if (extras && !extras->heat)
+    extras->heat = internal_alloc(bytes);
+  if (extras && extras->heat)
+    memcpy(extras->heat, heat, bytes);
 }
 
 static void append(struct gathered *all, struct array *array, const void *item, size_t bytes) {
@@ -51,13 +52,17 @@ static void add_context(struct context *context, const struct prof_totals *total
   struct gathered *all = data;
   if (context->space != PROF_HOST || !totals->mib.blocks)
     return;
-  struct raw_context raw = {context->id,          totals->mib,   totals->first_alloc_ms,
-                            totals->last_free_ms, context->heat, all->addresses.count,
-                            context->frame_count};
+  struct raw_context raw = {context->id,
+                            totals->mib,
+                            totals->first_alloc_ms,
+                            totals->last_free_ms,
+                            context->extras->heat,
+                            all->addresses.count,
+                            context->extras->frame_count};
   append(all, &all->contexts, &raw, sizeof raw);
-  for (size_t i = 0; i < context->frame_count; i++) {
-    const struct module *module = module_by_id(context->frames[i].module);
-    uint64_t address = context->frames[i].offset + (module ? bias_of(module) : 0);
+  for (size_t i = 0; i < context->extras->frame_count; i++) {
+    const struct module *module = module_by_id(context->extras->frames[i].module);
+    uint64_t address = context->extras->frames[i].offset + (module ? bias_of(module) : 0);
     append(all, &all->addresses, &address, sizeof address);
   }
 }
@@ -106,8 +111,8 @@ static void write_raw_profile(void) {
 }
 
 static bool has_heat_maps(void) {
-  for (const struct context *context = first_context(); context; context = context->next)
-    if (context->details)
+  FOR_EACH_CONTEXT (context)
+    if (context->extras->details)
       return true;
   return false;
 }

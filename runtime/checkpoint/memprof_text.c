@@ -91,10 +91,10 @@ static void print_mib(struct context *context, const struct prof_totals *totals,
       "\tnum migrated: %lu, num lifetime overlaps: %lu, num same alloc cpu: %lu, num same "
       "dealloc_cpu: %lu\n",
       mib->migrated, mib->lifetime_overlaps, mib->same_alloc_cpu, mib->same_dealloc_cpu);
-  size_t length = histogram_length(mib, context->heat);
+  size_t length = histogram_length(mib, context->extras->heat);
   output_printf(out, "AccessCountHistogram[%zu]: ", length);
   for (size_t i = 0; i < length; i++)
-    output_printf(out, "%lu ", histogram_entry(mib, context->heat, i));
+    output_printf(out, "%lu ", histogram_entry(mib, context->extras->heat, i));
   output_printf(out, "\n");
 }
 
@@ -153,11 +153,11 @@ void text_print_mibs(void) {
     output_printf(&out, "Recorded MIBs (incl. live on exit):\n");
   totals_collect(true, print_mib, &out);
   has_symbolizer = context_count() && sanitizer_prepare_symbolizer();
-  for (struct context *context = first_context(); context; context = context->next) {
+  FOR_EACH_CONTEXT (context) {
     if (!prof_is_allocated(context->space))
       continue;
     output_printf(&out, "Stack for id %lu:\n", context->stack_id);
-    print_stack(&out, context->api, context->frames, context->frame_count);
+    print_stack(&out, context->api, context->extras->frames, context->extras->frame_count);
   }
   end(&out);
 }

@@ -10,4 +10,5 @@ typedef void (*totals_visitor)(struct context *context, const struct prof_totals
 void totals_collect(bool walk_live, totals_visitor visit, void *data);
 
 // Adds records for the contexts whose totals changed.
-void totals_write(bool walk_live);
+// Returns how many earlier records it has replaced.
+size_t totals_write(bool walk_live);

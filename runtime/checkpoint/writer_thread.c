@@ -6,6 +6,7 @@
 // runtime.
 #include "checkpoint/writer_thread.h"
 
+#include "base/biased_lock.h"
 #include "base/clock.h"
 #include "base/file_io.h"
 #include "base/fork.h"
@@ -102,6 +103,7 @@ static int run(void *unused) {
 }
 
 void writer_start(void) {
+  biased_locks_start();
   if (!options.checkpoint_ms)
     return;
   guarded_lock(&writer.lock);

@@ -34,3 +34,24 @@ static inline void prof_traffic_add(struct prof_traffic *sum, const struct prof_
   sum->bytes_read += more->bytes_read;
   sum->bytes_written += more->bytes_written;
 }
+
+static inline struct prof_totals prof_totals_of_brief(const struct prof_brief_totals *brief) {
+  const struct prof_range *density = &brief->access_density;
+  return (struct prof_totals){
+      .context = brief->context,
+      .flags = brief->flags,
+      .allocs = brief->blocks,
+      .frees = brief->blocks,
+      .bytes_allocated = brief->size.total,
+      .peak_bytes = brief->peak_bytes,
+      .first_alloc_ms = brief->first_alloc_ms,
+      .last_free_ms = brief->last_free_ms,
+      .host_accesses = brief->accesses.total,
+      .mib = {.blocks = brief->blocks,
+              .size = brief->size,
+              .accesses = brief->accesses,
+              .access_density = *density,
+              .lifetime_density = {density->total * 1000, density->min * 1000, density->max * 1000},
+              .same_alloc_cpu = brief->same_cpu,
+              .same_dealloc_cpu = brief->same_cpu}};
+}

@@ -145,6 +145,20 @@ enum prof_result prof_decode(const uint8_t *data, size_t size, struct prof_view 
   return PROF_OK;
 }
 
+bool prof_read_head(const uint8_t *data, size_t size, struct prof_head *head) {
+  uint32_t length;
+  if (size < PROF_FRAME_BYTES)
+    return false;
+  memcpy(&length, data, sizeof length);
+  if (length > size - PROF_FRAME_BYTES)
+    return false;
+  struct cursor in = {data + PROF_FRAME_BYTES, data + PROF_FRAME_BYTES + length, false};
+  head->encoded_bytes = PROF_FRAME_BYTES + length;
+  head->type = take_number(&in);
+  head->first_field = take_number(&in) ? take_number(&in) : 0;
+  return !in.failed;
+}
+
 static const uint8_t *read_struct(const uint8_t *at, uint64_t count, uint64_t *out, size_t bytes) {
   size_t known = bytes / sizeof *out;
   memset(out, 0, bytes);

@@ -60,4 +60,12 @@ void prof_read_fields(const struct prof_view *view, void *fields, size_t fields_
 // Call at most view->row_count times.
 void prof_read_row(struct prof_view *view, void *row, size_t row_bytes);
 
+struct prof_head {
+  uint64_t type, first_field;
+  size_t encoded_bytes;
+};
+
+// Reads the start of the record at `data`, and checks no more than its length.
+bool prof_read_head(const uint8_t *data, size_t size, struct prof_head *head);
+
 uint32_t prof_checksum(const uint8_t *data, size_t size);

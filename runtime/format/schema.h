@@ -17,6 +17,8 @@ enum prof_type {
   PROF_LEAK_LINKS = 8,
   PROF_NAMED_RANGE = 9,
   PROF_RANGE_SLICE = 10,
+  PROF_NUMBERED_FRAME = 11,
+  PROF_SHORT_CONTEXT = 12,
   // 16 to 31 are kept records of schema_gpu.h; 32 to 47 are written by `merge` only; 48 to 63
   // are in schema_sites.h, as are 112 to 127.
 
@@ -28,6 +30,7 @@ enum prof_type {
   PROF_LEAKS = 67,
   PROF_FAULT = 68,
   PROF_HOST_DETAIL = 69,
+  PROF_BRIEF_TOTALS = 77, // It and PROF_TOTALS replace each other.
   PROF_RANGE_TOTALS = 78,
   PROF_ACTIVITY = 79,
   // 80 to 95 are replaced records of schema_gpu.h.
@@ -87,6 +90,17 @@ struct prof_context {
 struct prof_frame {
   uint64_t module; // 0 for code in no module; the offset is then the address.
   uint64_t offset; // Return address - 1 - load bias: inside the call instruction.
+};
+
+// The same as a prof_context, in fewer bytes. Rows: the ids of its inner frames. The others are the
+// outermost frames of the prof_short_context before it.
+struct prof_short_context {
+  struct prof_context context;
+  uint64_t shared_frames;
+};
+struct prof_numbered_frame {
+  uint64_t id; // From 1.
+  struct prof_frame frame;
 };
 
 // String: one sentence on something that is missing from the profile, and why.
@@ -187,6 +201,13 @@ struct prof_totals {
   // Of large host blocks, the bytes on pages that no code at all touched, as the kernel tells.
   uint64_t untouched_bytes;
   struct prof_mib mib;
+};
+
+// The totals of a context whose blocks were all freed in the millisecond and on the CPU in which they
+// were allocated, as those of most stacks are. mib.h makes prof_totals of them.
+struct prof_brief_totals {
+  uint64_t context, flags, blocks, peak_bytes, first_alloc_ms, last_free_ms, same_cpu;
+  struct prof_range size, accesses, access_density;
 };
 
 // The exact peak of a space. Rows: the prof_buffers of that space live then, and their sub-blocks.

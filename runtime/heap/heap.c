@@ -4,10 +4,8 @@
 #include "base/atomic_list.h"
 #include "base/fork.h"
 #include "heap/thread_state.h"
-#include "options/options.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -20,10 +18,6 @@ enum {
   PURGE_CHECK_BYTES = 512 << 10,
   MIN_PURGE_BYTES = 1 << 20,
   LIVE_PER_IDLE_BYTE = 8,
-
-  MIN_QUARANTINE_BYTES = 256 << 10,
-  MAX_QUARANTINE_BYTES = 16 << 20,
-  LIVE_PER_QUARANTINED_BYTE = 8,
 };
 
 THREAD_LOCAL struct heap *own_heap;
@@ -36,7 +30,7 @@ static struct heap *add_heap(bool locked) {
   struct heap *heap = internal_alloc(sizeof *heap);
   if (!heap)
     return NULL;
-  heap->shard.lock.holder = locked ? ANY_HOLDER : 0;
+  heap->shard.lock.plain.holder = locked ? ANY_HOLDER : 0;
   shard_register(&heap->shard);
   ATOMIC_LIST_PUSH(&heaps, heap, next);
   heap_count++;
@@ -53,20 +47,20 @@ static struct heap *next_shared_heap(void) {
 
 struct heap *heap_choose(void) {
   struct thread_state *thread = thread_state_acquire();
-  struct heap *heap = thread ? thread->heap : NULL;
-  if (!heap && heap_count < MAX_HEAPS)
-    heap = add_heap(false);
-  if (!heap)
-    heap = next_shared_heap();
-  if (thread)
-    thread->heap = heap;
-  own_heap = heap;
-  return heap;
+  if (thread && !thread->heap && heap_count < MAX_HEAPS)
+    thread->heap = add_heap(false);
+  if (thread && thread->heap) {
+    owned_lock = &thread->heap->shard.lock;
+    own_heap = thread->heap;
+  } else {
+    own_heap = heaps ? next_shared_heap() : add_heap(false);
+  }
+  return own_heap;
 }
 
 struct heap *heap_lock_any(void) {
   for (struct heap *heap = heaps; heap; heap = heap->next)
-    if (lock_try(&heap->shard.lock))
+    if (biased_try(&heap->shard.lock))
       return heap;
   return add_heap(true);
 }
@@ -239,41 +233,6 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *bloc
   if (block->header->flags & HEADER_FRESH)
     note_fresh(heap, chunk->slot_bytes);
   return true;
-}
-
-// By default a small heap holds little back, but for the block that was freed last.
-static uint64_t quarantine_limit(const struct heap *heap, uint64_t newest_bytes) {
-  if (options.quarantine_size_mb != QUARANTINE_BY_HEAP_SIZE)
-    return options.quarantine_size_mb << 20;
-  uint64_t share = heap->shard.spaces[PROF_HOST].live_bytes / LIVE_PER_QUARANTINED_BYTE;
-  return min_u64(max_u64(share, MIN_QUARANTINE_BYTES) + newest_bytes, MAX_QUARANTINE_BYTES);
-}
-
-void heap_quarantine(struct heap_block block) {
-  struct heap *heap = block.chunk->heap;
-  struct array *addresses = &heap->quarantine.addresses;
-  uintptr_t *newest = array_grow(addresses, sizeof *newest, 1), *all = addresses->items;
-  if (!newest) {
-    heap_give(block);
-    return;
-  }
-  *newest = block.address;
-  heap->quarantine.bytes += block.chunk->slot_bytes;
-  size_t *oldest = &heap->quarantine.oldest;
-  uint64_t limit = quarantine_limit(heap, block.chunk->slot_bytes);
-  while (heap->quarantine.bytes > limit) {
-    uintptr_t address = all[*oldest];
-    *oldest += 1;
-    if (!heap_block_at(address, &block))
-      break;
-    heap->quarantine.bytes -= block.chunk->slot_bytes;
-    heap_give(block);
-  }
-  if (2 * *oldest > addresses->count) {
-    addresses->count -= *oldest;
-    memmove(all, all + *oldest, addresses->count * sizeof *all);
-    *oldest = 0;
-  }
 }
 
 uint64_t untouched_bytes(struct heap_block block) {

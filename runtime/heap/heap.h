@@ -20,10 +20,10 @@ struct heap {
   struct chunk *available[CLASSES];
   uint8_t chunk_counts[CLASSES];
   uint64_t fresh_bytes; // Taken since the last look at what could be given back.
-  struct {
+  struct quarantine {
     struct array addresses;
     size_t oldest;
-    uint64_t bytes;
+    uint64_t bytes, told_bytes; // The second is its part of the process's count.
   } quarantine;
   struct heap *next;
 };

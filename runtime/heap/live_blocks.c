@@ -38,10 +38,10 @@ void heap_visit_with_counts(block_visitor visit, void *data) {
   for (struct chunk *chunk = first_chunk(); chunk; chunk = chunk->next) {
     for (uint32_t index = 0; index < chunk->used && may_have_live_blocks(chunk); index += BATCH) {
       struct heap *heap = chunk->heap;
-      lock_take(&heap->shard.lock);
+      biased_take(&heap->shard.lock);
       if (chunk->heap == heap) // A huge chunk may have gone to another heap meanwhile.
         visit_batch_with_counts(chunk, index, visit, data);
-      lock_drop(&heap->shard.lock);
+      biased_drop(&heap->shard.lock);
     }
   }
 }
@@ -75,12 +75,12 @@ bool heap_is_inherited(uintptr_t address) {
 void heaps_lock_all(void) {
   locked_heaps = first_heap();
   for (struct heap *heap = locked_heaps; heap; heap = heap->next)
-    lock_take(&heap->shard.lock);
+    biased_take(&heap->shard.lock);
 }
 
 void heaps_unlock_all(void) {
   for (struct heap *heap = locked_heaps; heap; heap = heap->next)
-    lock_drop(&heap->shard.lock);
+    biased_drop(&heap->shard.lock);
 }
 
 void heap_note_sub_blocks(uintptr_t address) {

@@ -12,7 +12,7 @@ struct thread_state {
   struct counts_table *counts_table; // See host/offset_counts.h.
   // See host/detail_accesses.c. The second is NULL while the cache is in use.
   struct block_cache_entry *block_cache, *idle_block_cache;
-  struct heap *heap;
+  struct heap *heap; // The one whose lock it owns. NULL if it shares the heap of another.
   void *signal_stack;
   struct thread_state *next;
   pthread_mutex_t taken;

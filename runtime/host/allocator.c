@@ -11,47 +11,15 @@
 #include "host/alloc_errors.h"
 #include "host/escapes.h"
 #include "host/hooks.h"
+#include "host/origin.h"
 #include "options/options.h"
-#include "stacks/driver_memory.h"
-#include "stacks/driver_scope.h"
 #include "stats/program_clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { REDZONE_BYTES = 16, DRIVER_KEY = 2 };
-
-// Who is allocating.
-struct origin {
-  bool is_recorded, made_by_driver;
-  struct stack stack;
-};
-
-// For an allocation that comes before the runtime's constructor, or before its reset in a child.
-NOINLINE static void catch_up(void) {
-  fork_reset_if_pending();
-  if (options_loaded || reentrancy.own_work)
-    return;
-  own_work_begin();
-  options_load();
-  own_work_end(false);
-}
-
-ALWAYS_INLINE void find_origin(const struct call_site *site, struct origin *origin) {
-  if (UNLIKELY(!fork_marker[0]))
-    catch_up();
-  origin->is_recorded = !reentrancy.own_work;
-  origin->made_by_driver = in_driver();
-  if (UNLIKELY(!origin->is_recorded))
-    return;
-  if (LIKELY(!origin->made_by_driver)) {
-    unwind(site, &origin->stack);
-    return;
-  }
-  driver_memory_note_driver_code(site->frame[FRAME_RETURN_ADDRESS]);
-  driver_stack(&origin->stack);
-}
+enum { REDZONE_BYTES = 16 };
 
 ALWAYS_INLINE void mark_live(struct heap_block block, uint64_t bytes, unsigned flags) {
   *block.header =
@@ -62,26 +30,22 @@ ALWAYS_INLINE void mark_live(struct heap_block block, uint64_t bytes, unsigned f
     block.chunk->huge_bytes = bytes;
 }
 
-// These two need the lock of the block's heap.
-ALWAYS_INLINE void account_alloc(struct heap_block block, uint64_t bytes,
-                                 const struct origin *origin) {
-  if (UNLIKELY(!origin->is_recorded))
-    return;
-  struct stats_shard *shard = &block.chunk->heap->shard;
-  uint64_t key = origin->stack.hash ^ (origin->made_by_driver ? DRIVER_KEY : 0);
-  struct context_stats *stats = stats_find(shard, key);
-  if (UNLIKELY(!stats)) {
-    stats = stats_create(shard, &origin->stack, key, PROF_HOST, NULL, origin->made_by_driver);
-    if (!stats)
-      return;
-  }
+// These three need the lock of the block's heap.
+ALWAYS_INLINE void account_in(struct heap *heap, struct context_stats *stats,
+                              struct heap_block block, uint64_t bytes, bool made_by_driver) {
   struct time_and_cpu now = time_and_cpu_now();
   block.header->born_ms = now.ms;
   block.header->cpu = now.cpu;
   block.header->stats_index = stats_index_of(stats);
-  stats_add_alloc(shard, stats, PROF_HOST, bytes, bytes);
-  if (LIKELY(!origin->made_by_driver))
-    program_clock_note_allocation(shard);
+  stats_add_alloc(&heap->shard, stats, PROF_HOST, bytes, bytes);
+  if (LIKELY(!made_by_driver))
+    program_clock_note_allocation(&heap->shard);
+}
+
+static void account_alloc(struct heap_block block, uint64_t bytes, const struct origin *origin) {
+  struct context_stats *stats = stats_of_origin(block.chunk->heap, origin);
+  if (stats)
+    account_in(block.chunk->heap, stats, block, bytes, origin->made_by_driver);
 }
 
 // With `is_small`, the caller knows that the slot is in a class below LARGE_BYTES.
@@ -92,11 +56,13 @@ ALWAYS_INLINE void account_free(struct heap_block block, bool is_small) {
   uint64_t accesses =
       is_small ? class_block_accesses(block, true) : heap_block_accesses(block, true);
   if (LIKELY(stats)) {
-    mib_add(&stats->freed, bytes, accesses, (struct time_and_cpu){header.born_ms, header.cpu},
-            time_and_cpu_now());
-    stats_add_free(&block.chunk->heap->shard, stats, PROF_HOST, bytes, bytes);
-    if (!is_small)
-      stats->untouched_bytes += untouched_bytes(block);
+    struct ended_block ended = {bytes, accesses, {header.born_ms, header.cpu}, time_and_cpu_now()};
+    if (UNLIKELY(!brief_add(&stats->brief, &stats->last_freed, ended)))
+      stats_add_freed(stats, &(struct ended_block){bytes, accesses, ended.born, ended.died});
+    stats_subtract_live(&block.chunk->heap->shard, stats, PROF_HOST, bytes, bytes);
+    uint64_t untouched = is_small ? 0 : untouched_bytes(block);
+    if (untouched && stats_extras(stats))
+      stats->extras->untouched_bytes += untouched;
   }
   block.header->flags = 0;
 }
@@ -131,7 +97,7 @@ ALWAYS_INLINE bool take_live(uint64_t bytes, uint64_t alignment, const struct or
   struct heap *heap = LIKELY(own_heap) ? own_heap : heap_choose();
   if (UNLIKELY(!heap))
     return false;
-  guarded_lock(&heap->shard.lock);
+  guarded_biased_take(&heap->shard.lock);
   bool done = take(heap, bytes, alignment, block);
   if (LIKELY(done)) {
     *is_zero = block->header->flags & HEADER_FRESH;
@@ -139,7 +105,7 @@ ALWAYS_INLINE bool take_live(uint64_t bytes, uint64_t alignment, const struct or
     if (origin)
       account_alloc(*block, bytes, origin);
   }
-  guarded_unlock(&heap->shard.lock);
+  guarded_biased_drop(&heap->shard.lock);
   return done;
 }
 
@@ -148,6 +114,7 @@ struct late_step {
   struct deferred step;
   struct heap_block block;
   struct origin origin;
+  struct stack stack;
 };
 
 static void account_late(struct deferred *step) {
@@ -155,12 +122,12 @@ static void account_late(struct deferred *step) {
   struct heap_block block = late->block;
   // In a child, a block from one of the parent's heaps is in no profile.
   if (!fork_is_pending() && block.chunk->generation == chunk_generation) {
-    lock_take(&block.chunk->heap->shard.lock);
+    biased_take(&block.chunk->heap->shard.lock);
     if (block.header->flags & HEADER_PENDING) {
       block.header->flags &= ~HEADER_PENDING;
       account_alloc(block, heap_block_bytes(block), &late->origin);
     }
-    lock_drop(&block.chunk->heap->shard.lock);
+    biased_drop(&block.chunk->heap->shard.lock);
   }
   internal_free(late, sizeof *late);
 }
@@ -172,7 +139,7 @@ static void defer(void (*run)(struct deferred *), const struct call_site *site,
     return;
   late->step.run = run;
   late->block = block;
-  find_origin(site, &late->origin);
+  late->origin = origin_take(site, &late->stack);
   guard_defer(&late->step);
 }
 
@@ -186,21 +153,26 @@ NOINLINE static uintptr_t take_live_nested(const struct call_site *site, uint64_
   bool done = take(heap, bytes, alignment, &block);
   if (done)
     mark_live(block, bytes, HEADER_PENDING);
-  lock_drop(&heap->shard.lock);
+  biased_drop(&heap->shard.lock);
   if (done)
     defer(account_late, site, block);
   return done ? block.address : 0;
 }
 
-void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment, bool zeroed) {
+static struct origin origin_of(const struct call_site *site, struct stack *room) {
+  return origin_is_site() ? (struct origin){.site = site} : origin_take(site, room);
+}
+
+void *allocate_slowly(const struct call_site *site, uint64_t bytes, uint64_t alignment,
+                      bool zeroed) {
   struct heap_block block;
   bool is_zero = false, done;
   if (UNLIKELY(guard_is_held())) {
     block.address = take_live_nested(site, bytes, alignment);
     done = block.address != 0;
   } else {
-    struct origin origin;
-    find_origin(site, &origin);
+    struct stack stack;
+    struct origin origin = origin_of(site, &stack);
     done = take_live(bytes, alignment, &origin, &block, &is_zero);
   }
   if (UNLIKELY(!done))
@@ -209,6 +181,24 @@ void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment,
   if (zeroed && (!is_zero || bytes < LARGE_BYTES))
     REAL(memset)((void *)block.address, 0, bytes);
   hooks_note_alloc((void *)block.address, bytes);
+  return (void *)block.address;
+}
+
+void *allocate_small(const struct call_site *site, uint64_t bytes) {
+  if (UNLIKELY(guard_is_held() || !fork_marker[0] || reentrancy.own_work || in_driver() ||
+               !own_heap || hooks_are_set()))
+    return allocate_slowly(site, bytes, 0, false);
+  struct heap *heap = own_heap;
+  guarded_biased_take(&heap->shard.lock);
+  struct context_stats *stats = stats_of_site(heap, site);
+  struct heap_block block;
+  if (UNLIKELY(!stats || !heap_take(heap, class_for(bytes, 0), &block))) {
+    guarded_biased_drop(&heap->shard.lock);
+    return allocate_slowly(site, bytes, 0, false);
+  }
+  mark_live(block, bytes, 0);
+  account_in(heap, stats, block, bytes, false);
+  guarded_biased_drop(&heap->shard.lock);
   return (void *)block.address;
 }
 
@@ -229,10 +219,10 @@ static void release(const struct call_site *site, struct heap_block block) {
   }
   if (UNLIKELY(block.header->flags & HEADER_HAS_SUB_BLOCKS))
     sub_blocks_close_in_heap_block(block.address);
-  struct lock *lock = &chunk->heap->shard.lock;
-  guarded_lock(lock);
+  struct biased_lock *lock = &chunk->heap->shard.lock;
+  guarded_biased_take(lock);
   if (UNLIKELY(!(block.header->flags & HEADER_LIVE))) {
-    guarded_unlock(lock);
+    guarded_biased_drop(lock);
     die_of_bad_free(site, block.address);
   }
   account_free(block, false);
@@ -242,7 +232,7 @@ static void release(const struct call_site *site, struct heap_block block) {
     heap_quarantine(block);
   else
     heap_give(block);
-  guarded_unlock(lock);
+  guarded_biased_drop(lock);
 }
 
 static void release_late(struct deferred *step) {
@@ -274,14 +264,14 @@ void deallocate(const struct call_site *site, void *pointer) {
   if (LIKELY(!hooks_are_set() && !guard_is_held() && find_block(pointer, &block) &&
              block.chunk->slot_bytes < LARGE_BYTES && block.chunk->reciprocal &&
              block.chunk->generation == chunk_generation && !(counting_modes & ABI_DETAIL))) {
-    struct lock *lock = &block.chunk->heap->shard.lock;
-    guarded_lock(lock);
+    struct biased_lock *lock = &block.chunk->heap->shard.lock;
+    guarded_biased_take(lock);
     bool is_plain = (block.header->flags & ~HEADER_FRESH) == HEADER_LIVE;
     if (LIKELY(is_plain)) {
       account_free(block, true);
       heap_give(block);
     }
-    guarded_unlock(lock);
+    guarded_biased_drop(lock);
     if (LIKELY(is_plain))
       return;
   }
@@ -289,12 +279,12 @@ void deallocate(const struct call_site *site, void *pointer) {
 }
 
 static void resize_in_place(struct heap_block block, uint64_t bytes, const struct origin *origin) {
-  struct lock *lock = &block.chunk->heap->shard.lock;
-  guarded_lock(lock);
+  struct biased_lock *lock = &block.chunk->heap->shard.lock;
+  guarded_biased_take(lock);
   account_free(block, false);
   mark_live(block, bytes, 0);
   account_alloc(block, bytes, origin);
-  guarded_unlock(lock);
+  guarded_biased_drop(lock);
 }
 
 // The old block leaves the figures before the new one enters them, so a peak never holds both.
@@ -317,8 +307,8 @@ void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes) {
     return moved;
   }
 
-  struct origin origin;
-  find_origin(site, &origin);
+  struct stack stack;
+  struct origin origin = origin_of(site, &stack);
   if (old.chunk->kind == CHUNK_CLASS && old.chunk->class == class_for(bytes, 0) &&
       old.chunk->generation == chunk_generation && !(old.header->flags & HEADER_HAS_SUB_BLOCKS) &&
       !options.max_allocation_size_mb) {
@@ -331,10 +321,10 @@ void *reallocate(const struct call_site *site, void *pointer, uint64_t bytes) {
   if (old.chunk->kind != CHUNK_HUGE || block.chunk->kind != CHUNK_HUGE || !huge_move(old, block))
     REAL(memcpy)((void *)block.address, pointer, kept_bytes);
   release(site, old);
-  struct lock *lock = &block.chunk->heap->shard.lock;
-  guarded_lock(lock);
+  struct biased_lock *lock = &block.chunk->heap->shard.lock;
+  guarded_biased_take(lock);
   account_alloc(block, bytes, &origin);
-  guarded_unlock(lock);
+  guarded_biased_drop(lock);
   return (void *)block.address;
 }
 

@@ -2,10 +2,29 @@
 #pragma once
 
 #include "base/call_site.h"
+#include "base/real_function.h"
+#include "heap/heap.h"
+#include "host/hooks.h"
+
 #include "heap/chunk.h"
+#include <string.h>
+
+enum { SMALL_ALLOCATION_BYTES = 16 << 10 };
+
+void *allocate_small(const struct call_site *site, uint64_t bytes);
+void *allocate_slowly(const struct call_site *site, uint64_t bytes, uint64_t alignment,
+                      bool zeroed);
 
 // `alignment` is a power of two, or 0 for malloc's. A failure returns NULL and sets errno.
-void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment, bool zeroed);
+ALWAYS_INLINE void *allocate(const struct call_site *site, uint64_t bytes, uint64_t alignment,
+                             bool zeroed) {
+  // A hook must see the block already cleared.
+  if (UNLIKELY(bytes >= SMALL_ALLOCATION_BYTES || alignment > MIN_ALIGNMENT ||
+               (zeroed && hooks_are_set())))
+    return allocate_slowly(site, bytes, alignment, zeroed);
+  void *block = allocate_small(site, bytes);
+  return zeroed && block ? REAL(memset)(block, 0, bytes) : block;
+}
 
 // Takes any pointer that the program may pass to free.
 void deallocate(const struct call_site *site, void *pointer);

@@ -68,7 +68,7 @@ static bool take_line(struct line *line, uintptr_t start, struct heap_block bloc
       (line->record.handovers >= FEWEST_HANDOVERS && !line->is_truly_shared))
     return false;
   *line = (struct line){line->lock, start, block.address, block.header->born_ms,
-                        .record.context = header_stats(block.header)->context_id};
+                        .record.context = header_stats(block.header)->context->id};
   return true;
 }
 

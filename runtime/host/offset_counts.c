@@ -124,9 +124,10 @@ static struct access_detail *detail_for(struct thread_state *thread, struct cont
   struct access_detail **own = (struct access_detail **)thread->details.items + context->id;
   if (*own)
     return *own;
-  *own = internal_alloc(sizeof **own);
+  struct context_extras *extras = context_extras(context);
+  *own = extras ? internal_alloc(sizeof **own) : NULL;
   if (*own)
-    ATOMIC_LIST_PUSH(&context->details, *own, next);
+    ATOMIC_LIST_PUSH(&extras->details, *own, next);
   return *own;
 }
 

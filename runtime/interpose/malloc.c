@@ -113,9 +113,9 @@ EXPORT size_t malloc_usable_size(void *pointer) {
 
 EXPORT void __sanitizer_purge_allocator(void) {
   for (struct heap *heap = first_heap(); heap && !guard_is_held(); heap = heap->next) {
-    guarded_lock(&heap->shard.lock);
+    guarded_biased_take(&heap->shard.lock);
     heap_purge(heap);
-    guarded_unlock(&heap->shard.lock);
+    guarded_biased_drop(&heap->shard.lock);
   }
 }
 

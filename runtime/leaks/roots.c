@@ -116,9 +116,8 @@ bool roots_in_one_mapping(uintptr_t start, uintptr_t end) {
 }
 
 static bool is_runtime_memory(uintptr_t address, uintptr_t *end) {
-  // A forked child's profile knows nothing of the blocks that it inherited, so they are roots.
   if (address >= ZONE_INTERNAL && address < ZONE_END)
-    return !heap_is_inherited(address);
+    return true;
   struct dl_find_object object;
   if (!is_runtime_address(address) || _dl_find_object((void *)address, &object) != 0)
     return false;
@@ -176,4 +175,10 @@ void roots_scan(const struct thread_roots *threads, size_t thread_count, words_v
       start = 0;
     scan_by_owner(max_u64(start, mapping->start), mapping->end, visit);
   }
+}
+
+void roots_scan_inherited(words_visitor visit) {
+  for (const struct mapping *mapping = mappings.items; mapping < mappings_end(); mapping++)
+    if (heap_is_inherited(mapping->start))
+      scan_used_pages(mapping->start, mapping->end, false, visit);
 }

@@ -12,6 +12,9 @@ void roots_close(void);
 // `threads` must be all that are alive. The stacks of those that have ended are left out.
 void roots_scan(const struct thread_roots *threads, size_t thread_count, words_visitor visit);
 
+// A forked child's profile knows nothing of the blocks that it inherited, so they are roots too.
+void roots_scan_inherited(words_visitor visit);
+
 // Visits the parts of a range that the host can read, and that ever held data.
 void roots_scan_range(uintptr_t start, uintptr_t end, bool made_by_driver, words_visitor visit);
 

@@ -9,6 +9,7 @@
 #include "base/fork.h"
 #include "base/log.h"
 #include "blocks/registry.h"
+#include "heap/chunk.h"
 #include "leaks/ignore.h"
 #include "leaks/kernel_roots.h"
 #include "leaks/links.h"
@@ -160,14 +161,15 @@ static void add_to_context(const struct live_block *block, void *unused) {
   struct context *context = block->context;
   if (!context)
     return;
-  if (!context->leaks)
-    context->leaks = internal_alloc(sizeof *context->leaks);
-  if (!context->leaks) {
+  struct context_extras *extras = context_extras(context);
+  if (extras && !extras->leaks)
+    extras->leaks = internal_alloc(sizeof *extras->leaks);
+  if (!extras || !extras->leaks) {
     scan.has_failed = true;
     return;
   }
-  context->leaks->blocks[kinds[*block->leak_state]]++;
-  context->leaks->bytes[kinds[*block->leak_state]] += block->bytes;
+  extras->leaks->blocks[kinds[*block->leak_state]]++;
+  extras->leaks->bytes[kinds[*block->leak_state]] += block->bytes;
 }
 
 static void walk_all(block_visitor visit) {
@@ -205,6 +207,17 @@ static void use_and_reset(const struct live_block *block, void *unused) {
     *block->leak_state = UNREACHED;
 }
 
+static void note_if_unreached(const struct live_block *block, void *any) {
+  *(bool *)any |= *block->leak_state < REACHABLE && block->context;
+}
+
+static bool has_unreached_blocks(void) {
+  bool any = false;
+  heap_visit_locked(note_if_unreached, &any);
+  blocks_visit_open_locked(note_if_unreached, &any);
+  return any;
+}
+
 // No other thread may be running.
 static void classify(void) {
   scan.has_failed = !roots_open();
@@ -216,6 +229,11 @@ static void classify(void) {
   leaks_scan_added_roots(visit_words);
   walk_all(reach_if_root);
   drain();
+  if (chunk_generation && has_unreached_blocks()) { // A parent's heap may be large.
+    scan.giving = REACHABLE;
+    roots_scan_inherited(visit_words);
+    drain();
+  }
   mark_lost();
   walk_all(use_and_reset);
   roots_close();
@@ -266,11 +284,11 @@ void leaks_scan(uintptr_t stack_pointer) {
   final_scan.has_failed = !run_scan(stack_pointer, add_to_context, NULL);
   if (final_scan.has_failed)
     return;
-  for (struct context *context = first_context(); context; context = context->next) {
-    if (!context->leaks)
+  FOR_EACH_CONTEXT (context) {
+    if (!context->extras->leaks)
       continue;
-    context->leaks->context = context->id;
-    profile_add(&(struct prof_record){PROF_LEAKS, PROF_FIELDS(*context->leaks)});
+    context->extras->leaks->context = context->id;
+    profile_add(&(struct prof_record){PROF_LEAKS, PROF_FIELDS(*context->extras->leaks)});
   }
   leak_links_write();
 }

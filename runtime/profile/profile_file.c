@@ -32,7 +32,8 @@ static struct {
   ino_t inode;
   uint64_t bytes;
   _Atomic uint64_t replaceable_bytes; // Since the last rewrite.
-  void *mapping;                      // NULL where the file system has no mmap.
+  atomic_bool must_compact;
+  void *mapping; // NULL where the file system has no mmap.
 } file;
 CLEAR_IN_CHILD(file);
 
@@ -211,7 +212,8 @@ bool profile_file_append(const uint8_t *records, size_t bytes) {
     give_up(fd, records, written, errno);
   file.bytes += written;
   close_file(fd);
-  if (!file.has_failed && file.replaceable_bytes > file.bytes / 2 + COMPACT_MIN_BYTES) {
+  bool is_due = file.replaceable_bytes > file.bytes / 2 + COMPACT_MIN_BYTES;
+  if (!file.has_failed && (atomic_exchange(&file.must_compact, false) || is_due)) {
     file.replaceable_bytes = 0;
     replace_file();
   }
@@ -220,6 +222,10 @@ bool profile_file_append(const uint8_t *records, size_t bytes) {
 
 void profile_file_note_replaceable(size_t bytes) {
   file.replaceable_bytes += bytes;
+}
+
+void profile_file_request_compaction(void) {
+  file.must_compact = true;
 }
 
 void profile_file_relocate(void) {

@@ -12,3 +12,6 @@ void profile_file_note_replaceable(size_t bytes);
 
 // The next append moves the profile to wherever profile_path() now says.
 void profile_file_relocate(void);
+
+// Has the next append drop the records that later ones replace.
+void profile_file_request_compaction(void);

@@ -125,25 +125,29 @@ static struct loaded_module *add(const struct dl_find_object *object, uintptr_t 
   return loaded;
 }
 
-static const struct module *module_at(uintptr_t address) {
-  struct dl_find_object object;
-  if (_dl_find_object((void *)address, &object) != 0)
+static const struct module *module_at(uintptr_t address, struct dl_find_object *object) {
+  if (_dl_find_object((void *)address, object) != 0) {
+    object->dlfo_map_end = NULL;
     return NULL;
-  struct loaded_module *loaded = hash_table_get(&modules.by_map, (uintptr_t)object.dlfo_link_map);
-  if (!loaded || loaded->module.load_bias != object.dlfo_link_map->l_addr)
-    loaded = add(&object, address);
+  }
+  struct loaded_module *loaded = hash_table_get(&modules.by_map, (uintptr_t)object->dlfo_link_map);
+  if (!loaded || loaded->module.load_bias != object->dlfo_link_map->l_addr)
+    loaded = add(object, address);
   return loaded ? &loaded->module : NULL;
 }
 
 size_t modules_resolve(const struct stack *stack, struct prof_frame *frames, uint64_t *identity) {
   size_t count = 0;
   *identity = hash_text(0, stack->api);
+  const struct module *module = NULL; // Of the last frame, as is the object.
+  struct dl_find_object object = {0};
   guarded_lock(&modules.lock);
   for (size_t i = 0; i < stack->depth; i++) {
     uintptr_t address = stack->returns[i] - 1;
     if (is_runtime_address(address))
       continue;
-    const struct module *module = module_at(address);
+    if (address < (uintptr_t)object.dlfo_map_start || address >= (uintptr_t)object.dlfo_map_end)
+      module = module_at(address, &object);
     frames[count] = module ? (struct prof_frame){module->id, address - module->load_bias}
                            : (struct prof_frame){0, address};
     *identity = hash_step(*identity, (module ? module->identity : 0) + frames[count].offset);

@@ -23,11 +23,7 @@ _Static_assert(ADDRESS_BITS - SET_BITS + TAG_SHIFT == 64, "a tag and a rule fill
 
 static _Atomic uint64_t cache[WAYS][1 << SET_BITS];
 
-// The part of this thread's own stack that is known to be readable.
-static THREAD_LOCAL struct {
-  uintptr_t low, high;
-  bool is_whole;
-} own_stack;
+THREAD_LOCAL struct readable_stack readable_stack;
 
 struct registers {
   uintptr_t pc, sp, bp;
@@ -65,21 +61,22 @@ void unwind_forget(void) {
 // A fiber or a signal stack has no known bounds, so it starts with the page that is in use.
 NOINLINE static struct window window_around(uintptr_t sp) {
   enum { MAX_STACK_BYTES = 1 << 30 };
-  if (!own_stack.high) {
+  if (!readable_stack.high) {
     uintptr_t thread_block = (uintptr_t)__builtin_thread_pointer();
     // A child forked from a thread is its own main thread, but stays on that thread's stack.
     bool on_first_stack = syscall(SYS_gettid) == getpid() && sp > thread_block;
-    own_stack.high = on_first_stack ? (uintptr_t)__libc_stack_end : thread_block;
-    own_stack.low = own_stack.high;
+    readable_stack.high = on_first_stack ? (uintptr_t)__libc_stack_end : thread_block;
+    readable_stack.low = readable_stack.high;
   }
-  while (!own_stack.is_whole && sp < own_stack.low && own_stack.high - sp < MAX_STACK_BYTES) {
-    if (page_is_readable(own_stack.low - 1))
-      own_stack.low = round_down(own_stack.low - 1, PAGE_BYTES);
+  while (!readable_stack.is_whole && sp < readable_stack.low &&
+         readable_stack.high - sp < MAX_STACK_BYTES) {
+    if (page_is_readable(readable_stack.low - 1))
+      readable_stack.low = round_down(readable_stack.low - 1, PAGE_BYTES);
     else
-      own_stack.is_whole = true;
+      readable_stack.is_whole = true;
   }
-  if (sp >= own_stack.low && sp < own_stack.high)
-    return (struct window){own_stack.low, own_stack.high};
+  if (sp >= readable_stack.low && sp < readable_stack.high)
+    return (struct window){readable_stack.low, readable_stack.high};
   return (struct window){sp, round_up(sp + 1, PAGE_BYTES)};
 }
 
@@ -129,57 +126,129 @@ NOINLINE static bool step(struct registers *at, struct window *window) {
   return !bp_address || load(window, bp_address, &at->bp);
 }
 
-void unwind(const struct call_site *site, struct stack *stack) {
+// Where a walk has read, in words from the frame of the call site.
+struct trail {
+  bool is_regular; // It has met only the two common kinds of frame.
+  size_t return_count, pointer_count, highest_place;
+  uint16_t returns[LAYOUT_WORDS], pointers[LAYOUT_WORDS];
+};
+
+ALWAYS_INLINE void note_return(struct trail *trail, size_t place) {
+  trail->returns[min_u64(trail->return_count, LAYOUT_WORDS - 1)] = place;
+  trail->return_count++;
+  trail->highest_place = place;
+}
+
+ALWAYS_INLINE void note_pointer(struct trail *trail, size_t place, size_t target) {
+  size_t at = min_u64(2 * trail->pointer_count, LAYOUT_WORDS - 2);
+  trail->pointers[at] = place;
+  trail->pointers[at + 1] = target;
+  trail->pointer_count++;
+}
+
+// `trail` may be NULL.
+ALWAYS_INLINE void walk(const struct call_site *site, struct stack *stack, struct trail *trail) {
   // The two common kinds of frame are handled here, with everything in registers.
   const uint64_t frame_pointer_rule = 2 << OFFSET_SHIFT | 2 << BP_SHIFT | FRAME_POINTER;
-  uintptr_t pc = site->frame[FRAME_RETURN_ADDRESS];
-  uintptr_t sp = (uintptr_t)(site->frame + FRAME_RECORD_WORDS);
-  uintptr_t bp = site->frame[FRAME_SAVED_POINTER];
-  uintptr_t high = own_stack.high;
-  if (UNLIKELY(sp < own_stack.low || sp >= high))
+  const uintptr_t *frame = site->frame, *saved_bp = frame + FRAME_SAVED_POINTER;
+  uintptr_t pc = frame[FRAME_RETURN_ADDRESS], bp = *saved_bp;
+  uintptr_t sp = (uintptr_t)(frame + FRAME_RECORD_WORDS);
+  uintptr_t high = readable_stack.high;
+  if (UNLIKELY(sp < readable_stack.low || sp >= high))
     high = window_around(sp).high;
 
   // The allocating function is frame 0, and counts towards the limit.
   size_t limit = min_u64(max_u64(options.malloc_context_size, 2), MAX_FRAMES) - 1, depth = 0;
-  uint64_t hash = hash_step(0, (uintptr_t)site->api);
-  while (pc) {
+  uint64_t hash = stack_hash_start(site->api);
+  struct registers unusual; // For the other kinds of frame.
+  for (;;) {
+    if (trail)
+      note_return(trail, (const uintptr_t *)sp - 1 - frame);
+    if (!pc)
+      break;
+    hash += pc * stack_hash_factors[depth];
     stack->returns[depth++] = pc;
-    hash = hash_step(hash, pc);
     if (depth == limit)
       break;
     uint64_t rule = cached(0, pc) ^ pc >> SET_BITS << TAG_SHIFT;
     if (UNLIKELY(rule >> TAG_SHIFT))
       rule = find_rule(pc) % (UINT64_C(1) << TAG_SHIFT);
 
-    if (LIKELY(rule == frame_pointer_rule && bp >= sp &&
-               bp <= high - FRAME_RECORD_WORDS * WORD_BYTES)) {
-      const uintptr_t *record = (const uintptr_t *)bp;
-      sp = (uintptr_t)(record + FRAME_RECORD_WORDS);
-      pc = record[FRAME_RETURN_ADDRESS];
-      bp = record[FRAME_SAVED_POINTER];
-      continue;
-    }
     uintptr_t frame_bytes = (rule >> OFFSET_SHIFT) * WORD_BYTES;
     size_t bp_words = (rule >> BP_SHIFT) % (1 << RULE_BP_BITS);
-    if (rule % (1 << RULE_KIND_BITS) == FRAME_FROM_SP && frame_bytes && sp + frame_bytes <= high &&
-        bp_words * WORD_BYTES <= frame_bytes) {
+    if (LIKELY(rule % (1 << RULE_KIND_BITS) == FRAME_FROM_SP && frame_bytes &&
+               sp + frame_bytes <= high && bp_words * WORD_BYTES <= frame_bytes)) {
       sp += frame_bytes;
       pc = ((const uintptr_t *)sp)[-1];
-      bp = bp_words ? *((const uintptr_t *)sp - bp_words) : bp;
+      saved_bp = bp_words ? (const uintptr_t *)sp - bp_words : saved_bp;
+      bp = *saved_bp;
+      continue;
+    }
+    if (rule == frame_pointer_rule && bp >= sp && bp <= high - FRAME_RECORD_WORDS * WORD_BYTES) {
+      const uintptr_t *record = (const uintptr_t *)bp;
+      if (trail)
+        note_pointer(trail, saved_bp - frame, record - frame);
+      sp = (uintptr_t)(record + FRAME_RECORD_WORDS);
+      pc = record[FRAME_RETURN_ADDRESS];
+      saved_bp = record + FRAME_SAVED_POINTER;
+      bp = *saved_bp;
       continue;
     }
     if (rule == FRAME_LAST)
       break;
-    struct registers at = {pc, sp, bp};
+    if (trail)
+      trail->is_regular = false;
     struct window window = {sp, high};
-    if (!step(&at, &window))
+    unusual = (struct registers){pc, sp, bp};
+    if (!step(&unusual, &window))
       break;
-    pc = at.pc;
-    sp = at.sp;
-    bp = at.bp;
+    pc = unusual.pc;
+    sp = unusual.sp;
+    saved_bp = &unusual.bp;
+    bp = *saved_bp;
     high = sp > window.low && sp <= window.high ? window.high : sp;
   }
   stack->api = site->api;
   stack->depth = depth;
   stack->hash = hash | 1;
+}
+
+void unwind(const struct call_site *site, struct stack *stack) {
+  walk(site, stack, NULL);
+}
+
+static void fill_layout(struct stack_layout *layout, const struct call_site *site,
+                        const struct trail *trail) {
+  layout->frame = site->frame;
+  layout->pc = site->frame[FRAME_RETURN_ADDRESS];
+  layout->api = site->api;
+  layout->base_hash = stack_hash_start(site->api) + layout->pc * stack_hash_factors[0];
+  layout->highest_place = trail->highest_place;
+  layout->return_count = round_up(trail->return_count - 1, LAYOUT_GROUP);
+  layout->pointer_count = trail->pointer_count;
+  size_t count = 0;
+  for (; count + 1 < trail->return_count; count++)
+    layout->places[count] = trail->returns[count + 1];
+  for (; count < layout->return_count; count++) {
+    layout->places[count] = FRAME_RETURN_ADDRESS;
+    layout->base_hash -= layout->pc * stack_hash_factors[count + 1];
+  }
+  for (size_t i = 0; i < 2 * trail->pointer_count; i++)
+    layout->places[count++] = trail->pointers[i];
+  uint64_t hash = 0;
+  for (size_t i = 0; i < count; i++)
+    hash += layout->places[i] * stack_hash_factors[i];
+  layout->id = max_u64(hash >> 33, 1);
+}
+
+void unwind_with_layout(const struct call_site *site, struct stack *stack,
+                        struct stack_layout *layout) {
+  struct trail trail; // Its arrays are left as they are.
+  trail.is_regular = true;
+  trail.return_count = trail.pointer_count = 0;
+  walk(site, stack, &trail);
+  layout->frame = NULL;
+  if (trail.is_regular && trail.return_count + 2 * trail.pointer_count <= LAYOUT_WORDS &&
+      trail.highest_place <= UINT16_MAX)
+    fill_layout(layout, site, &trail);
 }

@@ -1,7 +1,7 @@
 // Takes the stack of a call into the runtime, through code with or without frame pointers.
 #pragma once
 
-#include "base/call_site.h"
+#include "stacks/layout.h"
 
 struct stack {
   const char *api;
@@ -12,6 +12,10 @@ struct stack {
 
 // Takes no lock, and reads no memory that could fault.
 void unwind(const struct call_site *site, struct stack *stack);
+
+// Also gives the layout that it found the stack in, or one with no frame if it has none.
+void unwind_with_layout(const struct call_site *site, struct stack *stack,
+                        struct stack_layout *layout);
 
 // Call it when code was unloaded: other code may come to the same addresses.
 void unwind_forget(void);

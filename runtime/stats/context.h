@@ -18,28 +18,16 @@ struct transfers {
   bool has_new_rows;
 };
 
-struct context {
-  struct exact_peak live;
-  uint64_t id, stack_id;
-  enum prof_space space;
-  bool made_by_driver;
-  bool made_by_loader;    // The dynamic loader keeps its pointers where no leak scan finds them.
-  _Atomic uint32_t flags; // prof_totals_flags
-  _Atomic(struct context_stats *) first_stats;
-  _Atomic(struct context *) next; // In order of id.
+// What most contexts of a program with many stacks never need.
+struct context_extras {
   struct transfers *transfers;
   _Atomic(struct access_detail *) details; // See access_detail.h.
   struct access_detail *moved_detail;      // One of those, for accesses from before a label.
   struct context *unlabelled;              // For one with a label, the context of its stack.
-  const char *api;
-  struct prof_frame *frames; // Kept only for MemProf's dumps, as is the heat map.
+  struct prof_frame *frames;               // Kept only for MemProf's dumps, as is the heat map.
   size_t frame_count;
   uint64_t *heat;
-
-  // For snapshots: whether it is on the list of changed contexts, and what was last recorded.
-  atomic_bool has_changed;
-  struct context *next_changed;
-  uint64_t recorded_blocks, recorded_bytes;
+  uint64_t recorded_blocks, recorded_bytes; // At the last snapshot.
 
   // For checkpoints.
   struct sum *sum;
@@ -47,6 +35,33 @@ struct context {
   uint64_t written_hashes[2], written_accesses, written_detail;
   struct prof_leaks *leaks;
 };
+
+// What a context has before it needs extras of its own.
+extern const struct context_extras no_extras;
+
+struct context {
+  uint64_t stack_id; // First, as the key of a keyed_set.
+  struct exact_peak live;
+  _Atomic(struct context_stats *) first_stats;
+  _Atomic(const struct context_extras *) extras; // Never NULL. To write, call context_extras.
+  const char *api;
+  uint32_t id;
+  uint32_t next_changed; // The id of the next on the list of contexts that a snapshot must read.
+  _Atomic uint8_t flags; // prof_totals_flags
+  uint8_t written_flags; // As the last checkpoint saw them.
+  uint8_t space;         // prof_space
+  bool made_by_driver;
+  bool made_by_loader; // The dynamic loader keeps its pointers where no leak scan finds them.
+  bool has_written_totals;
+  atomic_bool needs_snapshot, needs_totals; // Its stats have changed since the last.
+};
+_Static_assert(sizeof(struct context) == 80, "it is part of the cost of each stack");
+
+// Makes them if need be. NULL when there is no memory.
+struct context_extras *context_extras(struct context *context);
+
+// The same for the transfers.
+struct transfers *context_transfers(struct context *context);
 
 // Shards are read one after another, so a sum over them may be more than was ever live at once.
 static inline uint64_t context_at_most_peak(const struct context *context, uint64_t bytes) {
@@ -60,6 +75,10 @@ struct context *context_for(const struct stack *stack, enum prof_space space, co
 // The context with the same stack and this label, which may be NULL. NULL when there is no memory.
 struct context *context_with_label(struct context *like, const char *label);
 
-// The list only grows, and may be walked without a lock.
-struct context *first_context(void);
+// Ids count from 1. NULL for 0, and past the last. None of these needs a lock.
+struct context *context_by_id(uint64_t id);
 size_t context_count(void);
+
+#define FOR_EACH_CONTEXT(context)                                                                  \
+  for (struct context * (context) = context_by_id(1); (context);                                   \
+       (context) = context_by_id((context)->id + 1))

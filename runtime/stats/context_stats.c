@@ -12,22 +12,25 @@ struct space_peak space_peaks[PROF_SPACES];
 _Atomic uint64_t unload_count;
 
 static _Atomic(struct stats_shard *) shards;
-static _Atomic(struct context *) changed_contexts;
+static atomic_size_t shard_count;
+static _Atomic uint32_t changed_contexts; // The id of the first.
 CLEAR_IN_CHILD(space_peaks);
 CLEAR_IN_CHILD(shards);
+CLEAR_IN_CHILD(shard_count);
 CLEAR_IN_CHILD(changed_contexts);
 
 void shard_register(struct stats_shard *shard) {
   ATOMIC_LIST_PUSH(&shards, shard, next);
+  shard_count++;
 }
 
 void shard_switch_lock(struct stats_shard **held, struct stats_shard *wanted) {
   if (*held == wanted)
     return;
   if (*held)
-    lock_drop(&(*held)->lock);
+    biased_drop(&(*held)->lock);
   if (wanted)
-    lock_take(&wanted->lock);
+    biased_take(&wanted->lock);
   *held = wanted;
 }
 
@@ -40,51 +43,114 @@ uint64_t space_live_bytes(enum prof_space space) {
 }
 
 void space_usage_left_band(struct space_usage *usage, enum prof_space space) {
-  uint64_t step = max_u64(space_peaks[space].live.peak / BANDS_PER_PEAK, MIN_BAND_BYTES);
+  // Leaving a band costs a look at every shard, so with many the bands are wider.
+  uint64_t step =
+      max_u64(space_peaks[space].live.peak / BANDS_PER_PEAK, MIN_BAND_BYTES * shard_count);
   usage->band_low = usage->live_bytes - step;
   usage->band_width = 2 * step;
   timeline_note_change(space);
 }
 
+void shard_forget_unloaded(struct stats_shard *shard) {
+  if (shard->unload_count == unload_count)
+    return;
+  shard->unload_count = unload_count;
+  for (size_t i = 0; shard->by_stack.entries && i <= shard->by_stack.mask; i++) {
+    struct context_stats *stats =
+        (struct context_stats *)(shard->by_stack.entries[i] % ADDRESS_LIMIT);
+    if (stats)
+      stats->key = 0; // It can still be found as a successor.
+  }
+  keyed_set_release(&shard->by_stack);
+  layout_cache_clear(&shard->layouts);
+}
+
 struct context_stats *stats_of_context(struct stats_shard *shard, struct context *context) {
-  struct context_stats *stats = hash_table_get(&shard->by_context, context->id);
-  if (stats)
-    return stats;
-  stats = internal_alloc(sizeof *stats);
+  for (struct context_stats *stats = context->first_stats; stats; stats = stats->next)
+    if (stats->shard == shard)
+      return stats;
+  struct context_stats *stats = internal_alloc(sizeof *stats);
   if (!stats) {
     profile_note_out_of_memory();
     return NULL;
   }
   stats->context = context;
-  stats->context_id = context->id;
+  stats->last_freed = NO_LAST_BLOCK;
   stats->shard = shard;
   stats->first_alloc_ms = time_and_cpu_now().ms;
   ATOMIC_LIST_PUSH(&context->first_stats, stats, next);
-  hash_table_put(&shard->by_context, context->id, stats);
   return stats;
 }
 
 struct context_stats *stats_create(struct stats_shard *shard, const struct stack *stack,
                                    uint64_t key, enum prof_space space, const char *pool,
                                    bool made_by_driver) {
-  if (shard->unload_count != unload_count) {
-    shard->unload_count = unload_count;
-    hash_table_release(&shard->by_stack);
-  }
+  shard_forget_unloaded(shard);
   struct context *context = context_for(stack, space, pool, made_by_driver);
   struct context_stats *stats = context ? stats_of_context(shard, context) : NULL;
-  if (stats)
-    hash_table_put(&shard->by_stack, key, stats);
+  if (stats) {
+    stats->key = key;
+    stats->layout_id = 0;
+    keyed_set_add(&shard->by_stack, &stats->key);
+  }
   return stats;
+}
+
+struct stats_extras *stats_extras(struct context_stats *stats) {
+  if (LIKELY(stats->extras))
+    return stats->extras;
+  stats->extras = internal_alloc(sizeof *stats->extras);
+  if (!stats->extras)
+    profile_note_out_of_memory();
+  return stats->extras;
+}
+
+void stats_save_for_peak(struct context_stats *stats) {
+  struct stats_extras *extras = stats_extras(stats);
+  if (!extras)
+    return;
+  extras->blocks_at_peak = stats->live_blocks;
+  extras->bytes_at_peak = stats->live_bytes;
+}
+
+void stats_count_free(struct context_stats *stats, uint64_t blocks, uint64_t bytes) {
+  struct stats_extras *extras = stats_extras(stats);
+  if (!extras)
+    return;
+  extras->frees += blocks;
+  extras->freed_bytes += bytes;
+}
+
+void stats_add_to_mib(struct context_stats *stats, const struct ended_block *block) {
+  struct stats_extras *extras = stats_extras(stats);
+  if (!extras)
+    return;
+  if (stats->brief.count == UINT16_MAX) {
+    stats_count_free(stats, stats->brief.count, stats->brief.size.total);
+    mib_add_brief(&extras->mib, &stats->brief);
+    stats->brief = (struct brief_blocks){0};
+  }
+  mib_add(&extras->mib, &stats->last_freed, block);
+  if (!stats->is_change_noted)
+    stats_note_change(stats);
+}
+
+void stats_add_freed(struct context_stats *stats, const struct ended_block *block) {
+  stats_count_free(stats, 1, block->bytes);
+  stats_add_to_mib(stats, block);
 }
 
 void stats_note_change(struct context_stats *stats) {
   struct context *context = stats->context;
-  stats->has_changed = true;
-  if (!atomic_exchange(&context->has_changed, true))
-    ATOMIC_LIST_PUSH(&changed_contexts, context, next_changed);
+  stats->is_change_noted = true;
+  atomic_store_explicit(&context->needs_totals, true, memory_order_release);
+  if (atomic_exchange(&context->needs_snapshot, true))
+    return;
+  context->next_changed = changed_contexts;
+  while (!atomic_compare_exchange_weak(&changed_contexts, &context->next_changed, context->id))
+    continue;
 }
 
 struct context *take_changed_contexts(void) {
-  return atomic_exchange(&changed_contexts, NULL);
+  return context_by_id(atomic_exchange(&changed_contexts, 0));
 }

@@ -12,19 +12,19 @@ static void move_share_of_peak(struct context_stats *from, struct context_stats 
   enum prof_space space = from->context->space;
   // If nothing has changed since the peak, the live figures are those at it; see context_stats.
   bool is_unchanged = from->peak_number != space_peaks[space].number;
-  bool is_saved = !is_unchanged && from->blocks_at_peak &&
-                  from->bytes_at_peak >= block.live_bytes &&
+  bool is_saved = !is_unchanged && from->extras->blocks_at_peak &&
+                  from->extras->bytes_at_peak >= block.live_bytes &&
                   block.born_ms <= space_peaks[space].time_ns / NS_PER_MS;
   stats_before_change(to, space);
   if (is_unchanged || is_saved) {
-    to->blocks_at_peak++;
-    to->bytes_at_peak += block.live_bytes;
+    to->extras->blocks_at_peak++;
+    to->extras->bytes_at_peak += block.live_bytes;
   }
   if (is_saved) {
-    from->blocks_at_peak--;
-    from->bytes_at_peak -= block.live_bytes;
+    from->extras->blocks_at_peak--;
+    from->extras->bytes_at_peak -= block.live_bytes;
   }
-  if (!from->has_changed)
+  if (!from->is_change_noted)
     stats_note_change(from);
 }
 
@@ -49,7 +49,7 @@ static void move_counts(struct offset_counts *counts, struct access_detail *to) 
   to->first_counts = copy;
 }
 
-static void move_details(struct context *from, struct context *to) {
+static void move_details(const struct context_extras *from, struct context_extras *to) {
   if (!from->details)
     return;
   if (!to->moved_detail) {
@@ -70,41 +70,47 @@ static void move_details(struct context *from, struct context *to) {
 // Reads, writes and copies are summed by context, so they can follow only a context's only block.
 static void move_traffic(const struct context_stats *stats, struct context *to) {
   struct context *from = stats->context;
-  if (stats->allocs == 1 && from->first_stats == stats && !stats->next) {
-    if (from->transfers)
-      move_transfers(from->transfers, to->transfers);
-    move_details(from, to);
-  } else if (from->transfers || from->details) {
-    uint32_t unknown = from->transfers ? PROF_NO_DEVICE_COUNTS | PROF_HOST_COPIED : PROF_ESCAPED;
+  const struct context_extras *extras = from->extras;
+  if (stats->live_blocks == 1 && !stats_frees(stats) && from->first_stats == stats &&
+      !stats->next) {
+    if (extras->transfers)
+      move_transfers(extras->transfers, to->extras->transfers);
+    move_details(extras, context_extras(to));
+  } else if (extras->transfers || extras->details) {
+    uint8_t unknown = extras->transfers ? PROF_NO_DEVICE_COUNTS | PROF_HOST_COPIED : PROF_ESCAPED;
     from->flags |= unknown;
     to->flags |= unknown;
   }
 }
 
+// Makes all that a move needs. Returns the stats to move to, or NULL when there is no memory.
+static struct context_stats *prepare_move(struct context_stats *from, const char *label) {
+  struct context *context = context_with_label(from->context, label);
+  if (!context || !context_extras(context) || !context_extras(from->context) ||
+      (from->context->extras->transfers && !context_transfers(context)))
+    return NULL;
+  struct context_stats *to = stats_of_context(from->shard, context);
+  return to && stats_extras(to) && stats_extras(from) ? to : NULL;
+}
+
 struct context_stats *stats_relabel(struct context_stats *from, const char *label,
                                     struct moved_block block) {
-  struct context *context = context_with_label(from->context, label);
-  if (context && from->context->transfers && !context->transfers)
-    context->transfers = internal_alloc(sizeof *context->transfers);
-  bool has_room = context && (context->transfers || !from->context->transfers);
-  struct context_stats *to = has_room ? stats_of_context(from->shard, context) : NULL;
+  struct context_stats *to = prepare_move(from, label);
   if (!to || to == from)
     return from;
-  context->flags |= from->context->flags;
+  to->context->flags |= from->context->flags;
   if (block.was_used)
-    move_traffic(from, context);
+    move_traffic(from, to->context);
   move_share_of_peak(from, to, block);
   to->first_alloc_ms = min_u64(to->first_alloc_ms, block.born_ms);
-  from->context->written_accesses = 0;
-  from->allocs--;
-  from->bytes_allocated -= block.bytes;
+  context_extras(from->context)->written_accesses = 0;
+  from->extras->freed_bytes -= block.bytes - block.live_bytes;
   from->live_blocks--;
   from->live_bytes -= block.live_bytes;
   exact_peak_subtract(&from->context->live, &from->allowance, block.live_bytes);
-  to->allocs++;
-  to->bytes_allocated += block.bytes;
+  to->extras->freed_bytes += block.bytes - block.live_bytes;
   to->live_blocks++;
   to->live_bytes += block.live_bytes;
-  exact_peak_add(&context->live, &to->allowance, block.live_bytes);
+  exact_peak_add(&to->context->live, &to->allowance, block.live_bytes);
   return to;
 }

@@ -80,22 +80,24 @@ void timeline_flush(bool sample_now) {
 
 static void add_row_if_changed(struct context *context, struct stats_shard **held) {
   struct prof_live live = {.context = context->id};
-  context->has_changed = false;
+  context->needs_snapshot = false;
   for (struct context_stats *stats = context->first_stats; stats; stats = stats->next) {
     shard_switch_lock(held, stats->shard);
-    stats->has_changed = false;
+    stats->is_change_noted = false;
     live.blocks += stats->live_blocks;
     live.bytes += stats->live_bytes;
   }
   live.bytes = context_at_most_peak(context, live.bytes);
-  if (live.blocks == context->recorded_blocks && live.bytes == context->recorded_bytes)
+  if (live.blocks == context->extras->recorded_blocks &&
+      live.bytes == context->extras->recorded_bytes)
     return;
-  struct prof_live *row = array_grow(&snapshots.rows, sizeof *row, 1);
+  struct context_extras *extras = context_extras(context);
+  struct prof_live *row = extras ? array_grow(&snapshots.rows, sizeof *row, 1) : NULL;
   if (!row)
     return;
   *row = live;
-  context->recorded_blocks = live.blocks;
-  context->recorded_bytes = live.bytes;
+  extras->recorded_blocks = live.blocks;
+  extras->recorded_bytes = live.bytes;
 }
 
 // `label` is NULL for a tick.
@@ -108,7 +110,7 @@ static uint64_t take_snapshot(const char *label, uint64_t events, uint64_t launc
   struct stats_shard *held = NULL;
   size_t count = 0;
   for (struct context *context = take_changed_contexts(), *next; context; context = next) {
-    next = context->next_changed;
+    next = context_by_id(context->next_changed);
     add_row_if_changed(context, &held);
     count++;
     if (!next || count % SHARD_BATCH == 0)

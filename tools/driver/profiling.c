@@ -86,8 +86,6 @@ static void add_compile_flags(const struct request *request, struct additions *o
     add_llvm_option(args, "-gpu-memprof-at-link");
   if (request->profile_directory)
     add_llvm_option(args, formatted("-gpu-memprof-directory=%s", request->profile_directory));
-  add_host_flag(request, args, "-fno-omit-frame-pointer");
-  add_host_flag(request, args, "-momit-leaf-frame-pointer");
   add_host_flag(request, args, "-fasynchronous-unwind-tables");
   // For telling system headers, and for `advise` where there is no compile_commands.json.
   add_host_flag(request, &out->defaults, "-grecord-command-line");

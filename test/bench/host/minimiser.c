@@ -38,7 +38,8 @@ CALLED void free_cover(struct cover *cover) {
 CALLED int busiest_variable(const struct cover *cover) {
   int *uses = calloc(VARIABLES, sizeof *uses), busiest = 0;
   for (int i = 0; i < cover->count; i++)
-    for (uint32_t left = cover->cubes[i].needs[0] | cover->cubes[i].needs[1]; left; left &= left - 1)
+    for (uint32_t left = cover->cubes[i].needs[0] | cover->cubes[i].needs[1]; left;
+         left &= left - 1)
       uses[__builtin_ctz(left)]++;
   for (int variable = 1; variable < VARIABLES; variable++)
     busiest = uses[variable] > uses[busiest] ? variable : busiest;
@@ -67,9 +68,11 @@ CALLED struct cover *join(struct cover *low, struct cover *high, uint32_t bit) {
       continue;
     }
     if (i < low->count)
-      both->cubes[both->count++] = (struct cube){{low->cubes[i].needs[0] | bit, low->cubes[i].needs[1]}};
+      both->cubes[both->count++] =
+          (struct cube){{low->cubes[i].needs[0] | bit, low->cubes[i].needs[1]}};
     if (i < high->count)
-      both->cubes[both->count++] = (struct cube){{high->cubes[i].needs[0], high->cubes[i].needs[1] | bit}};
+      both->cubes[both->count++] =
+          (struct cube){{high->cubes[i].needs[0], high->cubes[i].needs[1] | bit}};
   }
   free_cover(low);
   free_cover(high);

@@ -65,8 +65,7 @@ static void read_fields(record_ref record, void *fields, size_t bytes) {
 }
 
 static void add_totals(struct builder *builder, struct raw_context *raw) {
-  struct prof_totals totals;
-  read_fields(raw->totals, &totals, sizeof totals);
+  struct prof_totals totals = record_totals(raw->totals);
   if (!totals.allocs && !builder->records->merged)
     return;
   struct context *context = context_of(builder, raw);

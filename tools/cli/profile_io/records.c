@@ -1,6 +1,7 @@
 // The first pass over a profile file: checks every record and notes where the needed ones are.
 #include "profile_io/records.h"
 
+#include "format/mib.h"
 #include "profile_io/site_records.h"
 
 #include <math.h>
@@ -33,6 +34,7 @@ struct records *records_new(struct symbolizer *symbolizer) {
       .faults = g_ptr_array_new_with_free_func(free_fault),
       .history = g_ptr_array_new(),
       .ranges = NEW_ARRAY(struct named_range),
+      .numbered_frames = g_ptr_array_new(),
       .contexts_by_id = g_hash_table_new(NULL, NULL),
       .faults_by_id = g_hash_table_new(NULL, NULL),
       .modules_by_id = g_hash_table_new(NULL, NULL),
@@ -54,6 +56,7 @@ void records_free(struct records *records) {
   g_ptr_array_unref(records->faults);
   g_ptr_array_unref(records->history);
   g_array_unref(records->ranges);
+  g_ptr_array_unref(records->numbered_frames);
   g_hash_table_unref(records->contexts_by_id);
   g_hash_table_unref(records->faults_by_id);
   g_hash_table_unref(records->modules_by_id);
@@ -70,6 +73,18 @@ struct prof_view record_view(record_ref record) {
   struct prof_view view;
   prof_decode(record, SIZE_MAX, &view);
   return view;
+}
+
+struct prof_totals record_totals(record_ref record) {
+  struct prof_view view = record_view(record);
+  if (view.type == PROF_BRIEF_TOTALS) {
+    struct prof_brief_totals brief;
+    prof_read_fields(&view, &brief, sizeof brief);
+    return prof_totals_of_brief(&brief);
+  }
+  struct prof_totals totals;
+  prof_read_fields(&view, &totals, sizeof totals);
+  return totals;
 }
 
 static void put(GHashTable *table, uint64_t id, const void *value) {
@@ -179,6 +194,37 @@ static const struct stack **read_callers(struct records *records, struct prof_vi
   return callers;
 }
 
+static bool add_numbered_frame(struct records *records, const struct prof_view *view) {
+  struct prof_numbered_frame record;
+  prof_read_fields(view, &record, sizeof record);
+  const struct stack *frames = frames_of(records, &record.frame);
+  if (!frames || record.id != records->numbered_frames->len + 1)
+    return false;
+  g_ptr_array_add(records->numbered_frames, (void *)frames);
+  return true;
+}
+
+// The same as read_callers for a prof_short_context.
+static const struct stack **read_short_callers(const struct records *records,
+                                               struct prof_view *view, uint64_t shared) {
+  const struct raw_context *last = records->last_short_context;
+  if (shared > (last ? last->caller_count : 0) || view->row_count > MAX_STACK_DEPTH - shared)
+    return NULL;
+  const struct stack **callers = g_new(const struct stack *, view->row_count + shared + 1);
+  for (size_t i = 0; i < view->row_count; i++) {
+    uint64_t id;
+    prof_read_row(view, &id, sizeof id);
+    if (id - 1 >= records->numbered_frames->len) {
+      g_free(callers);
+      return NULL;
+    }
+    callers[i] = records->numbered_frames->pdata[id - 1];
+  }
+  for (size_t i = 0; i < shared; i++)
+    callers[view->row_count + i] = last->callers[last->caller_count - shared + i];
+  return callers;
+}
+
 static void share_stack(struct raw_context *raw, struct raw_context *unlabelled) {
   g_free(raw->callers);
   raw->callers = g_memdup2(unlabelled->callers, unlabelled->caller_count * sizeof(void *));
@@ -189,13 +235,17 @@ static void share_stack(struct raw_context *raw, struct raw_context *unlabelled)
 }
 
 static bool add_context(struct records *records, struct prof_view *view) {
-  struct prof_context figures;
-  prof_read_fields(view, &figures, sizeof figures);
+  struct prof_short_context record;
+  prof_read_fields(view, &record, sizeof record);
+  bool is_short = view->type == PROF_SHORT_CONTEXT;
+  struct prof_context figures = record.context;
   if (!figures.id || figures.space >= PROF_SPACES || by_id(records->contexts_by_id, figures.id))
     return false;
   struct raw_context *unlabelled = by_id(records->contexts_by_id, figures.unlabelled);
-  const struct stack **callers =
-      unlabelled || !figures.unlabelled ? read_callers(records, view) : NULL;
+  if (figures.unlabelled && !unlabelled)
+    return false;
+  const struct stack **callers = is_short ? read_short_callers(records, view, record.shared_frames)
+                                          : read_callers(records, view);
   if (!callers)
     return false;
   struct raw_context *raw = g_malloc0(sizeof *raw + context_part_count * sizeof *raw->parts);
@@ -203,7 +253,9 @@ static bool add_context(struct records *records, struct prof_view *view) {
   raw->api = intern_name(view->strings[0]);
   raw->pool = intern(view->strings[1]);
   raw->callers = callers;
-  raw->caller_count = view->row_count;
+  raw->caller_count = view->row_count + (is_short ? record.shared_frames : 0);
+  if (is_short)
+    records->last_short_context = raw;
   raw->label = *view->strings[2] ? intern(view->strings[2]) : NULL;
   if (unlabelled)
     share_stack(raw, unlabelled);
@@ -301,9 +353,13 @@ static bool is_valid_summary(const struct records *records, const struct prof_vi
   return records->merged;
 }
 
+static bool is_totals(uint64_t type) {
+  return type == PROF_TOTALS || type == PROF_BRIEF_TOTALS;
+}
+
 // Where the latest record of this type is noted, or NULL for a type that is not of one context.
 static record_ref *latest_record_of(struct raw_context *raw, uint64_t type) {
-  if (type == PROF_TOTALS)
+  if (is_totals(type))
     return &raw->totals;
   if (type == PROF_SUMMARY)
     return &raw->summary;
@@ -322,7 +378,7 @@ static bool add_context_record(struct records *records, record_ref record,
     return false;
   if (latest)
     *latest = record;
-  return latest || view->type != PROF_TOTALS;
+  return latest || !is_totals(view->type);
 }
 
 // Whether every row, which starts with a context's id, names a known context.
@@ -394,7 +450,10 @@ bool records_add(struct records *records, record_ref record, struct prof_view *v
     return add_module(records, view);
   case PROF_SOURCE_FRAME:
     return add_source_frame(records, view);
+  case PROF_NUMBERED_FRAME:
+    return add_numbered_frame(records, view);
   case PROF_CONTEXT:
+  case PROF_SHORT_CONTEXT:
     return add_context(records, view);
   case PROF_FAULT:
     return add_fault(records, view);

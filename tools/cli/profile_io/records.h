@@ -56,6 +56,8 @@ struct records {
   GHashTable *contexts_by_id, *faults_by_id, *modules_by_id, *frames_by_id, *kernels_by_id;
   GHashTable *launch_stacks_by_id, *sites_by_id, *device_frames_by_id;
   GHashTable *shared_lines_by_id; // Their latest record_refs.
+  GPtrArray *numbered_frames;     // Their stacks of source frames, by id less 1.
+  const struct raw_context *last_short_context;
   uint32_t version;
   GArray *ranges; // struct named_range, by id less 1.
 };
@@ -73,6 +75,7 @@ struct raw_stack *records_read_stack(struct records *records, struct prof_view *
 struct named_range *records_range(const struct records *records, uint64_t id);
 
 struct prof_view record_view(record_ref record);
+struct prof_totals record_totals(record_ref record);
 
 static inline void *by_id(GHashTable *table, uint64_t id) {
   return g_hash_table_lookup(table, GSIZE_TO_POINTER(id));
