@@ -38,6 +38,10 @@ WORKLOADS = {
     "minimiser": Workload("minimiser.c", 30),
 }
 
+# The kinds of host/loads.c, each with its smaller count.
+LOADS = {"blocks": 10**6, "stacks": 10**5, "kept-stacks": 10**5, "threads": 64, "quarantine": 12,
+         "pools": 10**4, "forks": 10**5}
+
 # How each build is made, and which build each tool runs under which command.
 BUILDS = {
     "native": (),
@@ -129,18 +133,49 @@ def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
         print(f"| {name} | {' | '.join(f'{value:.2f}' for value in values)} |")
 
 
+def least(options: argparse.Namespace, command: list[str], folder: Path) -> Cost:
+    return min((measure(command, folder) for _ in range(options.repeats)),
+               key=lambda cost: cost.seconds)
+
+
+def print_pair(options: argparse.Namespace, folder: Path) -> None:
+    count = 40_000_000
+    ns = {"native": math.inf, "ours": math.inf}
+    for kind in ns:
+        build(options, Workload("pair.c", 0), kind, folder / kind)
+    for _ in range(options.repeats):
+        for kind in ns:
+            cost = measure([str(folder / kind / "program"), str(count)], folder / kind)
+            ns[kind] = min(ns[kind], cost.seconds / count * 1e9)
+    print(f"\nA malloc and free: {ns['ours'] / ns['native']:.2f} times glibc's {ns['native']:.1f} ns,"
+          f" which adds {ns['ours'] - ns['native']:.1f} ns")
+
+
+def measure_load(options: argparse.Namespace, program: Path, kind: str,
+                 count: int) -> tuple[Cost, Cost, int]:
+    """Gives the cost of the run and of its report, and the size of its profile."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        running = least(options, ["env", "GPU_MEMPROF_OPTIONS=output=load.prof", str(program), kind,
+                                  str(count)], folder)
+        report = least(options, [str(options.build / "bin/gpu-memprof"), "report", "load.prof"], folder)
+        return running, report, (folder / "load.prof").stat().st_size
+
+
 def print_scaling(options: argparse.Namespace, folder: Path) -> None:
-    build(options, Workload("scale.c", 0), "ours", folder)
-
-    def seconds(blocks: int, contexts: int) -> float:
-        command = [str(folder / "program"), str(blocks), str(contexts)]
-        with tempfile.TemporaryDirectory() as scratch:
-            return min(measure(command, Path(scratch)).seconds for _ in range(options.repeats))
-
-    print(f"\n10,000,000 live blocks against 1,000,000: "
-          f"{seconds(10**7, 100) / seconds(10**6, 100):.1f} times the CPU time")
-    print(f"1,000,000 contexts against 100,000: "
-          f"{seconds(10**6, 10**6) / seconds(10**5, 10**5):.1f} times the CPU time")
+    for kind in ("ours", "detail"):
+        build(options, Workload("loads.c", 0), kind, folder / kind)
+    print("\n| Ten times the | From | Run | `report` | Bytes for each: RSS | File | `report`'s RSS |")
+    print("|---|" + "--:|" * 6)
+    for name, count in LOADS.items():
+        program = folder / ("detail" if name == "quarantine" else "ours") / "program"
+        run_1, report_1, file_1 = measure_load(options, program, name, count)
+        run_10, report_10, file_10 = measure_load(options, program, name, 10 * count)
+        more_bytes = [1024 * (run_10.peak_kib - run_1.peak_kib), file_10 - file_1,
+                      1024 * (report_10.peak_kib - report_1.peak_kib)]
+        print(f"| {name} | {count:,} | {run_10.seconds / run_1.seconds:.1f} | "
+              f"{report_10.seconds / report_1.seconds:.1f} | "
+              + " | ".join(f"{max(more, 0) // (9 * count):,}" for more in more_bytes) + " |")
 
 
 def main() -> None:
@@ -150,10 +185,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--tools", type=lambda text: ["native", *text.split(",")],
                         default=list(TOOLS), help=f"some of {','.join(list(TOOLS)[1:])}")
-    parser.add_argument("workloads", nargs="*", help=f"some of {' '.join(WORKLOADS)} scaling")
+    parser.add_argument("workloads", nargs="*", help=f"some of {' '.join(WORKLOADS)} pair scaling")
     options = parser.parse_args()
-    names = options.workloads or [*WORKLOADS, "scaling"]
-    for unknown in set(names) - {*WORKLOADS, "scaling"} | set(options.tools) - set(TOOLS):
+    names = options.workloads or [*WORKLOADS, "pair", "scaling"]
+    for unknown in set(names) - {*WORKLOADS, "pair", "scaling"} | set(options.tools) - set(TOOLS):
         parser.error(f"there is no workload or tool named {unknown}")
     kinds = list(dict.fromkeys(TOOLS[tool][0] for tool in options.tools))
 
@@ -174,6 +209,8 @@ def main() -> None:
             tables.setdefault(title, {})[name] = row
     for title, rows in tables.items():
         print_table(title, rows)
+    if "pair" in names:
+        print_pair(options, options.build / "bench" / "pair")
     if "scaling" in names:
         print_scaling(options, options.build / "bench" / "scaling")
 

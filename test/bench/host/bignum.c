@@ -99,7 +99,7 @@ CALLED unsigned small_factors(struct number *number) {
 CALLED unsigned convergents(unsigned seed) {
   struct number *before = from_small(1), *last = from_small(seed % 9 + 1);
   unsigned count = 0;
-  for (int step = 0; step < 60; step++, seed = seed * 1664525 + 1013904223) {
+  for (int step = 0; step < 200; step++, seed = seed * 1664525 + 1013904223) {
     struct number *next = add(multiply(copy(last), from_small((seed >> 26) + 1)), before);
     before = last;
     last = next;
@@ -119,7 +119,7 @@ CALLED unsigned search(unsigned seed, int depth) {
 int main(int argc, char **argv) {
   long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
   unsigned sum = 0;
-  for (unsigned seed = 0; seed < rounds * 100; seed++)
+  for (unsigned seed = 0; seed < rounds * 25; seed++)
     sum += search(seed, 3);
   printf("%u\n", sum);
 }

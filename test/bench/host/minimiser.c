@@ -1,11 +1,12 @@
 // Small blocks from very many stacks: complements sums of products by splitting on a variable.
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define CALLED __attribute__((noinline)) static
 
-enum { VARIABLES = 14, CUBES = 60 };
+enum { VARIABLES = 14, CUBES = 1500, COMPARED = 256 };
 
 // A product: the variables that must be 0, and those that must be 1.
 struct cube {
@@ -58,22 +59,27 @@ CALLED struct cover *cofactor(const struct cover *cover, uint32_t bit, int value
   return part;
 }
 
-// A cube that both halves have does not depend on the variable. Only those at one index are compared.
+static bool contains(struct cube outer, struct cube inner) {
+  return !(outer.needs[0] & ~inner.needs[0]) && !(outer.needs[1] & ~inner.needs[1]);
+}
+
+// A cube that lies in one of the other half does not depend on the variable.
+static void add_half(struct cover *both, const struct cover *half, const struct cover *other,
+                     uint32_t bit, int value) {
+  for (int i = 0; i < half->count; i++) {
+    struct cube cube = half->cubes[i];
+    bool is_in_other = false;
+    for (int j = 0; j < other->count && j < COMPARED && !is_in_other; j++)
+      is_in_other = contains(other->cubes[j], cube);
+    cube.needs[value] |= is_in_other ? 0 : bit;
+    both->cubes[both->count++] = cube;
+  }
+}
+
 CALLED struct cover *join(struct cover *low, struct cover *high, uint32_t bit) {
   struct cover *both = new_cover(low->count + high->count);
-  for (int i = 0; i < low->count || i < high->count; i++) {
-    if (i < low->count && i < high->count && low->cubes[i].needs[0] == high->cubes[i].needs[0] &&
-        low->cubes[i].needs[1] == high->cubes[i].needs[1]) {
-      both->cubes[both->count++] = low->cubes[i];
-      continue;
-    }
-    if (i < low->count)
-      both->cubes[both->count++] =
-          (struct cube){{low->cubes[i].needs[0] | bit, low->cubes[i].needs[1]}};
-    if (i < high->count)
-      both->cubes[both->count++] =
-          (struct cube){{high->cubes[i].needs[0], high->cubes[i].needs[1] | bit}};
-  }
+  add_half(both, low, high, bit, 0);
+  add_half(both, high, low, bit, 1);
   free_cover(low);
   free_cover(high);
   return both;
@@ -101,11 +107,11 @@ CALLED struct cover *complement(struct cover *cover) {
 int main(int argc, char **argv) {
   long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1, cubes = 0;
   uint32_t state = 1;
-  for (long round = 0; round < rounds * 100; round++) {
+  for (long round = 0; round < rounds * 10; round++) {
     struct cover *cover = new_cover(CUBES);
     for (; cover->count < CUBES; cover->count++) {
       struct cube cube = {{0, 0}};
-      for (int literal = 0; literal < 6; literal++) {
+      for (int literal = 0; literal < 13; literal++) {
         state = state * 1664525 + 1013904223;
         uint32_t bit = 1U << (state >> 16) % VARIABLES;
         cube.needs[state >> 31] |= bit & ~cube.needs[!(state >> 31)];

@@ -13,10 +13,14 @@ static bool is_same_kind(const struct context *a, const struct context *b) {
          a->in_driver == b->in_driver;
 }
 
+static unsigned kind_hash(const struct context *context) {
+  return 31 * g_direct_hash(context->pool) + g_direct_hash(context->label);
+}
+
 static unsigned line_hash(const void *key) {
-  const struct frame *frame = ((const struct site *)key)->frame;
-  return g_direct_hash(((const struct site *)key)->sum.label) + g_direct_hash(frame->function) +
-         (frame->line ? frame->line : frame->offset);
+  const struct site *site = key;
+  return kind_hash(&site->sum) + g_direct_hash(site->frame->function) +
+         (site->frame->line ? site->frame->line : site->frame->offset);
 }
 
 static int line_equal(const void *left, const void *right) {
@@ -27,14 +31,15 @@ static int line_equal(const void *left, const void *right) {
            a->frame->function == b->frame->function));
 }
 
+// These two take a site or a context.
 static unsigned call_hash(const void *key) {
-  const struct context *sum = &((const struct site *)key)->sum;
-  return user_stack_hash(&sum->stack) + g_direct_hash(sum->label);
+  const struct context *context = key;
+  return user_stack_hash(&context->stack) + kind_hash(context);
 }
 
 static int call_equal(const void *left, const void *right) {
-  const struct site *a = left, *b = right;
-  return is_same_kind(&a->sum, &b->sum) && user_stack_equal(&a->sum.stack, &b->sum.stack);
+  const struct context *a = left, *b = right;
+  return is_same_kind(a, b) && user_stack_equal(&a->stack, &b->stack);
 }
 
 // The `level`-th frame of the user's outwards from the site, or NULL.
@@ -99,6 +104,22 @@ GPtrArray *group_by_frame(const GPtrArray *contexts, size_t level, const struct 
 
 GPtrArray *group_by_call(const GPtrArray *contexts, const struct measure *measure) {
   return group(contexts, call_hash, call_equal, 0, measure);
+}
+
+GPtrArray *sum_by_call(const GPtrArray *contexts, const struct measure *measure,
+                       GPtrArray **sites) {
+  g_autoptr(GHashTable) has_others = g_hash_table_new(call_hash, call_equal);
+  EACH_POINTER (struct context, context, contexts)
+    g_hash_table_insert(has_others, context,
+                        GINT_TO_POINTER(g_hash_table_contains(has_others, context)));
+  GPtrArray *sums = g_ptr_array_new();
+  g_autoptr(GPtrArray) to_join = g_ptr_array_new();
+  EACH_POINTER (struct context, context, contexts)
+    g_ptr_array_add(g_hash_table_lookup(has_others, context) ? to_join : sums, context);
+  *sites = group_by_call(to_join, measure);
+  g_ptr_array_extend(sums, *sites, NULL, NULL);
+  sort_contexts(sums, measure);
+  return sums;
 }
 
 GPtrArray *group_by_caller(const struct site *site, const struct measure *measure) {

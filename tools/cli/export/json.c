@@ -68,14 +68,35 @@ static void write_overview(struct json_stream *stream, const struct profile *pro
     stream_member(stream, "leaks", json_of_leaks(&leaks));
 }
 
+// Frames are most of the output, and the same few recur, so each is encoded once.
+static void write_contexts(struct json_stream *stream, const struct profile *profile) {
+  g_autoptr(GHashTable) encoded_frames = g_hash_table_new_full(NULL, NULL, NULL, free);
+  g_autoptr(GString) stack = g_string_new(NULL);
+  stream_begin_array(stream, "contexts");
+  EACH_POINTER (struct context, context, profile->contexts) {
+    g_string_assign(stack, "\"stack\": [");
+    for (size_t i = 0; i < context->stack.depth; i++) {
+      const struct frame *frame = context->stack.frames[i];
+      char *encoded = g_hash_table_lookup(encoded_frames, frame);
+      if (!encoded) {
+        json_auto_t *object = json_of_frame(frame);
+        encoded = json_dumps(object, 0);
+        g_hash_table_insert(encoded_frames, (void *)frame, encoded);
+      }
+      g_string_append(g_string_append(stack, i ? ", " : ""), encoded);
+    }
+    g_string_append_c(stack, ']');
+    stream_spliced_element(stream, json_of_context_names(context), stack->str,
+                           json_of_context_figures(profile, context));
+  }
+  stream_end_array(stream);
+}
+
 static void write_json(const struct profile *profile, FILE *out) {
   struct json_stream *stream = &(struct json_stream){.out = out};
   find_types(profile);
   write_overview(stream, profile);
-  stream_begin_array(stream, "contexts");
-  EACH_POINTER (struct context, context, profile->contexts)
-    stream_element(stream, json_of_context(profile, context));
-  stream_end_array(stream);
+  write_contexts(stream, profile);
   stream_begin_array(stream, "dispatches");
   EACH (struct dispatch, dispatch, profile->dispatches)
     stream_element(stream, json_of_dispatch(profile, dispatch));

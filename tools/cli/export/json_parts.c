@@ -88,8 +88,7 @@ static void put_spreads(json_t *parent, const struct profile *profile,
   }
 }
 
-json_t *json_of_context(const struct profile *profile, const struct context *context) {
-  const struct prof_totals *totals = &context->totals;
+json_t *json_of_context_names(const struct context *context) {
   json_t *object = json_object();
   put_count(object, "id", context->id);
   put_text(object, "space", space_names[context->space]);
@@ -99,7 +98,12 @@ json_t *json_of_context(const struct profile *profile, const struct context *con
   put_text(object, "variable", context->variable);
   if (context->in_driver)
     json_object_set_new(object, "driver", json_true());
-  json_object_set_new(object, "stack", json_of_stack(&context->stack));
+  return object;
+}
+
+json_t *json_of_context_figures(const struct profile *profile, const struct context *context) {
+  const struct prof_totals *totals = &context->totals;
+  json_t *object = json_object();
   put_allocations(object, totals);
   if (has_host_accesses(context))
     put_host(object, context);

@@ -7,7 +7,9 @@
 
 json_t *json_of_frame(const struct frame *frame);
 json_t *json_of_stack(const struct stack *stack);
-json_t *json_of_context(const struct profile *profile, const struct context *context);
+// The members that come before a context's stack, and those after it.
+json_t *json_of_context_names(const struct context *context);
+json_t *json_of_context_figures(const struct profile *profile, const struct context *context);
 json_t *json_of_dispatch(const struct profile *profile, const struct dispatch *dispatch);
 json_t *json_of_process(const struct process *process);
 json_t *json_of_leaks(const struct leak_totals *totals);

@@ -2,11 +2,16 @@
 #include "export/json_stream.h"
 
 #include <math.h>
+#include <string.h>
 
 static int write_piece(const char *text, size_t length, void *data) {
   const struct json_stream *stream = data;
+  if (!stream->in_html) {
+    fwrite_unlocked(text, 1, length, stream->out);
+    return 0;
+  }
   for (size_t i = 0; i < length; i++) {
-    if (stream->in_html && text[i] == '<')
+    if (text[i] == '<')
       fputs("\\u003c", stream->out);
     else
       putc_unlocked(text[i], stream->out);
@@ -14,11 +19,15 @@ static int write_piece(const char *text, size_t length, void *data) {
   return 0;
 }
 
-static void write_value(struct json_stream *stream, json_t *value) {
+static void write_with_flags(struct json_stream *stream, json_t *value, size_t flags) {
   size_t spacing = stream->in_html ? JSON_COMPACT : 0;
   json_dump_callback(value, write_piece, stream,
-                     JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) | spacing);
+                     JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) | spacing | flags);
   json_decref(value);
+}
+
+static void write_value(struct json_stream *stream, json_t *value) {
+  write_with_flags(stream, value, 0);
 }
 
 static void write_key(struct json_stream *stream, const char *key) {
@@ -39,12 +48,28 @@ void stream_begin_array(struct json_stream *stream, const char *key) {
   stream->has_element = false;
 }
 
+static void begin_element(struct json_stream *stream) {
+  fputs(stream->has_element ? ",\n" : "\n", stream->out);
+  stream->has_element = true;
+}
+
 void stream_element(struct json_stream *stream, json_t *value) {
   if (!value)
     return;
-  fputs(stream->has_element ? ",\n" : "\n", stream->out);
-  stream->has_element = true;
+  begin_element(stream);
   write_value(stream, value);
+}
+
+void stream_spliced_element(struct json_stream *stream, json_t *first, const char *encoded,
+                            json_t *last) {
+  begin_element(stream);
+  fputc('{', stream->out);
+  write_with_flags(stream, first, JSON_EMBED);
+  fputs(", ", stream->out);
+  write_piece(encoded, strlen(encoded), stream);
+  fputs(", ", stream->out);
+  write_with_flags(stream, last, JSON_EMBED);
+  fputc('}', stream->out);
 }
 
 void stream_end_array(struct json_stream *stream) {

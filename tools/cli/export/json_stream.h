@@ -16,6 +16,9 @@ struct json_stream {
 void stream_member(struct json_stream *stream, const char *key, json_t *value);
 void stream_begin_array(struct json_stream *stream, const char *key);
 void stream_element(struct json_stream *stream, json_t *value);
+// An object with the members of `first`, then those in `encoded`, then those of `last`. None is empty.
+void stream_spliced_element(struct json_stream *stream, json_t *first, const char *encoded,
+                            json_t *last);
 void stream_end_array(struct json_stream *stream);
 void stream_end(struct json_stream *stream);
 

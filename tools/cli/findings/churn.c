@@ -88,10 +88,11 @@ static char *advice_for(const struct context *context) {
   return g_strdup("allocate once before the loop and reuse it");
 }
 
-static char *evidence_for(const struct context *site) {
+static char *evidence_for(const struct profile *profile, const struct context *site) {
+  // A site has the sum of its stacks' peaks, which need not have come at once.
+  uint64_t most_bytes = MIN(site->totals.peak_bytes, profile->peaks[site->space].bytes);
   GString *text = g_string_new(amount_text(site).text);
-  g_string_append_printf(text, ", with at most %s live at once",
-                         human_bytes(site->totals.peak_bytes).text);
+  g_string_append_printf(text, ", with at most %s live at once", human_bytes(most_bytes).text);
   if (fresh_pages(site))
     g_string_append_printf(text, ", at a cost of up to %s",
                            counted(fresh_pages(site), "page fault").text);
@@ -118,7 +119,7 @@ void detect_churn(const struct profile *profile, const struct finding_kind *kind
     struct finding finding = finding_of_site(kind, site);
     finding.bytes = site->sum.totals.bytes_allocated;
     finding.weight = cost_ns(&site->sum) / PAGE_FAULT_NS * PAGE_BYTES;
-    finding.evidence = evidence_for(&site->sum);
+    finding.evidence = evidence_for(profile, &site->sum);
     finding.advice = advice_for(finding.context);
     g_array_append_val(findings, finding);
   }

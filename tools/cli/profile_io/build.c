@@ -48,6 +48,7 @@ static struct context *context_of(struct builder *builder, struct raw_context *r
                         .stack = expand(builder, raw->api, raw->callers, raw->caller_count),
                         .stack_id = raw->figures.stack_id};
   raw->context = profile_intern_context(builder->profile, &key);
+  g_clear_pointer(&raw->callers, g_free);
   if (prof_is_declared(key.space))
     raw->context->variable = declared_name(&key.stack);
   return raw->context;

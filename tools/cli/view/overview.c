@@ -130,7 +130,8 @@ static void print_hot_and_cold(const struct profile *profile) {
   uint64_t highest_peak = profile->peaks[profile_largest_space(profile)].bytes;
   g_autoptr(GPtrArray) hot = g_ptr_array_new();
   g_autoptr(GPtrArray) cold = g_ptr_array_new();
-  g_autoptr(GPtrArray) calls = group_by_call(profile->contexts, &measures[MEASURE_BYTES]);
+  g_autoptr(GPtrArray) sites = NULL;
+  g_autoptr(GPtrArray) calls = sum_by_call(profile->contexts, &measures[MEASURE_BYTES], &sites);
   EACH_POINTER (struct context, context, calls) {
     if (!is_cold(context) && measure_value(&measures[MEASURE_ACCESSES], context))
       g_ptr_array_add(hot, context);
