@@ -4,6 +4,8 @@
 // RUN: %hip_lean -fno-gpu-memprof -O1 -fgpu-rdc -DPLAIN -c %s -o %t.plain.o
 // RUN: %hip_lean -O1 -fgpu-rdc -c %s -o %t.o
 // RUN: %hip_lean -fgpu-rdc --hip-link %t.o %t.plain.o -o %t && %profile %t && %expect %t.prof
+// RUN: gpu-memprof diff %t.prof %t.prof | FileCheck %s --implicit-check-not=accesses
+// CHECK: device peak
 // EXPECT-PROFILE: dispatches.0.measured=true dispatches.1.measured=false
 #include "Inputs/lean_hip.h"
 #include "Inputs/library.h"

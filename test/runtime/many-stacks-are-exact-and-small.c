@@ -16,9 +16,11 @@ __attribute__((noinline, disable_tail_calls)) static void descend(unsigned path,
     // EXPECT-NEXT: contexts=32768 allocs=98304 bytes_allocated=4718592 host.accesses=196608
     free(touch(malloc(24UL * round), round));
   } else if (path >> level & 1) {
+    __asm__ volatile("# one");
     descend(path, level + 1, round);
     __asm__ volatile("# one");
   } else {
+    __asm__ volatile("# zero");
     descend(path, level + 1, round);
     __asm__ volatile("# zero");
   }

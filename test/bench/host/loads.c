@@ -56,9 +56,11 @@ __attribute__((noinline)) static void descend(long path, int level, int keeps) {
   } else if (level == LEVELS) {
     use_block(24);
   } else if (path >> level & 1) {
+    __asm__ volatile("# one");
     descend(path, level + 1, keeps);
     __asm__ volatile("# one");
   } else {
+    __asm__ volatile("# zero");
     descend(path, level + 1, keeps);
     __asm__ volatile("# zero");
   }

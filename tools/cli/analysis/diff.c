@@ -190,6 +190,15 @@ bool both_measured(struct profile *const *sides, enum measure_id id) {
   return profile_count_measured(sides[0], needed) && profile_count_measured(sides[1], needed);
 }
 
+// Mappings, OpenCL objects and a driver's own blocks never have counts, in either profile.
+static bool has_all_accesses(const struct profile *profile) {
+  EACH_POINTER (struct context, context, profile->contexts)
+    if (!has_accesses(context) && !context->in_driver && context->space != PROF_MAPPED &&
+        context->space != PROF_OPENCL)
+      return false;
+  return true;
+}
+
 static void add_total(GArray *totals, struct total_pair total) {
   if (total.values[0] || total.values[1])
     g_array_append_val(totals, total);
@@ -206,7 +215,9 @@ GArray *compare_totals(struct profile *const *sides) {
                                   {sides[0]->peaks[space].bytes, sides[1]->peaks[space].bytes}});
   for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
     const struct measure *measure = &measures[ids[i]];
-    if (both_measured(sides, ids[i]))
+    bool is_whole =
+        ids[i] != MEASURE_ACCESSES || (has_all_accesses(sides[0]) && has_all_accesses(sides[1]));
+    if (is_whole && both_measured(sides, ids[i]))
       add_total(totals,
                 (struct total_pair){short_text("%s", measure->heading),
                                     measure,

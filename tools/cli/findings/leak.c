@@ -4,7 +4,7 @@
 
 static const char *advice_for(const struct leak *leak) {
   const struct context *context = leak->context;
-  if (leak->stacks > 1)
+  if (leak->stacks > 1 && context->stack.depth > 1 && context->stack.frames[1]->in_library)
     return "a library allocated them in this call: release what it returned, or suppress it";
   if (context->space == PROF_OPENCL && g_str_equal(context_noun(context), "event"))
     return "call clReleaseEvent on each, or pass NULL for the event";
