@@ -9,7 +9,9 @@
 
 struct biased_lock {
   struct lock plain;
-  atomic_bool is_biased, is_owner_inside;
+  // A word each: a CPU may hold back a load from a word that was just stored to in part.
+  _Alignas(WORD_BYTES) atomic_bool is_biased;
+  _Alignas(WORD_BYTES) atomic_bool is_owner_inside;
   uint32_t owner_streak; // How often the owner has taken `plain` since another thread did.
 };
 

@@ -74,7 +74,7 @@ static void read_stats(struct context *context, struct sum *sum, struct stats_sh
   *sum = start_sum(context);
   for (struct context_stats *stats = context->first_stats; stats; stats = stats->next) {
     shard_switch_lock(held, stats->shard);
-    stats->is_change_noted = false;
+    stats->is_noted_for_totals = false;
     add_stats(sum, stats, context->space);
   }
   limit_to_peak(sum, context);

@@ -184,17 +184,21 @@ void *allocate_slowly(const struct call_site *site, uint64_t bytes, uint64_t ali
   return (void *)block.address;
 }
 
-void *allocate_small(const struct call_site *site, uint64_t bytes) {
+NOINLINE static void *allocate_small_slowly(struct call_site site, uint64_t bytes) {
+  return allocate_slowly(&site, bytes, 0, false);
+}
+
+void *allocate_small(struct call_site site, uint64_t bytes) {
   if (UNLIKELY(guard_is_held() || !fork_marker[0] || reentrancy.own_work || in_driver() ||
                !own_heap || hooks_are_set()))
-    return allocate_slowly(site, bytes, 0, false);
+    return allocate_small_slowly(site, bytes);
   struct heap *heap = own_heap;
   guarded_biased_take(&heap->shard.lock);
   struct context_stats *stats = stats_of_site(heap, site);
   struct heap_block block;
   if (UNLIKELY(!stats || !heap_take(heap, class_for(bytes, 0), &block))) {
     guarded_biased_drop(&heap->shard.lock);
-    return allocate_slowly(site, bytes, 0, false);
+    return allocate_small_slowly(site, bytes);
   }
   mark_live(block, bytes, 0);
   account_in(heap, stats, block, bytes, false);

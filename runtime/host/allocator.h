@@ -11,7 +11,7 @@
 
 enum { SMALL_ALLOCATION_BYTES = 16 << 10 };
 
-void *allocate_small(const struct call_site *site, uint64_t bytes);
+void *allocate_small(struct call_site site, uint64_t bytes);
 void *allocate_slowly(const struct call_site *site, uint64_t bytes, uint64_t alignment,
                       bool zeroed);
 
@@ -22,7 +22,8 @@ ALWAYS_INLINE void *allocate(const struct call_site *site, uint64_t bytes, uint6
   if (UNLIKELY(bytes >= SMALL_ALLOCATION_BYTES || alignment > MIN_ALIGNMENT ||
                (zeroed && hooks_are_set())))
     return allocate_slowly(site, bytes, alignment, zeroed);
-  void *block = allocate_small(site, bytes);
+  void *block = allocate_small(*site, bytes);
+  PREVENT_TAIL_CALL();
   return zeroed && block ? REAL(memset)(block, 0, bytes) : block;
 }
 

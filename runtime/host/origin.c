@@ -36,20 +36,20 @@ ALWAYS_INLINE struct context_stats *stats_of_stack(struct heap *heap, const stru
   return stats ? stats : stats_create(&heap->shard, stack, key, PROF_HOST, NULL, made_by_driver);
 }
 
-struct context_stats *stats_by_walking(struct heap *heap, const struct call_site *site) {
+struct context_stats *stats_by_walking(struct heap *heap, struct call_site site) {
   struct stack stack;
   struct stack_layout layout;
-  unwind_with_layout(site, &stack, &layout);
+  unwind_with_layout(&site, &stack, &layout);
   struct context_stats *stats = stats_of_stack(heap, &stack, false);
   if (stats && layout.frame) {
     stats->layout_id = layout.id;
-    layout_cache_add(&heap->shard.layouts, site, &layout);
+    layout_cache_add(&heap->shard.layouts, &site, &layout);
   }
   return stats;
 }
 
 struct context_stats *stats_of_origin(struct heap *heap, const struct origin *origin) {
   if (origin->site)
-    return stats_of_site(heap, origin->site);
+    return stats_of_site(heap, *origin->site);
   return origin->stack ? stats_of_stack(heap, origin->stack, origin->made_by_driver) : NULL;
 }

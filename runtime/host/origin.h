@@ -24,7 +24,7 @@ struct origin origin_take(const struct call_site *site, struct stack *stack);
 
 // The rest needs the heap's lock, and returns NULL if the allocation is not recorded.
 
-struct context_stats *stats_by_walking(struct heap *heap, const struct call_site *site);
+struct context_stats *stats_by_walking(struct heap *heap, struct call_site site);
 struct context_stats *stats_of_origin(struct heap *heap, const struct origin *origin);
 
 // From this many stacks on, the set and the stats seldom are in the CPU's cache.
@@ -53,21 +53,27 @@ ALWAYS_INLINE struct context_stats *find_among_many(struct stats_shard *shard, u
   return stats;
 }
 
-ALWAYS_INLINE struct context_stats *stats_of_site(struct heap *heap, const struct call_site *site) {
+ALWAYS_INLINE struct context_stats *stats_of_site(struct heap *heap, struct call_site site) {
   struct stats_shard *shard = &heap->shard;
   if (UNLIKELY(!shard->layouts.entries || shard->unload_count != unload_count))
     return stats_by_walking(heap, site);
-  const struct stack_layout *layout = layout_set(&shard->layouts, site);
+  struct stack_layout *layout = layout_set(&shard->layouts, &site);
 #pragma clang loop unroll(disable)
   for (const struct stack_layout *end = layout + LAYOUT_WAYS; layout < end; layout++) {
-    uint64_t hash = layout_hash(layout, site);
+    uint64_t hash = layout_hash(layout, &site);
     if (UNLIKELY(!hash))
       continue;
-    struct context_stats *stats = shard->by_stack.count < MANY_STACKS
-                                      ? keyed_set_get(&shard->by_stack, hash)
-                                      : find_among_many(shard, hash);
-    if (LIKELY(stats && stats->layout_id == layout->id))
+    bool are_few = shard->by_stack.count < MANY_STACKS;
+    // With this the CPU can go on before it has the hash.
+    if (LIKELY(are_few && hash == layout->last_hash))
+      return layout->last_found;
+    struct context_stats *stats =
+        are_few ? keyed_set_get(&shard->by_stack, hash) : find_among_many(shard, hash);
+    if (LIKELY(stats && stats->layout_id == layout->id)) {
+      layout->last_hash = hash;
+      layout->last_found = stats;
       return stats;
+    }
   }
   return stats_by_walking(heap, site);
 }

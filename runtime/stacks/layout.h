@@ -12,7 +12,7 @@
 
 #include "base/call_site.h"
 
-enum { LAYOUT_WORDS = 104, LAYOUT_GROUP = 4 };
+enum { LAYOUT_WORDS = 96, LAYOUT_GROUP = 4, LAYOUT_ID_BITS = 29 };
 
 // Places are in words from the frame of the call site.
 struct stack_layout {
@@ -20,9 +20,12 @@ struct stack_layout {
   uintptr_t pc;           // The first return address.
   const char *api;
   uint64_t base_hash; // Of those two, less what the padding below adds.
-  uint32_t id;        // A hash of the places, in 31 bits; never 0.
+  uint32_t id;        // A hash of the places, in LAYOUT_ID_BITS; never 0.
   uint16_t highest_place;
   uint8_t return_count, pointer_count;
+  // For the cache's user: the stack that the layout last stood for.
+  uint64_t last_hash;
+  void *last_found;
   // The places of the other return addresses, padded to whole groups with that of the first. Then
   // for each frame pointer its place, and the place that it points to.
   uint16_t places[LAYOUT_WORDS + LAYOUT_GROUP];

@@ -222,6 +222,7 @@ static void fill_layout(struct stack_layout *layout, const struct call_site *sit
   layout->frame = site->frame;
   layout->pc = site->frame[FRAME_RETURN_ADDRESS];
   layout->api = site->api;
+  layout->last_hash = 0;
   layout->base_hash = stack_hash_start(site->api) + layout->pc * stack_hash_factors[0];
   layout->highest_place = trail->highest_place;
   layout->return_count = round_up(trail->return_count - 1, LAYOUT_GROUP);
@@ -238,7 +239,7 @@ static void fill_layout(struct stack_layout *layout, const struct call_site *sit
   uint64_t hash = 0;
   for (size_t i = 0; i < count; i++)
     hash += layout->places[i] * stack_hash_factors[i];
-  layout->id = max_u64(hash >> 33, 1);
+  layout->id = max_u64(hash >> (64 - LAYOUT_ID_BITS), 1);
 }
 
 void unwind_with_layout(const struct call_site *site, struct stack *stack,

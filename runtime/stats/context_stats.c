@@ -131,8 +131,7 @@ void stats_add_to_mib(struct context_stats *stats, const struct ended_block *blo
     stats->brief = (struct brief_blocks){0};
   }
   mib_add(&extras->mib, &stats->last_freed, block);
-  if (!stats->is_change_noted)
-    stats_note_change(stats);
+  stats_note_change(stats);
 }
 
 void stats_add_freed(struct context_stats *stats, const struct ended_block *block) {
@@ -140,10 +139,7 @@ void stats_add_freed(struct context_stats *stats, const struct ended_block *bloc
   stats_add_to_mib(stats, block);
 }
 
-void stats_note_change(struct context_stats *stats) {
-  struct context *context = stats->context;
-  stats->is_change_noted = true;
-  atomic_store_explicit(&context->needs_totals, true, memory_order_release);
+static void list_for_snapshot(struct context *context) {
   if (atomic_exchange(&context->needs_snapshot, true))
     return;
   context->next_changed = changed_contexts;
@@ -151,6 +147,38 @@ void stats_note_change(struct context_stats *stats) {
     continue;
 }
 
+static void sift_recent(struct stats_shard *shard) {
+  for (size_t i = 0; i < shard->recent_count; i++) {
+    struct context_stats *stats = shard->recent[i];
+    if (stats->live_blocks || stats->was_live)
+      list_for_snapshot(stats->context);
+    else
+      stats->is_noted_for_snapshot = false;
+  }
+  shard->recent_count = 0;
+}
+
+void stats_note_change(struct context_stats *stats) {
+  if (!stats->is_noted_for_totals) {
+    stats->is_noted_for_totals = true;
+    atomic_store_explicit(&stats->context->needs_totals, true, memory_order_release);
+  }
+  if (stats->is_noted_for_snapshot)
+    return;
+  struct stats_shard *shard = stats->shard;
+  if (shard->recent_count == RECENT_STATS)
+    sift_recent(shard);
+  stats->is_noted_for_snapshot = true;
+  shard->recent[shard->recent_count++] = stats;
+}
+
 struct context *take_changed_contexts(void) {
+  for (struct stats_shard *shard = shards; shard; shard = shard->next) {
+    if (!__atomic_load_n(&shard->recent_count, __ATOMIC_RELAXED))
+      continue;
+    biased_take(&shard->lock);
+    sift_recent(shard);
+    biased_drop(&shard->lock);
+  }
   return context_by_id(atomic_exchange(&changed_contexts, 0));
 }

@@ -7,6 +7,8 @@
 #include "stats/keyed_set.h"
 #include "stats/running_mib.h"
 
+enum { RECENT_STATS = 512 };
+
 // The stats that one lock guards: those of a host heap, or of all blocks outside the host heap.
 struct stats_shard {
   struct biased_lock lock;
@@ -23,6 +25,9 @@ struct stats_shard {
     // The timeline hears of live_bytes once it leaves this band.
     uint64_t band_low, band_width;
   } spaces[PROF_SPACES];
+  // Stats that have changed lately. Most are soon as they were, and no snapshot need hear of those.
+  size_t recent_count;
+  struct context_stats *recent[RECENT_STATS];
 };
 
 // What stats need once a block is not brief, or is live at a peak.
@@ -43,8 +48,9 @@ struct context_stats {
   // saved at the first change after a peak, so if the space has had a later one, the live figures
   // above are those at it.
   uint64_t peak_number;
-  uint32_t layout_id : 31; // Of the stack, when it was last walked; see stacks/layout.h.
-  uint32_t is_change_noted : 1;
+  uint32_t layout_id : LAYOUT_ID_BITS; // Of the stack, when it was last walked.
+  uint32_t is_noted_for_totals : 1, is_noted_for_snapshot : 1; // That they have changed.
+  uint32_t was_live : 1;                                       // At the last snapshot.
   int32_t successor; // In cache lines from here, the stats of the allocation that last came next.
 
   struct last_block last_freed;
@@ -70,6 +76,7 @@ void shard_register(struct stats_shard *shard);
 uint64_t space_live_bytes(enum prof_space space);
 
 // Pops the contexts whose stats changed since the last call. Returns the first; see next_changed.
+// It takes each shard's lock.
 struct context *take_changed_contexts(void);
 
 // A reader of all contexts keeps a shard's lock for up to this many. If it took the lock anew for
@@ -121,7 +128,7 @@ ALWAYS_INLINE void stats_before_change(struct context_stats *stats, enum prof_sp
     if (stats->live_blocks || stats->extras)
       stats_save_for_peak(stats);
   }
-  if (UNLIKELY(!stats->is_change_noted))
+  if (UNLIKELY(!stats->is_noted_for_totals || !stats->is_noted_for_snapshot))
     stats_note_change(stats);
 }
 

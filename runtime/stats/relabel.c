@@ -24,8 +24,6 @@ static void move_share_of_peak(struct context_stats *from, struct context_stats 
     from->extras->blocks_at_peak--;
     from->extras->bytes_at_peak -= block.live_bytes;
   }
-  if (!from->is_change_noted)
-    stats_note_change(from);
 }
 
 static void move_transfers(struct transfers *from, struct transfers *to) {
@@ -112,5 +110,6 @@ struct context_stats *stats_relabel(struct context_stats *from, const char *labe
   to->live_blocks++;
   to->live_bytes += block.live_bytes;
   exact_peak_add(&to->context->live, &to->allowance, block.live_bytes);
+  stats_note_change(from);
   return to;
 }

@@ -23,7 +23,7 @@ void mib_add(struct prof_mib *mib, struct last_block *last, const struct ended_b
 // Most blocks are brief: small, little used, and freed in the millisecond and on the CPU in which
 // they were allocated. Most of a MIB says nothing about those, so they are summed here first.
 struct brief_blocks {
-  uint16_t count, same_cpu;
+  uint32_t count : 16, same_cpu : 16;
   struct brief_range {
     uint32_t total;
     uint16_t inverted_min, max; // Inverted, so that all zeros is an empty range.
@@ -49,8 +49,9 @@ ALWAYS_INLINE bool brief_add(struct brief_blocks *brief, struct last_block *last
                block.born.ms != block.died.ms || block.born.cpu != block.died.cpu ||
                block.born.ms < last->died_ms || last->alloc_cpu != last->dealloc_cpu))
     return false;
+  uint16_t same_cpu = brief->same_cpu + (block.died.cpu == last->alloc_cpu);
   brief->count++;
-  brief->same_cpu += block.died.cpu == last->alloc_cpu;
+  brief->same_cpu = same_cpu;
   brief_range_add(&brief->size, block.bytes);
   brief_range_add(&brief->accesses, block.accesses);
   brief_range_add(&brief->density, density);

@@ -83,7 +83,8 @@ static void add_row_if_changed(struct context *context, struct stats_shard **hel
   context->needs_snapshot = false;
   for (struct context_stats *stats = context->first_stats; stats; stats = stats->next) {
     shard_switch_lock(held, stats->shard);
-    stats->is_change_noted = false;
+    stats->is_noted_for_snapshot = false;
+    stats->was_live = stats->live_blocks != 0;
     live.blocks += stats->live_blocks;
     live.bytes += stats->live_bytes;
   }
