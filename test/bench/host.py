@@ -7,6 +7,7 @@ all its processes). Every run must print what the native one does.
 import argparse
 import math
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ class Workload:
     source: str
     rounds: int
     flags: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
 
 WORKLOADS = {
@@ -35,7 +37,8 @@ WORKLOADS = {
     "shared": Workload("threads.c", 40, ("-DSHARED",)),
     "private": Workload("threads.c", 40),
     "bignum": Workload("bignum.c", 30),
-    "minimiser": Workload("minimiser.c", 30),
+    # heaptrack 1.4 took 18 GiB on a tenth of it.
+    "minimiser": Workload("minimiser.c", 30, left_out=("heaptrack",)),
 }
 
 # The kinds of host/loads.c, each with its smaller count.
@@ -58,7 +61,7 @@ TOOLS = {
     "detail": ("detail", ()),
     "dhat": ("native", ("valgrind", "-q", "--tool=dhat")),
 }
-RUN_ONCE = {"dhat"}
+RUN_ONCE = {"detail", "dhat"}
 RIVALS = {"ours": "memprof", "run": "heaptrack", "detail": "dhat"}
 
 
@@ -105,7 +108,7 @@ def run(options: argparse.Namespace, name: str, folder: Path) -> dict[str, Cost]
     best: dict[str, Cost] = {}
     for repeat in range(options.repeats):
         for tool in options.tools:
-            if repeat and tool in RUN_ONCE:
+            if repeat and tool in RUN_ONCE or tool in WORKLOADS[name].left_out:
                 continue
             kind, prefix = TOOLS[tool]
             command = [word.format(runtime=runtime) for word in prefix]
@@ -119,18 +122,23 @@ def run(options: argparse.Namespace, name: str, folder: Path) -> dict[str, Cost]
     return best
 
 
+def geometric_mean(values: tuple[float | None, ...]) -> float | None:
+    known = [value for value in values if value]
+    return statistics.geometric_mean(known) if known else None
+
+
 def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
     tools = [tool for tool in next(iter(rows.values())) if tool != "native"]
     pairs = [(tool, "native") for tool in tools]
     if title == "CPU time":
         pairs += [pair for pair in RIVALS.items() if set(pair) <= set(tools)]
     columns = [tool if base == "native" else f"{tool} / {base}" for tool, base in pairs]
-    ratios = {name: [row[tool] / row[base] for tool, base in pairs] for name, row in rows.items()}
-    ratios["geometric mean"] = [math.prod(column) ** (1 / len(column))
-                                for column in zip(*ratios.values())]
+    ratios = {name: [row[tool] / row[base] if tool in row and base in row else None
+                     for tool, base in pairs] for name, row in rows.items()}
+    ratios["geometric mean"] = [geometric_mean(column) for column in zip(*ratios.values())]
     print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for name, values in ratios.items():
-        print(f"| {name} | {' | '.join(f'{value:.2f}' for value in values)} |")
+        print(f"| {name} | {' | '.join(f'{value:.2f}' if value else '' for value in values)} |")
 
 
 def least(options: argparse.Namespace, command: list[str], folder: Path) -> Cost:
