@@ -12,7 +12,8 @@ profile)
   /usr/bin/python3 "$tests/Inputs/profile_writer.py" 2 "$work/random.prof"
   "$build/bin/gpu-memprof" merge --no-symbolize -o "$work/merged.prof" "$work/random.prof"
   # The last byte of an input chooses one of 20 things to do with the profile.
-  for seed in "$work/random.prof" "$work/merged.prof" "$tests/formats/Inputs/version-1.prof"; do
+  for seed in "$work/random.prof" "$work/merged.prof" "$tests"/formats/Inputs/version-1.prof \
+    "$tests"/formats/Inputs/version-2-brief.prof; do
     for use in $(seq 0 19); do
       { cat "$seed" && printf %b "\\0$(printf %o "$use")"; } >"$corpus/$(basename "$seed")-$use"
     done
