@@ -20,7 +20,8 @@ struct sum {
 
 // One pass over the contexts.
 struct collection {
-  bool walks_live, skips_unchanged;
+  bool walks_live;
+  bool is_for_profile; // It skips the contexts that have not changed.
   totals_visitor visit;
   void *data;
 };
@@ -88,7 +89,7 @@ static void finish(struct context *context, struct sum *sum, const struct collec
   if (context->extras != &no_extras)
     context_extras(context)->written_accesses = sum->totals.host_accesses;
   // A context whose blocks have all moved to labels must take back what was written of it.
-  if (sum->totals.allocs || (collection->skips_unchanged && context->has_written_totals))
+  if (sum->totals.allocs || (collection->is_for_profile && context->has_written_totals))
     collection->visit(context, &sum->totals, collection->data);
 }
 
@@ -96,8 +97,11 @@ static void finish(struct context *context, struct sum *sum, const struct collec
 // million of those, so they are read again when the walk, which has that heap's lock, meets the block.
 static struct sum read_in_walk;
 
-static bool can_be_read_in_walk(const struct context *context, const struct sum *sum) {
-  return context->space == PROF_HOST && sum->totals.allocs == 1 && !context->first_stats->next;
+// MemProf's text keeps the order of the contexts, which the walk does not.
+static bool can_be_read_in_walk(const struct context *context, const struct sum *sum,
+                                const struct collection *collection) {
+  return collection->is_for_profile && context->space == PROF_HOST && sum->totals.allocs == 1 &&
+         !context->first_stats->next;
 }
 
 struct walk {
@@ -152,7 +156,8 @@ static void finish_or_keep(struct context *context, struct sum *sum,
   struct context_extras *extras =
       has_live_blocks || sum->totals.blocks_at_peak ? context_extras(context) : NULL;
   if (extras && has_live_blocks && collection->walks_live)
-    extras->sum = can_be_read_in_walk(context, sum) ? &read_in_walk : internal_alloc(sizeof *sum);
+    extras->sum =
+        can_be_read_in_walk(context, sum, collection) ? &read_in_walk : internal_alloc(sizeof *sum);
   if (!extras || !extras->sum)
     finish(context, sum, collection);
   else if (extras->sum != &read_in_walk)
@@ -166,7 +171,7 @@ static uint64_t collect_batch(uint64_t id, uint64_t last_id, const struct collec
   size_t count = 0;
   for (; id <= last_id && count < SHARD_BATCH; id++) {
     struct context *context = context_by_id(id);
-    if (collection->skips_unchanged && !may_have_changed(context))
+    if (collection->is_for_profile && !may_have_changed(context))
       continue;
     __builtin_prefetch(context->first_stats);
     taken[count++] = context;

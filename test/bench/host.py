@@ -6,6 +6,7 @@ all its processes). Every run must print what the native one does.
 
 import argparse
 import math
+import os
 import resource
 import statistics
 import subprocess
@@ -61,7 +62,9 @@ TOOLS = {
     "detail": ("detail", ()),
     "dhat": ("native", ("valgrind", "-q", "--tool=dhat")),
 }
-RUN_ONCE = {"detail", "dhat"}
+RUN_ONCE = {"dhat"}
+# glibc would give Eigen's temporaries back and fault them in again, which would flatter every tool.
+GLIBC_TUNABLES = "glibc.malloc.trim_threshold=1073741824:glibc.malloc.mmap_threshold=33554432"
 RIVALS = {"ours": "memprof", "run": "heaptrack", "detail": "dhat"}
 
 
@@ -195,6 +198,7 @@ def main() -> None:
                         default=list(TOOLS), help=f"some of {','.join(list(TOOLS)[1:])}")
     parser.add_argument("workloads", nargs="*", help=f"some of {' '.join(WORKLOADS)} pair scaling")
     options = parser.parse_args()
+    os.environ["GLIBC_TUNABLES"] = GLIBC_TUNABLES
     names = options.workloads or [*WORKLOADS, "pair", "scaling"]
     for unknown in set(names) - {*WORKLOADS, "pair", "scaling"} | set(options.tools) - set(TOOLS):
         parser.error(f"there is no workload or tool named {unknown}")
