@@ -50,7 +50,8 @@ LOADS = {"blocks": 10**6, "stacks": 10**5, "kept-stacks": 10**5, "threads": 64, 
 BUILDS = {
     "native": (),
     "ours": ("-fgpu-memprof",),
-    "memprof": ("-fmemory-profile", "-fno-omit-frame-pointer"),  # Without, its stacks are cut short.
+    # Without frame pointers its stacks are cut short.
+    "memprof": ("-fmemory-profile", "-fno-omit-frame-pointer"),
     "detail": ("-fgpu-memprof-detail",),
 }
 TOOLS = {
@@ -158,8 +159,8 @@ def print_pair(options: argparse.Namespace, folder: Path) -> None:
         for kind in ns:
             cost = measure([str(folder / kind / "program"), str(count)], folder / kind)
             ns[kind] = min(ns[kind], cost.seconds / count * 1e9)
-    print(f"\nA malloc and free: {ns['ours'] / ns['native']:.2f} times glibc's {ns['native']:.1f} ns,"
-          f" which adds {ns['ours'] - ns['native']:.1f} ns")
+    print(f"\nA malloc and free: {ns['ours'] / ns['native']:.2f} times "
+          f"glibc's {ns['native']:.1f} ns, which adds {ns['ours'] - ns['native']:.1f} ns")
 
 
 def measure_load(options: argparse.Namespace, program: Path, kind: str,
@@ -169,14 +170,15 @@ def measure_load(options: argparse.Namespace, program: Path, kind: str,
         folder = Path(scratch)
         running = least(options, ["env", "GPU_MEMPROF_OPTIONS=output=load.prof", str(program), kind,
                                   str(count)], folder)
-        report = least(options, [str(options.build / "bin/gpu-memprof"), "report", "load.prof"], folder)
+        tool = str(options.build / "bin/gpu-memprof")
+        report = least(options, [tool, "report", "load.prof"], folder)
         return running, report, (folder / "load.prof").stat().st_size
 
 
 def print_scaling(options: argparse.Namespace, folder: Path) -> None:
     for kind in ("ours", "detail"):
         build(options, Workload("loads.c", 0), kind, folder / kind)
-    print("\n| Ten times the | From | Run | `report` | Bytes for each: RSS | File | `report`'s RSS |")
+    print("\n| Ten times the | From | Run | `report` | Bytes each: RSS | File | `report`'s RSS |")
     print("|---|" + "--:|" * 6)
     for name, count in LOADS.items():
         program = folder / ("detail" if name == "quarantine" else "ours") / "program"

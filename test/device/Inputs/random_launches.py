@@ -116,7 +116,8 @@ def main() -> None:
         body = kernel.block(["x", "x", "x", "tx", "y"], 0)
         kernels.append(f"KERNEL(kernel_{seed}) {{\nSTART();\n{body}\nFINISH();\n}}")
         launches += [kernel.launch(f"kernel_{seed}") for _ in range(LAUNCHES)]
-    lines = ['#include "random-launches.h"', *kernels, "int main() {", "set_up();", *launches, "}\n"]
+    lines = ['#include "random-launches.h"', *kernels]
+    lines += ["int main() {", "set_up();", *launches, "}\n"]
     Path(sys.argv[3]).write_text("\n".join(lines))
 
 
