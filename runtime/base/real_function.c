@@ -7,6 +7,8 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
+#include <link.h>
+#include <string.h>
 
 extern HIDDEN struct real_function __start_real_functions[], __stop_real_functions[];
 
@@ -25,10 +27,35 @@ void *real_function_resolve(struct real_function *symbol) {
   return address;
 }
 
+static bool mentions(const struct link_map *library, const char *name) {
+  uintptr_t names = 0, bytes = 0;
+  for (const Elf64_Dyn *entry = library->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+    if (entry->d_tag == DT_STRTAB)
+      names = entry->d_un.d_ptr;
+    else if (entry->d_tag == DT_STRSZ)
+      bytes = entry->d_un.d_val;
+  }
+  if (names < library->l_addr) // The loader relocates it only where it can write.
+    names += library->l_addr;
+  return bytes && memmem((const void *)names, bytes, name, strlen(name) + 1);
+}
+
+static bool later_library_mentions(const char *name) {
+  struct dl_find_object own;
+  if (_dl_find_object((void *)next_function, &own) != 0)
+    return false;
+  for (const struct link_map *map = own.dlfo_link_map->l_next; map; map = map->l_next)
+    if (mentions(map, name))
+      return true;
+  return false;
+}
+
 void *next_function(const char *name) {
   bool was_own_work = own_work_begin();
-  void *address = dlsym(RTLD_NEXT, name);
-  if (!address)
+  // A search that fails allocates, which a malloc of the program's own must not see.
+  bool may_search = owns_malloc() || later_library_mentions(name);
+  void *address = may_search ? dlsym(RTLD_NEXT, name) : NULL;
+  if (may_search && !address)
     dlerror();
   own_work_end(was_own_work);
   return address;

@@ -60,11 +60,9 @@ extern const char *__lsan_default_options(void) __attribute__((weak));
 // From -mllvm -memprof-runtime-default-options.
 extern const char __memprof_default_options_str[] __attribute__((weak));
 
-// The program's own replaces this one. That of a library comes after it in the search. A search
-// that fails allocates, which a malloc of the program's own must not see.
+// The program's own replaces this one. That of a library comes after it in the search.
 EXPORT __attribute__((weak)) const char *__memprof_default_options(void) {
-  const char *(*of_library)(void) =
-      owns_malloc() ? next_function("__memprof_default_options") : NULL;
+  const char *(*of_library)(void) = next_function("__memprof_default_options");
   if (of_library)
     return of_library();
   return __memprof_default_options_str ? __memprof_default_options_str : "";

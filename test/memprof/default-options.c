@@ -10,10 +10,20 @@
 // RUN: %clang -DOWN -fPIC -c %s -o %t.o && %clang -shared %t.o -o %t.so
 // RUN: for own in %t.o %t.so; do \
 // RUN:   %{build} -Wl,--no-as-needed $own && %profile %t 2>&1 | FileCheck %s --check-prefix=OWN || exit; done
+// RUN: %{build} -DOWN_MALLOC -Wl,--no-as-needed %t.so && %profile %t 2>&1 | FileCheck %s --check-prefix=LIBRARY
+// LIBRARY: defaults: 'atexit=1'
 // OWN: defaults: 'atexit=1'
 // OWN-NEXT: MemProfiler exit stats
 #include <sanitizer/memprof_interface.h>
 #include <stdio.h>
+
+#ifdef OWN_MALLOC
+void *__libc_malloc(size_t bytes);
+
+void *malloc(size_t bytes) {
+  return __libc_malloc(bytes);
+}
+#endif
 
 #ifdef OWN
 const char *__memprof_default_options(void) {
