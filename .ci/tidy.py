@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every C, C++, HIP and CUDA file that git tracks.
+"""Runs clang-tidy on every C, C++ and HIP file that git tracks.
 
 usage: tidy.py BUILD LLVM_PREFIX [FILE...]
 
@@ -12,10 +12,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-SUFFIXES = (".c", ".cpp", ".hip", ".cu")
-NEED_CUDA = "test/cuda/"  # Linting works without a toolkit, so these are left out.
-INCLUDES = ["runtime", "runtime/include", "test/Inputs", "/usr/share/duktape",
-            "/usr/include/eigen3", "/usr/include/trilinos",
+# Linting works without a CUDA toolkit, so .cu files and these are left out.
+SUFFIXES = (".c", ".cpp", ".hip")
+NEED_CUDA = ("test/cuda/", "test/place/Inputs/strict_cuda.c")
+INCLUDES = ["runtime", "runtime/include", "test/Inputs", "test/device/Inputs",
+            "/usr/share/duktape", "/usr/include/eigen3", "/usr/include/trilinos",
             "/usr/lib/x86_64-linux-gnu/openmpi/include"]
 # Following each call into LLVM's and the C++ library's templates takes ten times as long.
 SHALLOW = [f"--extra-arg={word}"
@@ -30,7 +31,7 @@ def input_flags(path: Path) -> list[str]:
     if path.parts[1] == "hip":
         flags.append("-Itest/cpu-device/Inputs")
     # As for hipcc, a .cpp file may be HIP.
-    if path.suffix in (".hip", ".cu") or "<hip/hip_runtime.h>" in path.read_text():
+    if path.suffix == ".hip" or "<hip/hip_runtime.h>" in path.read_text():
         flags += ["-xhip", "--cuda-host-only", "--rocm-path=/usr", "-nogpulib",
                   "-include", "tools/driver/include/hip_compat.h"]
     return flags

@@ -35,9 +35,9 @@ static bool mentions(const struct link_map *library, const char *name) {
     else if (entry->d_tag == DT_STRSZ)
       bytes = entry->d_un.d_val;
   }
-  if (names < library->l_addr) // The loader relocates it only where it can write.
+  if (names && names < library->l_addr) // The loader relocates it only where it can write.
     names += library->l_addr;
-  return bytes && memmem((const void *)names, bytes, name, strlen(name) + 1);
+  return names && memmem((const void *)names, bytes, name, strlen(name) + 1);
 }
 
 static bool later_library_mentions(const char *name) {

@@ -54,6 +54,7 @@ struct prof_site_counts {
 static inline void prof_site_counts_add(struct prof_site_counts *sum,
                                         const struct prof_site_counts *more) {
   for (unsigned i = 1; i < sizeof *sum / sizeof(uint64_t); i++)
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it loses track of nested structs.
     ((uint64_t *)sum)[i] += ((const uint64_t *)more)[i];
 }
 

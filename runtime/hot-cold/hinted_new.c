@@ -14,6 +14,8 @@
 #ifdef IN_STATIC_PROGRAM
 #define FOREIGN(name) ((__typeof(&name))NULL)
 #else
+#include <stdatomic.h>
+
 // An allocator that takes hints may come after us, as when a library of the program brings it.
 #define FOREIGN(name)                                                                              \
   ({                                                                                               \
@@ -23,7 +25,7 @@
       found = (__typeof(&name))find_foreign(#name);                                                \
       was_sought = true;                                                                           \
     }                                                                                              \
-    found;                                                                                         \
+    atomic_load(&found);                                                                           \
   })
 #endif
 

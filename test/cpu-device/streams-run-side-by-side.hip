@@ -167,6 +167,7 @@ __global__ void count_up(int *counter, int expected) {
 // 4 threads queue 2,500 launches each behind a kernel that waits for them to finish doing so.
 static void long_queues_keep_their_order() {
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int i = 0; i < 4; ++i)
     threads.emplace_back([] {
       int *counter = pinned();

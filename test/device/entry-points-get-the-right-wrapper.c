@@ -44,6 +44,7 @@ static int find(const char *name, const void **function, int version, long flags
 int cuGetProcAddress(const char *name, const void **function, int version, long flags);
 
 int main(void) {
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the last entry has no name.
   for (const struct entry *each = entries; each->name; each++) {
     const void *function;
     Dl_info found;

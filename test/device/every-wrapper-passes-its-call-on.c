@@ -97,7 +97,7 @@ static void try_call(DECLARE((*function)), const char *name, char result_kind,
 
 int main(int count, char **words) {
   REQUIRE(count == 2);
-  setbuf(stdout, NULL);
+  setvbuf(stdout, NULL, _IONBF, 0);
 #define WRAPPER(name, result, registers, stack)                                                    \
   DECLARE(name);                                                                                   \
   try_call(name, #name, *(result), registers, stack, strcmp(words[1], "fail") == 0);

@@ -1,6 +1,7 @@
 // Three stores that one call counts: the one that misses its block is reported with its own line,
 // and the other two still count. So it is in a loop, and on the second call of each.
 // RUN: %detail_c -O2 %s -o %t && %profile %t && %expect %t.prof
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound)
 #include <stdlib.h>
 
 __attribute__((noinline)) static void fill(volatile int *at) {
@@ -32,3 +33,4 @@ int main(void) {
   free(small);
   free(odd);
 }
+// NOLINTEND(clang-analyzer-security.ArrayBound)

@@ -21,6 +21,7 @@
 // HUGE: ERROR: MemProfiler: requested allocation size 0x10000000001 exceeds maximum supported size of [[MOST]]{{$}}
 // HUGE: SUMMARY: MemProfiler: allocation-size-too-big
 // RUN: %env_memprof_opts=as_memprof=1 %t huge 2>&1 | grep 'WARNING: MemProfiler failed to allocate 0x10000000001 bytes'
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "check.h"
 
 int main(int argc, char **argv) {
@@ -31,3 +32,4 @@ int main(int argc, char **argv) {
     touch((void *)8, 1);
   return malloc((1ull << 40) + 1) != NULL;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -12,6 +12,7 @@
 // RUN: llvm-profdata show --memory %t.raw --profiled-binary %t | FileCheck %s --check-prefix=RAW
 // RAW-DAG: AccessHistogramValues: 1 2 0 0 3{{$}}
 // RAW-DAG: AccessHistogramValues: 0 0 4 3{{( 0){60}$}}
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
 #include "check.h"
 
 int main(void) {
@@ -23,3 +24,4 @@ int main(void) {
   for (int bytes = 8; bytes <= 16; bytes += 8)
     free(touch(malloc(bytes), 1));
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

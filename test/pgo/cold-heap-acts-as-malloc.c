@@ -4,6 +4,7 @@
 // RUN: %{build} && %t
 // RUN: for library in jemalloc tcmalloc mimalloc; do env LD_PRELOAD=lib$library.so %t || exit; done
 #define _GNU_SOURCE
+// NOLINTBEGIN(bugprone-suspicious-realloc-usage)
 #include "abi/call_paths.h"
 #include "check.h"
 
@@ -105,3 +106,4 @@ int main(void) {
   REQUIRE(waitpid(child, &status, 0) == child && status == 0);
   return pthread_join(other, NULL);
 }
+// NOLINTEND(bugprone-suspicious-realloc-usage)

@@ -4,6 +4,7 @@
 // RUN: test $(wc -c < %t.prof) -lt $((32768 * 100))
 // RUN: gpu-memprof export --format terse %t.prof | grep -c '^MIB:[0-9]*/3/48.00/24/72/2.00/1/3/' \
 // RUN:   | grep -x 32768
+// NOLINTBEGIN(bugprone-branch-clone)
 #include "check.h"
 
 #include <unistd.h>
@@ -38,3 +39,4 @@ int main(void) {
     free(touch(malloc(10 + i % 4), 1));
   }
 }
+// NOLINTEND(bugprone-branch-clone)

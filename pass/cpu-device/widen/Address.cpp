@@ -29,7 +29,7 @@ static bool canBeIndex(const Value *V) {
 // A narrow index takes half the room and half the work.
 static void narrowIndex(Address &Parts) {
   auto *Extension = dyn_cast<CastInst>(Parts.Index.Factor);
-  if (!isa_and_nonnull<SExtInst, ZExtInst>(Extension) || !Extension->getSrcTy()->isIntegerTy(32))
+  if (!Extension || !isa<SExtInst, ZExtInst>(Extension) || !Extension->getSrcTy()->isIntegerTy(32))
     return;
   Parts.IsUnsigned = isa<ZExtInst>(Extension);
   Parts.Index.Factor = Extension->getOperand(0);

@@ -64,7 +64,9 @@ static void giveEachLaneItsLocals(Function &F, unsigned WaveSize, Library &Lib) 
   Value *Lane = B.CreateZExt(Lib.call(B, BuiltinPrefix + "lane_u32", {}), B.getInt64Ty());
   for (AllocaInst *Local : Locals) {
     B.SetInsertPoint(Local);
-    uint64_t Bytes = alignTo(*Local->getAllocationSize(F.getDataLayout()), Local->getAlign());
+    uint64_t Bytes =
+        alignTo(Local->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()),
+                Local->getAlign());
     Type *Part = ArrayType::get(B.getInt8Ty(), Bytes);
     AllocaInst *Whole = B.CreateAlloca(ArrayType::get(Part, WaveSize), Local->getAddressSpace());
     Whole->setAlignment(Local->getAlign());

@@ -21,7 +21,8 @@ static uint64_t stackBytes(const Function &F, WideModule &Wide) {
   uint64_t Own = OverheadBytes, Below = 0;
   for (const Instruction &I : instructions(F)) {
     if (auto *Local = dyn_cast<AllocaInst>(&I); Local && Local->isStaticAlloca())
-      Own += *Local->getAllocationSize(F.getDataLayout()) + Local->getAlign().value();
+      Own += Local->getAllocationSize(F.getDataLayout()).value_or(TypeSize::getZero()) +
+             Local->getAlign().value();
     else if (Local)
       Below = std::max(Below, UnknownDepthBytes);
     else if (const CallInst *Call = asDeviceCall(&I); Call && Call->getCalledFunction())

@@ -132,9 +132,9 @@ NodeIndex Expressions::translate(Value *V) {
     return constant(Bits, Number->getSExtValue());
   if (std::optional<gpu_base> Given = findInArguments(V))
     return add(GPU_ARGUMENT, Bits, Given->argument, 0, 0, Given->offset);
-  if (auto *Binary = dyn_cast<BinaryOperator>(V); Binary && operationOf(*Binary))
-    return add(*operationOf(*Binary), Bits, nodeOf(Binary->getOperand(0)),
-               nodeOf(Binary->getOperand(1)));
+  auto *Binary = dyn_cast<BinaryOperator>(V);
+  if (auto Operation = Binary ? operationOf(*Binary) : std::nullopt)
+    return add(*Operation, Bits, nodeOf(Binary->getOperand(0)), nodeOf(Binary->getOperand(1)));
   if (isa<ICmpInst>(V)) {
     auto [Comparison, IsOpposite] = comparisonOf(V);
     return IsOpposite ? combine(GPU_XOR, Comparison, constant(1, -1)) : Comparison;

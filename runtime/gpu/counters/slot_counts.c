@@ -140,7 +140,7 @@ enum prof_dispatch_state slot_add_counts(const struct slot *slot, const struct p
     add_rows(&reading, plan);
   if (slot->table)
     add_lookups(&reading);
-  if (slot->header.details_offset)
+  if (slot->table && slot->header.details_offset)
     add_details(&reading);
   return contents->has_opaque_access ? PROF_OPAQUE_ACCESS : PROF_MEASURED;
 }

@@ -45,7 +45,7 @@ struct clone_arguments *arguments_add_slot(struct arguments given, const struct 
   *made = (struct clone_arguments){bytes, slot, .packed_bytes = (words + 1) * WORD_BYTES};
   if (words && is_packed)
     memcpy(made->words, given.extra[1], plan_argument_bytes(plan));
-  else if (words)
+  else if (words && given.pointers)
     memcpy(made->words, given.pointers, words * WORD_BYTES);
   made->words[words] = is_packed ? slot : (void *)&made->slot;
   arguments_name_buffer(made->extra, made->words, &made->packed_bytes);

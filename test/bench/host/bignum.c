@@ -75,7 +75,7 @@ CALLED struct number *divide(struct number *a, uint16_t divisor, uint32_t *rest)
   struct number *quotient = new_number(a->length);
   *rest = 0;
   for (int i = a->length - 1; i >= 0; i--) {
-    *rest = *rest << 16 | a->digits[i];
+    *rest = *rest << 16 | a->digits[i]; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
     quotient->digits[i] = *rest / divisor;
     *rest %= divisor;
   }

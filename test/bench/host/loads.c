@@ -55,7 +55,7 @@ __attribute__((noinline)) static void descend(long path, int level, int keeps) {
     keep_block();
   } else if (level == LEVELS) {
     use_block(24);
-  } else if (path >> level & 1) {
+  } else if (path >> level & 1) { // NOLINT(bugprone-branch-clone): only the call sites differ.
     __asm__ volatile("# one");
     descend(path, level + 1, keeps);
     __asm__ volatile("# one");

@@ -69,7 +69,7 @@ __attribute__((noinline)) double weigh(volatile particle *particles) {
 }
 
 int main(int argc, char **argv) {
-  int rounds = atoi(argv[1]);
+  int rounds = static_cast<int>(strtol(argv[1], nullptr, 10));
   prepare(); // @prepare
   set_up();
   kept = malloc(8); // A minor leak.

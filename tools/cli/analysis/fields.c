@@ -28,6 +28,8 @@ static GArray *rows_of(const struct context *context) {
 
 // Folds anew, by the type's size, the rows whose own period does not suit it but whose span does.
 static void spread_even_rows(GArray *rows, uint64_t element_bytes) {
+  if (!element_bytes)
+    return;
   EACH (struct prof_offset_counts, row, rows) {
     if (row->span && row->span % element_bytes == 0 && row->period % element_bytes) {
       row->period = row->step;

@@ -27,7 +27,9 @@ static enum contents contents_of(const char *path) {
     return UNREADABLE;
   char start[PROF_MAGIC_BYTES];
   ssize_t count = read(descriptor, start, sizeof start);
+  int error = count < 0 ? errno : 0;
   close(descriptor);
+  errno = error;
   if (count <= 0)
     return count == 0 ? EMPTY : UNREADABLE;
   return count == sizeof start && memcmp(start, PROF_MAGIC, sizeof start) == 0 ? PROFILE : OTHER;
