@@ -63,7 +63,7 @@ TOOLS = {
     "detail": ("detail", ()),
     "dhat": ("native", ("valgrind", "-q", "--tool=dhat")),
 }
-RUN_ONCE = {"dhat"}
+RUN_ONCE = {"detail", "dhat"}
 # glibc would give Eigen's temporaries back and fault them in again, which would flatter every tool.
 GLIBC_TUNABLES = "glibc.malloc.trim_threshold=1073741824:glibc.malloc.mmap_threshold=33554432"
 RIVALS = {"ours": "memprof", "run": "heaptrack", "detail": "dhat"}
