@@ -7,7 +7,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -35,14 +34,14 @@ void emitNaiveCalls(ArrayRef<Access> Accesses) {
     emitCall(Each.At, Each, "__gpu_memprof_naive", {Each.Address});
 }
 
-static void emitSingle(const Group &Alone, Value *Key) {
+static void emitSingle(const Group &Alone) {
   const Access &Each = *Alone.Members[0].Of;
   Value *Shape = IRBuilder<>(Each.At).getInt64(Each.Bytes << ABI_KIND_BITS | Each.Kinds);
   if (Alone.Turns)
     emitCall(Alone.Before, Each, "__gpu_memprof_loop",
-             {Alone.Address, Alone.StepBytes, Alone.Turns, Shape, Key});
+             {Alone.Address, Alone.StepBytes, Alone.Turns, Shape});
   else
-    emitCall(Alone.Before, Each, "__gpu_memprof_access", {Alone.Address, Shape, Key});
+    emitCall(Alone.Before, Each, "__gpu_memprof_access", {Alone.Address, Shape});
 }
 
 template <typename Struct> static void append(std::string &Bytes, const Struct &Object) {
@@ -70,7 +69,7 @@ static GlobalVariable *describe(const Group &Several, int64_t Low) {
   return Variable;
 }
 
-static void emitSeveral(const Group &Several, Value *Key) {
+static void emitSeveral(const Group &Several) {
   int64_t Low = 0;
   for (const Member &Each : Several.Members)
     Low = std::min(Low, Each.Offset);
@@ -78,12 +77,11 @@ static void emitSeveral(const Group &Several, Value *Key) {
   Value *Address = B.CreateGEP(B.getInt8Ty(), Several.Address, B.getInt64(Low));
   GlobalVariable *Described = describe(Several, Low);
   const Access &First = *Several.Members[0].Of;
-  Value *IsDone =
-      Several.Turns
-          ? emitCall(Several.Before, First, "__gpu_memprof_group_loop",
-                     {Address, Several.StepBytes, Several.Turns, Described, Key}, B.getInt8Ty())
-          : emitCall(Several.Before, First, "__gpu_memprof_group", {Address, Described, Key},
-                     B.getInt8Ty());
+  Value *IsDone = Several.Turns ? emitCall(Several.Before, First, "__gpu_memprof_group_loop",
+                                           {Address, Several.StepBytes, Several.Turns, Described},
+                                           B.getInt8Ty())
+                                : emitCall(Several.Before, First, "__gpu_memprof_group",
+                                           {Address, Described}, B.getInt8Ty());
   Instruction *Otherwise =
       SplitBlockAndInsertIfThen(B.CreateIsNull(IsDone), Several.Before, /*Unreachable=*/false,
                                 MDBuilder(B.getContext()).createUnlikelyBranchWeights());
@@ -97,16 +95,11 @@ static void emitSeveral(const Group &Several, Value *Key) {
 }
 
 void emitDetailCalls(ArrayRef<Group> Groups) {
-  DenseMap<Value *, uint32_t> Keys;
   for (const Group &Each : Groups) {
-    const Access &First = *Each.Members[0].Of;
-    // The runtime caches the last block for each key, so each object gets a key of its own.
-    uint32_t Next = xxh3_64bits(First.At->getFunction()->getName()) + Keys.size();
-    Value *Key = IRBuilder<>(First.At).getInt32(Keys.try_emplace(First.Object, Next).first->second);
-    if (Each.Members.size() == 1 && First.Count == 1)
-      emitSingle(Each, Key);
+    if (Each.Members.size() == 1 && Each.Members[0].Of->Count == 1)
+      emitSingle(Each);
     else
-      emitSeveral(Each, Key);
+      emitSeveral(Each);
   }
 }
 

@@ -19,7 +19,7 @@ static void add_part(const struct offset_counts *counts, struct access_part *par
   site_rows_add_offset(rows, (struct prof_offset_counts){period, period ? offset % period : offset,
                                                          part->bytes, reads, writes,
                                                          span ? counts->step_bytes : 0, span});
-  if (counts->block_bytes)
+  if (counts->block_bytes != ANY_SIZE)
     sum->heat[heat_bin(offset, counts->block_bytes)] += count;
   if (!part->site)
     part->site = access_site_on_host(part->return_address);

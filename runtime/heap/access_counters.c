@@ -114,6 +114,7 @@ static void refine(uintptr_t base, unsigned granule_bits) {
   struct chunk *chunk = counted_chunk_at(base);
   if (chunk && chunk->granule_bits <= granule_bits) {
     chunk->is_tracked = true;
+    chunk->plain_slots = 0;
     return;
   }
   uint64_t mask = signals_block();
@@ -125,6 +126,7 @@ static void refine(uintptr_t base, unsigned granule_bits) {
   if (chunk) {
     chunk->granule_bits = granule_bits;
     chunk->is_tracked = true;
+    chunk->plain_slots = 0;
   }
   for (struct thread_state *thread = first_thread_state(); thread; thread = thread->next)
     if (thread->table && thread->table[base >> ABI_CHUNK_BITS])

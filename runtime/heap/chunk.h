@@ -15,6 +15,8 @@ enum header_flags {
   HEADER_PENDING = 8,        // A signal handler allocated it, and it is not yet in the stats.
 };
 
+enum { STATS_INDEX_BITS = 64 - 16 - CPU_BITS };
+
 // The state of one block. It is kept apart, so that a stray write cannot reach it.
 struct block_header {
   uint32_t bytes;
@@ -23,7 +25,8 @@ struct block_header {
     uint32_t next_free; // An index plus 1.
   };
   uint8_t leak_state, flags;
-  uint64_t cpu : CPU_BITS, stats_index : 36; // The index stays after a free, to report a second.
+  uint64_t cpu : CPU_BITS,
+      stats_index : STATS_INDEX_BITS; // The index stays after a free, to report a second.
 };
 _Static_assert(sizeof(struct block_header) == 16, "it is the heap's overhead for each block");
 
@@ -47,6 +50,10 @@ struct chunk {
   uint64_t slot_bytes; // A slot is the room for one block.
   uint64_t reciprocal; // 2^64 / slot_bytes, to divide by multiplying. 0 for a huge block.
   struct block_header *headers;
+  // A detail build's fast path reads these and the four above without going to `head`, so each
+  // chunk of a huge block has them.
+  uint64_t plain_slots; // How many slots it may serve. None where there are tracked blocks.
+  uint64_t high_bytes;  // What the header's 32 bits leave out of a huge block's size.
   struct heap *heap;
   _Atomic(struct thread_counters *) thread_counters;
 
@@ -124,10 +131,20 @@ ALWAYS_INLINE uint64_t heap_block_bytes(struct heap_block block) {
 
 enum { STATS_ALIGN = 64 };
 
+ALWAYS_INLINE struct context_stats *stats_at_index(uint64_t index) {
+  return index ? (struct context_stats *)(ZONE_INTERNAL + (index - 1) * STATS_ALIGN) : NULL;
+}
+
+// One load, where the compiler would take the bit-field from two.
+ALWAYS_INLINE uint64_t header_stats_index(const struct block_header *header) {
+  uint64_t word;
+  __builtin_memcpy(&word, &header->leak_state, sizeof word);
+  return word >> (64 - STATS_INDEX_BITS);
+}
+
 // NULL for a block that is in no profile.
 ALWAYS_INLINE struct context_stats *header_stats(const struct block_header *header) {
-  uint64_t line = header->stats_index;
-  return line ? (struct context_stats *)(ZONE_INTERNAL + (line - 1) * STATS_ALIGN) : NULL;
+  return stats_at_index(header_stats_index(header));
 }
 
 ALWAYS_INLINE uint64_t stats_index_of(const struct context_stats *stats) {

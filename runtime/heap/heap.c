@@ -106,6 +106,7 @@ static struct chunk lay_out(unsigned class, unsigned growths, uintptr_t base) {
                              UINT64_C(1) << chunk.granule_bits);
   uint64_t wanted = max_u64(FIRST_CHUNK_BYTES, chunk.slot_bytes) << 2 * growths;
   chunk.capacity = min_u64(wanted, CHUNK_BYTES - margin - PAGE_BYTES) / chunk.slot_bytes;
+  chunk.plain_slots = chunk.capacity;
   chunk.first = base + margin;
   chunk.span_bytes = round_up(margin + chunk.capacity * chunk.slot_bytes, PAGE_BYTES) + PAGE_BYTES;
   return chunk;

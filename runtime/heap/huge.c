@@ -23,8 +23,10 @@ static struct chunk *chunk_for(uintptr_t base) {
 }
 
 static void release(uintptr_t base, uintptr_t end) {
-  for (; base < end; base += CHUNK_BYTES)
+  for (; base < end; base += CHUNK_BYTES) {
+    chunk_at(base)->plain_slots = 0;
     chunk_at(base)->head = NULL;
+  }
 }
 
 // Gives `head` all the chunks from its own up to `end`, or none of them.
@@ -81,9 +83,14 @@ bool huge_map(uint64_t bytes, uint64_t alignment, struct heap_block *block) {
         return false;
       continue;
     }
-    head->first = address;
+    for (uintptr_t at = head->base; at < end; at += CHUNK_BYTES) {
+      struct chunk *chunk = chunk_at(at);
+      chunk->first = address;
+      chunk->headers = &head->huge_header;
+      chunk->high_bytes = bytes - (uint32_t)bytes;
+      chunk->plain_slots = !chunk->is_tracked;
+    }
     head->slot_bytes = end - address;
-    head->headers = &head->huge_header;
     head->huge_header = (struct block_header){.flags = HEADER_FRESH};
     head->used = 1;
     *block = (struct heap_block){head, head->headers, address};

@@ -10,8 +10,6 @@ struct thread_state {
   uint64_t *discard_counters;        // The counters of all addresses that are not counted.
   struct array details;              // Of struct access_detail *, by context id.
   struct counts_table *counts_table; // See host/offset_counts.h.
-  // See host/detail_accesses.c. The second is NULL while the cache is in use.
-  struct block_cache_entry *block_cache, *idle_block_cache;
   struct heap *heap; // The one whose lock it owns. NULL if it shares the heap of another.
   void *signal_stack;
   struct thread_state *next;

@@ -71,7 +71,8 @@ static void report(const uintptr_t *frame, struct heap_block block,
   fault_record(stats->context, fault, &stack, NULL);
 }
 
-// An address between two blocks is blamed on the nearer one.
+// An address between two blocks is blamed on the nearer one. A free slot that the program never had
+// is no block.
 static bool nearest_block(uintptr_t address, struct heap_block *block) {
   const struct chunk *head = chunk_at(address)->head;
   if (!head)
@@ -84,8 +85,10 @@ static bool nearest_block(uintptr_t address, struct heap_block *block) {
   uintptr_t end = block->address + heap_block_bytes(*block),
             next = block->address + head->slot_bytes;
   struct heap_block after;
-  if (address >= end && next - address <= address - end && heap_block_at(next, &after) &&
-      after.header != block->header && after.header->flags & HEADER_LIVE)
+  bool is_unused = !(block->header->flags & HEADER_LIVE) && !header_stats(block->header);
+  if ((is_unused || (address >= end && next - address <= address - end)) &&
+      heap_block_at(next, &after) && after.header != block->header &&
+      after.header->flags & HEADER_LIVE)
     *block = after;
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/atomic_list.h"
 #include "base/fold.h"
+#include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "heap/thread_state.h"
@@ -16,10 +17,31 @@ enum {
   MOST_FOLDED_CELLS = 512,
   MOST_PERIOD_BYTES = 2048,
   FOLDED_STEP_BITS = 24,
-  FIRST_ENTRIES = 256,
+  FIRST_BUCKETS = 1024,
+  BIN_SHIFT = 58,
+  SCALED_BYTES = 512 << 20,
 };
 
-static void add_part_to_heat(uint64_t *heat, uint64_t offset, const struct offset_run *run) {
+static union {
+  struct counts_table table;
+  char room[sizeof(struct counts_table) + sizeof(void *)];
+} empty;
+THREAD_LOCAL struct counts_table *own_counts_table = &empty.table;
+
+static void forget_own_table(void) {
+  own_counts_table = &empty.table;
+}
+RUN_IN_CHILD(forget_own_table);
+
+// An offset times 2^63 / size has the bin in its top bits. That is exact up to SCALED_BYTES.
+static void add_turns_to_heat(uint64_t *heat, uint64_t offset, const struct offset_run *run) {
+  _Static_assert(PROF_HEAT_BINS == 1 << (63 - BIN_SHIFT), "the scale is 2^63 over the size");
+  uint64_t scale = (UINT64_C(1) << 63) / run->block_bytes + 1;
+  for (uint64_t left = run->count, at = offset * scale; left; left--, at += run->stride * scale)
+    counter_add(&heat[(at >> BIN_SHIFT) % PROF_HEAT_BINS], 1);
+}
+
+static void add_bins_to_heat(uint64_t *heat, uint64_t offset, const struct offset_run *run) {
   for (uint64_t left = run->count; left;) {
     uint64_t bin = heat_bin(offset, run->block_bytes);
     uint64_t bin_end = ((bin + 1) * run->block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
@@ -31,9 +53,17 @@ static void add_part_to_heat(uint64_t *heat, uint64_t offset, const struct offse
   }
 }
 
-void add_run_to_heat(struct offset_counts *counts, const struct offset_run *run) {
+void add_run_to_heat(struct offset_counts *counts, struct offset_run run) {
+  uint64_t *heat = counts->detail->heat, bin = heat_bin(run.offset, run.block_bytes);
+  uint64_t last = run.offset + (run.count - 1) * run.stride + counts->extent_bytes - 1;
+  if (last * PROF_HEAT_BINS < (bin + 1) * run.block_bytes) {
+    counter_add(&heat[bin], run.count * counts->part_count);
+    return;
+  }
+  bool is_short = run.count <= 2 * PROF_HEAT_BINS && run.block_bytes <= SCALED_BYTES;
   for (size_t i = 0; i < counts->part_count; i++)
-    add_part_to_heat(counts->detail->heat, run->offset + counts->parts[i].offset, run);
+    (is_short ? add_turns_to_heat : add_bins_to_heat)(heat, run.offset + counts->parts[i].offset,
+                                                      &run);
 }
 
 void note_span(struct offset_counts *counts, const struct offset_run *run) {
@@ -135,21 +165,38 @@ static size_t table_bytes(uint64_t mask) {
   return sizeof(struct counts_table) + (mask + 1) * sizeof(void *);
 }
 
-// At most a quarter is in use, so that few searches go past their first entry.
+static void add_to_table(struct counts_table *table, struct offset_counts *counts) {
+  struct offset_counts **bucket = counts_bucket(table, counts->call, counts->owner);
+  counts->next_in_bucket = *bucket;
+  *bucket = counts;
+  table->count++;
+}
+
+static void remove_from_table(struct counts_table *table, const struct offset_counts *counts) {
+  struct offset_counts **link = counts_bucket(table, counts->call, counts->owner);
+  while (*link && *link != counts)
+    link = &(*link)->next_in_bucket;
+  if (*link) {
+    *link = counts->next_in_bucket;
+    table->count--;
+  }
+}
+
+// There are at least twice as many buckets as counts, so that most searches end at their first.
 static bool make_room_in_table(struct thread_state *thread) {
   const struct counts_table *old = thread->counts_table;
-  if (old && 4 * old->count < old->mask)
+  if (old && 2 * old->count < old->mask)
     return true;
-  uint64_t mask = old ? 2 * old->mask + 1 : FIRST_ENTRIES - 1;
+  uint64_t mask = old ? 2 * old->mask + 1 : FIRST_BUCKETS - 1;
   struct counts_table *table = internal_alloc(table_bytes(mask));
   if (!table)
     return false;
   table->mask = mask;
   for (uint64_t i = 0; old && i <= old->mask; i++) {
-    struct offset_counts *counts = old->entries[i];
-    if (counts)
-      *counts_entry(table, counts->call, counts->owner) = counts;
-    table->count += counts != NULL;
+    for (struct offset_counts *counts = old->buckets[i], *next; counts; counts = next) {
+      next = counts->next_in_bucket;
+      add_to_table(table, counts);
+    }
   }
   thread->counts_table = table;
   return true;
@@ -165,6 +212,15 @@ static struct access_part *keep_parts(const struct call_parts *call) {
   return parts;
 }
 
+// Drops the spare cells of accesses that would leave the block. Only in a pool's block can the run
+// itself do that.
+static void limit_to_block(struct offset_counts *model, const struct offset_run *run) {
+  uint64_t last = max_u64(run->block_bytes - min_u64(run->block_bytes, model->extent_bytes),
+                          run->offset + (run->count - 1) * run->stride);
+  model->length = min_u64(model->length, (last - model->origin) / model->step_bytes + 1);
+  model->block_bytes = run->block_bytes;
+}
+
 static struct offset_counts *new_counts(const struct call_parts *call, const struct offset_run *run,
                                         const struct offset_counts *old) {
   struct offset_counts model = plan_cells(run, old);
@@ -172,9 +228,12 @@ static struct offset_counts *new_counts(const struct call_parts *call, const str
   model.part_count = call->count;
   model.parts = old ? old->parts : keep_parts(call);
   for (size_t i = 0; i < call->count; i++) {
-    model.last_part_offset = max_u64(model.last_part_offset, call->parts[i].offset);
+    model.extent_bytes = max_u64(model.extent_bytes, call->parts[i].offset + call->parts[i].bytes);
     model.has_writes |= call->parts[i].kinds & ABI_WRITE;
   }
+  model.block_bytes = ANY_SIZE;
+  if (!model.is_folded && (!old || old->block_bytes == run->block_bytes))
+    limit_to_block(&model, run);
   struct offset_counts *counts = model.parts ? internal_alloc(offset_counts_bytes(&model)) : NULL;
   if (counts)
     *counts = model;
@@ -188,34 +247,31 @@ static struct offset_counts *add_counts(struct context *context, uint64_t owner,
   struct access_detail *detail = thread ? detail_for(thread, context) : NULL;
   if (!detail || !make_room_in_table(thread))
     return NULL;
-  if (is_for_another_size(*counts_entry(thread->counts_table, call->call, owner), run->block_bytes))
-    owner |= OTHER_SIZES;
-  struct offset_counts **entry = counts_entry(thread->counts_table, call->call, owner);
-  struct offset_counts *counts = new_counts(call, run, *entry);
+  struct counts_table *table = own_counts_table = thread->counts_table;
+  const struct offset_counts *old = find_counts(table, call->call, owner);
+  struct offset_counts *counts = new_counts(call, run, old);
   if (!counts)
     return NULL;
   counts->owner = owner;
-  counts->block_bytes = counts->is_folded || owner & OTHER_SIZES ? 0 : run->block_bytes;
   counts->detail = detail;
   counts->next = detail->first_counts;
   detail->first_counts = counts;
-  thread->counts_table->count += !*entry;
-  *entry = counts;
+  if (old)
+    remove_from_table(table, old);
+  add_to_table(table, counts);
   return counts;
 }
 
 static bool add_run(struct offset_counts *counts, const struct offset_run *run) {
-  if (!counts || !add_run_to_cells(counts, run))
-    return false;
-  if (!counts->block_bytes)
-    add_run_to_heat(counts, run);
-  return true;
+  return counts && add_run_to_counts(counts, run);
 }
 
 void counts_add_slowly(struct context *context, uint64_t owner, const struct call_parts *call,
                        const struct offset_run *run) {
-  struct counts_table *table = current_thread_state ? current_thread_state->counts_table : NULL;
-  if (table && add_run(find_counts(table, call->call, owner, run->block_bytes), run))
+  // The table may be that of an ended thread, or may have grown in a signal handler.
+  if (current_thread_state && current_thread_state->counts_table)
+    own_counts_table = current_thread_state->counts_table;
+  if (add_run(find_counts(own_counts_table, call->call, owner), run))
     return;
   int saved_errno = errno;
   uint64_t mask = signals_block();
@@ -226,12 +282,11 @@ void counts_add_slowly(struct context *context, uint64_t owner, const struct cal
   errno = saved_errno;
 }
 
-// The entries stay, since their threads may be reading them, but no search finds them any more.
+// The counts stay in their tables, since threads may be reading them, but no search finds them.
 void counts_forget_calls(void) {
-  for (struct thread_state *thread = first_thread_state(); thread; thread = thread->next) {
-    const struct counts_table *table = thread->counts_table;
-    for (uint64_t i = 0; table && i <= table->mask; i++)
-      if (table->entries[i] && !module_key(table->entries[i]->parts->return_address))
-        table->entries[i]->owner = UINT64_MAX;
-  }
+  FOR_EACH_CONTEXT (context)
+    for (struct access_detail *detail = context->extras->details; detail; detail = detail->next)
+      for (struct offset_counts *counts = detail->first_counts; counts; counts = counts->next)
+        if (!module_key(counts->parts->return_address))
+          counts->owner = UINT64_MAX;
 }

@@ -7,10 +7,10 @@
 #include "host/ranges.h"
 #include "stats/access_detail.h"
 
-// It is never full, and never freed.
+// It is never freed.
 struct counts_table {
   uint64_t mask, count;
-  struct offset_counts *entries[];
+  struct offset_counts *buckets[];
 };
 
 // A call is known by the address of its group, or else by its return address and its shape.
@@ -19,30 +19,23 @@ ALWAYS_INLINE uint64_t single_call(uintptr_t return_address, uint64_t shape) {
   return return_address | shape << CALL_ADDRESS_BITS;
 }
 
-// An owner is any number that belongs to one context. With this bit it stands for the blocks that
-// differ in size from the first.
-#define OTHER_SIZES (UINT64_C(1) << 63)
+// This thread's, or an empty one until its first counts_add_slowly.
+extern THREAD_LOCAL struct counts_table *own_counts_table;
 
-// Calls that lie close in the code get entries that lie close too.
-ALWAYS_INLINE struct offset_counts **counts_entry(struct counts_table *table, uint64_t call,
-                                                  uint64_t owner) {
-  for (uint64_t at = call / 8 + ((owner + (owner >> 63)) * 0x9e3779b97f4a7c15 >> 36);; at++) {
-    struct offset_counts **entry = &table->entries[at & table->mask];
-    if (UNLIKELY(!*entry) || LIKELY((*entry)->call == call && (*entry)->owner == owner))
-      return entry;
-  }
+// An owner is any number that belongs to one context. Calls that lie close in the code get buckets
+// that lie close too.
+ALWAYS_INLINE struct offset_counts **counts_bucket(struct counts_table *table, uint64_t call,
+                                                   uint64_t owner) {
+  return &table->buckets[(call + (owner * 0x61c88647 >> 11)) / 8 & table->mask];
 }
 
-ALWAYS_INLINE bool is_for_another_size(const struct offset_counts *counts, uint64_t block_bytes) {
-  return counts && counts->block_bytes != block_bytes && counts->block_bytes;
-}
-
+// It may miss if a signal handler enlarges the table meanwhile.
 ALWAYS_INLINE struct offset_counts *find_counts(struct counts_table *table, uint64_t call,
-                                                uint64_t owner, uint64_t block_bytes) {
-  struct offset_counts *counts = *counts_entry(table, call, owner);
-  return UNLIKELY(is_for_another_size(counts, block_bytes))
-             ? *counts_entry(table, call, owner | OTHER_SIZES)
-             : counts;
+                                                uint64_t owner) {
+  struct offset_counts *counts = *counts_bucket(table, call, owner);
+  while (LIKELY(counts) && (UNLIKELY(counts->call != call) || UNLIKELY(counts->owner != owner)))
+    counts = counts->next_in_bucket;
+  return counts;
 }
 
 // Folded cells have steps below 2^24, so a division that is not exact gives more than this.
@@ -56,14 +49,6 @@ ALWAYS_INLINE uint64_t steps_in(const struct offset_counts *counts, uint64_t byt
 // The remainder of `steps` over the length, by multiplying.
 ALWAYS_INLINE uint64_t folded(const struct offset_counts *counts, uint64_t steps) {
   return (__uint128_t)(steps * counts->length_reciprocal) * counts->length >> 64;
-}
-
-// NULL if there is no cell for the offset.
-ALWAYS_INLINE uint64_t *cell_at(struct offset_counts *counts, uint64_t offset) {
-  uint64_t index = steps_in(counts, offset - counts->origin);
-  if (LIKELY(index < counts->length))
-    return &counts->cells[index];
-  return counts->is_folded && index < MOST_STEPS ? &counts->cells[folded(counts, index)] : NULL;
 }
 
 // The offsets in a block at which a call's first part is, turn after turn.
@@ -111,7 +96,18 @@ ALWAYS_INLINE bool add_run_to_cells(struct offset_counts *counts, const struct o
   return true;
 }
 
-void add_run_to_heat(struct offset_counts *counts, const struct offset_run *run);
+void add_run_to_heat(struct offset_counts *counts, struct offset_run run);
+
+// Returns false, and adds nothing, if the counts are for another size or some cell is missing.
+ALWAYS_INLINE bool add_run_to_counts(struct offset_counts *counts, const struct offset_run *run) {
+  bool has_heat = counts->block_bytes == ANY_SIZE;
+  if (UNLIKELY(!has_heat && counts->block_bytes != run->block_bytes) ||
+      UNLIKELY(!add_run_to_cells(counts, run)))
+    return false;
+  if (has_heat)
+    add_run_to_heat(counts, *run);
+  return true;
+}
 
 struct call_parts {
   uint64_t call;

@@ -13,25 +13,29 @@ struct access_part {
   uint32_t bytes, kinds;
 };
 
+#define ANY_SIZE UINT64_MAX
+
 // How often one call came, by the offset of its first part in the block. Cell i is for `origin` + i
 // steps. If they are folded, the cells repeat: cell i is also for i + `length` steps, and so on.
 struct offset_counts {
   uint64_t length_reciprocal; // 2^64 / length, if folded.
   uint64_t step_bytes;
   uint64_t span_bytes; // As in prof_offset_counts; 0 before the first run, and 1 if there is none.
+  uint64_t extent_bytes; // From the first part's start to the end of the last.
   struct access_detail *detail;
   struct access_part *parts;
-  struct offset_counts *next;
+  struct offset_counts *next, *next_in_bucket;
 
   // Most calls need only this cache line, which has room for two cells.
   _Alignas(CACHE_LINE_BYTES) uint64_t call;
   uint64_t owner; // See host/offset_counts.h for both.
-  // If not 0, all its blocks have this size, and their heat is left for checkpoints to work out.
+  // Unless it is ANY_SIZE, all its blocks have this size, every cell is for an access that stays
+  // inside them, and their heat is left for checkpoints to work out.
   uint64_t block_bytes;
   uint64_t origin;
   // A step is an odd number times 2^shift. Multiplying by that number's inverse divides by it.
   uint64_t inverse;
-  uint16_t length, part_count, last_part_offset;
+  uint16_t length, part_count;
   uint8_t shift;
   bool is_folded : 1, has_writes : 1;
   uint64_t cells[];
