@@ -5,7 +5,11 @@
 #include "abi/access_groups.h"
 #include "abi/host_counters.h"
 #include "host/Merge.h"
+#include "host/Paths.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -38,8 +42,46 @@ public:
         Expander(makeExpander<SCEVExpander>(Evolution, F.getParent()->getDataLayout())),
         Word(Type::getInt64Ty(F.getContext())) {}
 
+  SmallVector<Group, 0> run(Function &F, ArrayRef<Access> Accesses) {
+    DenseMap<Instruction *, SmallVector<const Access *, 1>> ByInstruction;
+    for (const Access &Each : Accesses)
+      ByInstruction[Each.At].push_back(&Each);
+    ReversePostOrderTraversal<Function *> Order(&F);
+    // A cycle that is no loop could run a join more often than its branch.
+    if (!containsIrreducibleCFG<BasicBlock *>(Order, Loops))
+      findJoins(F);
+    for (BasicBlock *Block : Order) {
+      InBlock = std::move(AtJoins[Block]);
+      for (Instruction &I : *Block) {
+        for (const Access *Each : ByInstruction.lookup(&I))
+          add(*Each);
+        if (isBarrier(I))
+          InBlock.clear();
+      }
+      if (BasicBlock *Join = Joins.lookup(Block))
+        AtJoins[Join] = std::move(InBlock);
+    }
+    return std::move(Groups);
+  }
+
+private:
+  static constexpr size_t MostCandidates = 8;
+  using GroupsByObject = DenseMap<Value *, SmallVector<OpenGroup, 1>>;
+
+  // A block's groups stay open in the next block that runs exactly as often, if nothing can be
+  // freed on the way.
+  void findJoins(Function &F) {
+    PostDominatorTree PostDominators(F);
+    for (BasicBlock &Block : F) {
+      DomTreeNode *After = PostDominators[&Block]->getIDom();
+      BasicBlock *Join = After ? After->getBlock() : nullptr;
+      if (Join && Dominators.dominates(&Block, Join) &&
+          Loops.getLoopFor(&Block) == Loops.getLoopFor(Join) && pathsAreClear(&Block, Join, Loops))
+        Joins[&Block] = Join;
+    }
+  }
+
   void add(const Access &Each) {
-    closeAtBarriers(Each.At);
     if (Each.Active || Each.Bytes > ABI_MOST_GROUP_BYTES) {
       Groups.push_back({Each.At, Each.Address, {{&Each, 0}}});
       return;
@@ -51,21 +93,6 @@ public:
         return;
     Open.push_back({Groups.size(), At, 0, int64_t(Each.Bytes), Each.Count});
     Groups.push_back(newGroup(Each, At));
-  }
-
-  SmallVector<Group, 0> Groups;
-
-private:
-  static constexpr size_t MostCandidates = 8;
-
-  void closeAtBarriers(const Instruction *Next) {
-    if (!Checked || Checked->getParent() != Next->getParent()) {
-      InBlock.clear();
-      Checked = Next;
-    }
-    for (; Checked != Next; Checked = Checked->getNextNode())
-      if (isBarrier(*Checked))
-        InBlock.clear();
   }
 
   // Null unless the loop has a preheader, and will make that many whole turns and free nothing.
@@ -129,9 +156,11 @@ private:
   ScalarEvolution &Evolution;
   SCEVExpander Expander;
   Type *Word;
-  const Instruction *Checked = nullptr; // The search for barriers has come this far.
+  SmallVector<Group, 0> Groups;
+  DenseMap<BasicBlock *, BasicBlock *> Joins;
   DenseMap<Loop *, const SCEV *> Turns;
-  SmallDenseMap<Value *, SmallVector<OpenGroup, 1>> InBlock; // By object.
+  GroupsByObject InBlock;
+  DenseMap<BasicBlock *, GroupsByObject> AtJoins;
   DenseMap<std::pair<Loop *, Value *>, SmallVector<OpenGroup, 1>> InLoops;
 };
 
@@ -148,10 +177,7 @@ SmallVector<Group, 0> findGroups(Function &F, ArrayRef<Access> Accesses,
                                  FunctionAnalysisManager &Analyses) {
   if (F.hasOptNone())
     return singleGroups(Accesses);
-  Grouper Found(F, Analyses);
-  for (const Access &Each : Accesses)
-    Found.add(Each);
-  return std::move(Found.Groups);
+  return Grouper(F, Analyses).run(F, Accesses);
 }
 
 } // namespace gpumemprof::host

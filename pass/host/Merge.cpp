@@ -1,6 +1,8 @@
 // Merges adds within stretches of a block, and across branches that join again.
 #include "host/Merge.h"
 
+#include "host/Paths.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -68,38 +70,15 @@ public:
   }
 
 private:
-  static constexpr unsigned MaxBlocks = 16;
-
-  static bool hasBarrier(BasicBlock::iterator From, BasicBlock::iterator To) {
-    return std::any_of(From, To, isBarrier);
-  }
-
-  // Whether all paths from `From` to `To` are short, and pass no loop header and no barrier.
-  bool isClear(BasicBlock *From, BasicBlock *To, SmallPtrSetImpl<BasicBlock *> &Done,
-               unsigned Depth) {
-    for (BasicBlock *Next : successors(From)) {
-      if (Loops.getLoopFor(Next) != Loops.getLoopFor(To) || Loops.isLoopHeader(Next))
-        return false;
-      if (Next == To || Done.contains(Next))
-        continue;
-      if (Depth + Done.size() > MaxBlocks || hasBarrier(Next->begin(), Next->end()) ||
-          !isClear(Next, To, Done, Depth + 1))
-        return false;
-      Done.insert(Next);
-    }
-    return true;
-  }
-
   void tryToMove(Add &Each) {
     BasicBlock *From = Each.Before->getParent(), *Block = From;
     if (hasBarrier(Each.Before->getIterator(), From->end()))
       return;
-    for (unsigned Step = 0; Step < MaxBlocks; ++Step) {
+    for (unsigned Step = 0; Step < MaxPathBlocks; ++Step) {
       DomTreeNode *Join = PostDominators[Block]->getIDom();
-      SmallPtrSet<BasicBlock *, MaxBlocks> Done;
       if (!Join || !Join->getBlock() ||
           Loops.getLoopFor(Join->getBlock()) != Loops.getLoopFor(From) ||
-          !isClear(Block, Join->getBlock(), Done, 0))
+          !pathsAreClear(Block, Join->getBlock(), Loops))
         return;
       Block = Join->getBlock();
       Add *Later = FirstInBlock.lookup({Block, Each.Object});
