@@ -1,8 +1,9 @@
-"""Runs clang-tidy on every C, C++ and HIP file that git tracks.
+"""Runs clang-tidy on every C, C++, HIP and CUDA file that git tracks.
 
 usage: tidy.py BUILD LLVM_PREFIX [FILE...]
 
 What the build compiles gets the build's flags. A test's input gets those that its kind needs.
+The CUDA toolkit is the one that .ci/lint has unpacked into BUILD.
 """
 
 import json
@@ -12,9 +13,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# Linting works without a CUDA toolkit, so .cu files and these are left out.
-SUFFIXES = (".c", ".cpp", ".hip")
-NEED_CUDA = ("test/cuda/", "test/place/Inputs/strict_cuda.c")
+SUFFIXES = (".c", ".cpp", ".hip", ".cu")
 INCLUDES = ["runtime", "runtime/include", "test/Inputs", "test/device/Inputs",
             "/usr/share/duktape", "/usr/include/eigen3", "/usr/include/trilinos",
             "/usr/lib/x86_64-linux-gnu/openmpi/include"]
@@ -23,7 +22,7 @@ SHALLOW = [f"--extra-arg={word}"
            for word in ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow")]
 
 
-def input_flags(path: Path) -> list[str]:
+def input_flags(path: Path, cuda: Path) -> list[str]:
     flags = ["-D__GPU_MEMPROF__", "-w", *(f"-I{folder}" for folder in INCLUDES)]
     flags.append(f"-I{path.parent / 'Inputs'}")
     if "<hip/hip_runtime_api.h>" in path.read_text() and path.suffix == ".c":
@@ -34,6 +33,11 @@ def input_flags(path: Path) -> list[str]:
     if path.suffix == ".hip" or "<hip/hip_runtime.h>" in path.read_text():
         flags += ["-xhip", "--cuda-host-only", "--rocm-path=/usr", "-nogpulib",
                   "-include", "tools/driver/include/hip_compat.h"]
+    if path.suffix == ".cu":
+        flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={cuda}", "-nogpulib",
+                  f"-isystem{cuda}/include/cccl"]
+    elif "<cuda_runtime_api.h>" in path.read_text():
+        flags.append(f"-isystem{cuda}/include")
     return flags
 
 
@@ -43,12 +47,12 @@ def main() -> int:
     built = {Path(command["file"]).resolve() for command in commands}
     names = sys.argv[3:] or subprocess.check_output(["git", "ls-files"], text=True).splitlines()
     # The slow languages first, so that no core is left with one at the end.
-    paths = sorted((Path(name) for name in names
-                    if name.endswith(SUFFIXES) and not name.startswith(NEED_CUDA)),
+    paths = sorted((Path(name) for name in names if name.endswith(SUFFIXES)),
                    key=lambda path: path.suffix == ".c")
 
     def check(path: Path) -> bool:
-        flags = ["-p", str(build)] if path.resolve() in built else ["--", *input_flags(path)]
+        flags = (["-p", str(build)] if path.resolve() in built
+                 else ["--", *input_flags(path, build / "cuda/13.0")])
         depth = [] if path.suffix == ".c" else SHALLOW
         done = subprocess.run([llvm / "bin/clang-tidy", "--quiet", *depth, path, *flags],
                               capture_output=True, text=True)
