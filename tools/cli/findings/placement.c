@@ -89,7 +89,8 @@ static bool judge_cold_buffer(const struct profile *profile, struct finding *fin
   finding->evidence = g_strdup_printf(
       "%s, of which kernels read and wrote only %s over %s launches", amount_text(context).text,
       human_bytes(kernel_bytes(context)).text, grouped(context->usage->life_launches).text);
-  finding->advice = g_strdup("keep it in pinned or managed memory, which kernels can reach too");
+  finding->advice = g_strdup("keep it in pinned or managed memory, which kernels can reach too; "
+                             "see also export --format placement");
   return true;
 }
 
