@@ -17,9 +17,9 @@ SUFFIXES = (".c", ".cpp", ".hip", ".cu")
 INCLUDES = ["runtime", "runtime/include", "test/Inputs", "test/device/Inputs",
             "/usr/share/duktape", "/usr/include/eigen3", "/usr/include/trilinos",
             "/usr/lib/x86_64-linux-gnu/openmpi/include"]
-# Following each call into LLVM's and the C++ library's templates takes ten times as long.
-SHALLOW = [f"--extra-arg={word}"
-           for word in ("-Xclang", "-analyzer-config", "-Xclang", "mode=shallow")]
+# How far the static analyser goes. Following each call into LLVM's and the C++ library's templates
+# takes ten times as long, and its default number of steps in C three times.
+C_DEPTH, CXX_DEPTH = "max-nodes=50000", "mode=shallow"
 
 
 def input_flags(path: Path, cuda: Path) -> list[str]:
@@ -53,7 +53,9 @@ def main() -> int:
     def check(path: Path) -> bool:
         flags = (["-p", str(build)] if path.resolve() in built
                  else ["--", *input_flags(path, build / "cuda/13.0")])
-        depth = [] if path.suffix == ".c" else SHALLOW
+        config = C_DEPTH if path.suffix == ".c" else CXX_DEPTH
+        depth = [f"--extra-arg={word}"
+                 for word in ("-Xclang", "-analyzer-config", "-Xclang", config)]
         done = subprocess.run([llvm / "bin/clang-tidy", "--quiet", *depth, path, *flags],
                               capture_output=True, text=True)
         if done.returncode:

@@ -9,6 +9,7 @@ target_include_directories(gpu-memprof-cpu-linker PRIVATE . .. ${PROJECT_SOURCE_
 target_compile_definitions(gpu-memprof-cpu-linker PRIVATE LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 target_compile_options(gpu-memprof-cpu-linker PRIVATE
   -O1 -g1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+target_precompile_headers(gpu-memprof-cpu-linker PRIVATE ${llvm_headers})
 if(LLVM_LINK_LLVM_DYLIB)
   set(llvm_libraries LLVM)
 else()
