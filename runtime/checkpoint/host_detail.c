@@ -62,7 +62,7 @@ static void write_context(struct context *context) {
     for (const struct offset_counts *counts = detail->first_counts; counts; counts = counts->next)
       add_counts(counts, &rows, &sum);
   }
-  memprof_keep_heat(context, sum.heat);
+  memprof_keep_offsets(context, &rows.offsets.rows);
   profile_add(&(struct prof_record){PROF_HOST_DETAIL, PROF_FIELDS(sum)});
   site_rows_write(&rows, context->id, PROF_HOST_SITES, PROF_HOST_OFFSETS);
   site_rows_release(&rows);

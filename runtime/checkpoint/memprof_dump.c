@@ -18,13 +18,15 @@ struct gathered {
   bool lacks_memory;
 };
 
-void memprof_keep_heat(struct context *context, const uint64_t heat[PROF_HEAT_BINS]) {
-  const size_t bytes = PROF_HEAT_BINS * sizeof *heat;
+void memprof_keep_offsets(struct context *context, const struct array *rows) {
+  const size_t row_bytes = sizeof(struct prof_offset_counts);
   struct context_extras *extras = options_ask_for_dumps() ? context_extras(context) : NULL;
-  if (extras && !extras->heat)
-    extras->heat = internal_alloc(bytes);
-  if (extras && extras->heat)
-    memcpy(extras->heat, heat, bytes);
+  if (!extras || !rows->count)
+    return;
+  extras->offsets.count = 0;
+  void *copy = array_grow(&extras->offsets, row_bytes, rows->count);
+  if (copy)
+    memcpy(copy, rows->items, rows->count * row_bytes);
 }
 
 static void append(struct gathered *all, struct array *array, const void *item, size_t bytes) {
@@ -56,7 +58,7 @@ static void add_context(struct context *context, const struct prof_totals *total
                             totals->mib,
                             totals->first_alloc_ms,
                             totals->last_free_ms,
-                            context->extras->heat,
+                            memprof_offsets(context),
                             all->addresses.count,
                             context->extras->frame_count};
   append(all, &all->contexts, &raw, sizeof raw);
@@ -110,7 +112,7 @@ static void write_raw_profile(void) {
   array_release(&all.addresses);
 }
 
-static bool has_heat_maps(void) {
+static bool has_host_detail(void) {
   FOR_EACH_CONTEXT (context)
     if (context->extras->details)
       return true;
@@ -120,7 +122,7 @@ static bool has_heat_maps(void) {
 void memprof_dump(void) {
   if (!options_ask_for_dumps())
     return;
-  if (has_heat_maps()) // Recording them brings the copies up to date.
+  if (has_host_detail()) // Recording them brings the copies up to date.
     totals_write(true);
   if (options.print_text)
     text_print_mibs();

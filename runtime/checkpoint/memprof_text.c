@@ -6,8 +6,8 @@
 #include "base/proc_maps.h"
 #include "base/reentrancy.h"
 #include "checkpoint/checkpoint.h"
+#include "checkpoint/memprof_dump.h"
 #include "checkpoint/totals.h"
-#include "format/memprof_raw.h"
 #include "options/options.h"
 #include "options/output_paths.h"
 #include "stacks/modules.h"
@@ -91,10 +91,10 @@ static void print_mib(struct context *context, const struct prof_totals *totals,
       "\tnum migrated: %lu, num lifetime overlaps: %lu, num same alloc cpu: %lu, num same "
       "dealloc_cpu: %lu\n",
       mib->migrated, mib->lifetime_overlaps, mib->same_alloc_cpu, mib->same_dealloc_cpu);
-  size_t length = histogram_length(mib, context->extras->heat);
-  output_printf(out, "AccessCountHistogram[%zu]: ", length);
-  for (size_t i = 0; i < length; i++)
-    output_printf(out, "%lu ", histogram_entry(mib, context->extras->heat, i));
+  const struct histogram *histogram = histogram_of(mib, memprof_offsets(context));
+  output_printf(out, "AccessCountHistogram[%zu]: ", histogram->length);
+  for (size_t i = 0; i < histogram->length; i++)
+    output_printf(out, "%lu ", histogram->entries[i]);
   output_printf(out, "\n");
 }
 

@@ -2,7 +2,7 @@
 // a header, and then the segments, the MIBs and the stacks, each after its count.
 #include "format/memprof_raw.h"
 
-enum { RAW_VERSION = 4, WORD_BYTES = 8, LARGEST_HISTOGRAM_BYTES = 64 << 10 };
+enum { RAW_VERSION = 4, WORD_BYTES = 8 };
 
 struct raw_header {
   char magic[8];
@@ -30,37 +30,25 @@ struct __attribute__((packed)) raw_mib {
 _Static_assert(sizeof(struct raw_mib) == 8 + 144 && sizeof(struct raw_segment) == 64,
                "LLVM's layout");
 
-size_t histogram_length(const struct prof_mib *mib, const uint64_t *heat) {
-  if (!heat || mib->size.min != mib->size.max || mib->size.max > LARGEST_HISTOGRAM_BYTES)
+static size_t histogram_length(const struct prof_mib *mib, struct raw_offsets offsets) {
+  if (!offsets.count || mib->size.max > LARGEST_HISTOGRAM_BYTES)
     return 0;
+  for (const struct prof_offset_counts *row = offsets.rows; row < offsets.rows + offsets.count;
+       row++)
+    if (row->offset >= mib->size.max || (row->period && row->period < mib->size.max))
+      return 0;
   return (mib->size.max + WORD_BYTES - 1) / WORD_BYTES;
 }
 
-static uint64_t start_of_bin(uint64_t bin, uint64_t block_bytes) {
-  return (bin * block_bytes + PROF_HEAT_BINS - 1) / PROF_HEAT_BINS;
-}
-
-// A bin's count is shared among the words that start in it. If none does, it lies within one.
-static uint64_t share_of_bin(uint64_t count, uint64_t start, uint64_t end, uint64_t word) {
-  uint64_t last = (end - 1) / WORD_BYTES, first = (start + WORD_BYTES - 1) / WORD_BYTES;
-  if (first > last)
-    first = last;
-  if (word < first || word > last)
-    return 0;
-  uint64_t words = last - first + 1;
-  return count / words + (word - first < count % words);
-}
-
-uint64_t histogram_entry(const struct prof_mib *mib, const uint64_t *heat, size_t index) {
-  uint64_t sum = 0, bytes = mib->size.max;
-  for (uint64_t bin = index * WORD_BYTES * PROF_HEAT_BINS / bytes; bin < PROF_HEAT_BINS; bin++) {
-    uint64_t start = start_of_bin(bin, bytes), end = start_of_bin(bin + 1, bytes);
-    if (start / WORD_BYTES > index)
-      break;
-    if (start < end)
-      sum += share_of_bin(heat[bin], start, end, index);
-  }
-  return sum;
+const struct histogram *histogram_of(const struct prof_mib *mib, struct raw_offsets offsets) {
+  static struct histogram histogram;
+  histogram.length = histogram_length(mib, offsets);
+  for (size_t i = 0; i < histogram.length; i++)
+    histogram.entries[i] = 0;
+  for (size_t i = 0; histogram.length && i < offsets.count; i++)
+    histogram.entries[offsets.rows[i].offset / WORD_BYTES] +=
+        offsets.rows[i].reads + offsets.rows[i].writes;
+  return &histogram;
 }
 
 static uint32_t narrow(uint64_t value) {
@@ -73,6 +61,7 @@ static struct narrow_range narrowed(struct prof_range range) {
 
 static void write_mib(const struct raw_context *context, raw_sink put, void *sink) {
   const struct prof_mib *mib = &context->mib;
+  const struct histogram *histogram = histogram_of(mib, context->offsets);
   struct raw_mib raw = {.id = context->id,
                         .blocks = narrow(mib->blocks),
                         .accesses = mib->accesses,
@@ -86,10 +75,9 @@ static void write_mib(const struct raw_context *context, raw_sink put, void *sin
                         .same_dealloc_cpu = narrow(mib->same_dealloc_cpu),
                         .access_density = narrowed(mib->access_density),
                         .lifetime_density = narrowed(mib->lifetime_density),
-                        .histogram_length = histogram_length(mib, context->heat)};
+                        .histogram_length = histogram->length};
   put(&raw, sizeof raw, sink);
-  for (size_t i = 0; i < raw.histogram_length; i++)
-    put(&(uint64_t){histogram_entry(mib, context->heat, i)}, WORD_BYTES, sink);
+  put(histogram->entries, histogram->length * WORD_BYTES, sink);
 }
 
 static struct raw_header header_of(const struct raw_profile *profile) {
@@ -97,7 +85,7 @@ static struct raw_header header_of(const struct raw_profile *profile) {
   for (size_t i = 0; i < profile->context_count; i++) {
     const struct raw_context *context = &profile->contexts[i];
     mib_bytes +=
-        sizeof(struct raw_mib) + histogram_length(&context->mib, context->heat) * WORD_BYTES;
+        sizeof(struct raw_mib) + histogram_length(&context->mib, context->offsets) * WORD_BYTES;
     stack_bytes += (2 + context->addresses) * WORD_BYTES;
   }
   struct raw_header header = {

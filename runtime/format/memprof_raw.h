@@ -1,7 +1,7 @@
 // The raw profile of LLVM's MemProf, which llvm-profdata reads. The runtime and the tools both write it.
 #pragma once
 
-#include "format/schema.h"
+#include "format/schema_sites.h"
 
 #include <stddef.h>
 
@@ -12,11 +12,17 @@ struct raw_segment {
   uint8_t build_id[32];
 };
 
+// A context's host accesses. Only a detail build has any rows.
+struct raw_offsets {
+  const struct prof_offset_counts *rows;
+  size_t count;
+};
+
 struct raw_context {
   uint64_t id;
   struct prof_mib mib;
   uint64_t first_alloc_ms, last_free_ms;
-  const uint64_t *heat;            // Of prof_host_detail, or NULL.
+  struct raw_offsets offsets;
   size_t first_address, addresses; // Its stack, innermost first.
 };
 
@@ -35,7 +41,13 @@ static inline uint64_t raw_spare_bias(uint64_t module_number) {
   return module_number << 48;
 }
 
-// MemProf's histogram has an entry for each 8 bytes of a block. A heat map is relative to each block's
-// size, so there is none where the sizes differ; nor for large blocks. `heat` may be NULL.
-size_t histogram_length(const struct prof_mib *mib, const uint64_t *heat);
-uint64_t histogram_entry(const struct prof_mib *mib, const uint64_t *heat, size_t index);
+// MemProf's histogram has an entry for each 8 bytes of the largest block. There is none for large
+// blocks, nor where offsets were folded.
+enum { LARGEST_HISTOGRAM_BYTES = 64 << 10, LONGEST_HISTOGRAM = LARGEST_HISTOGRAM_BYTES / 8 };
+struct histogram {
+  size_t length;
+  uint64_t entries[LONGEST_HISTOGRAM];
+};
+
+// The result is valid until the next call.
+const struct histogram *histogram_of(const struct prof_mib *mib, struct raw_offsets offsets);

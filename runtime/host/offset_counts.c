@@ -6,7 +6,9 @@
 #include "base/fork.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "format/memprof_raw.h"
 #include "heap/thread_state.h"
+#include "options/options.h"
 #include "stacks/modules.h"
 #include "stats/access_sites.h"
 
@@ -114,7 +116,9 @@ static struct offset_counts plan_cells(const struct offset_run *run,
   struct offsets all = offsets_of(run, old);
   uint64_t step = max_u64(all.step, 1), needed = (all.last - all.first) / step + 1;
   struct offset_counts model = {.origin = all.first, .length = 1};
-  if (needed > MOST_EXACT_OFFSETS || (old && old->is_folded)) {
+  bool is_for_histogram = options_ask_for_dumps() && run->block_bytes <= LARGEST_HISTOGRAM_BYTES;
+  if (needed > (is_for_histogram ? LARGEST_HISTOGRAM_BYTES : MOST_EXACT_OFFSETS) ||
+      (old && old->is_folded)) {
     if (step >> FOLDED_STEP_BITS)
       step = gcd_u64(step, UINT64_C(1) << (FOLDED_STEP_BITS - 1));
     model.is_folded = true;

@@ -35,7 +35,8 @@ struct offset_counts {
   uint64_t origin;
   // A step is an odd number times 2^shift. Multiplying by that number's inverse divides by it.
   uint64_t inverse;
-  uint16_t length, part_count;
+  uint32_t length;
+  uint16_t part_count;
   uint8_t shift;
   bool is_folded : 1, has_writes : 1;
   uint64_t cells[];

@@ -2,6 +2,7 @@
 // context_stats, so that threads do not write to the same memory.
 #pragma once
 
+#include "base/array.h"
 #include "format/schema.h"
 #include "stacks/unwind.h"
 #include "stats/exact_peak.h"
@@ -24,9 +25,9 @@ struct context_extras {
   _Atomic(struct access_detail *) details; // See access_detail.h.
   struct access_detail *moved_detail;      // One of those, for accesses from before a label.
   struct context *unlabelled;              // For one with a label, the context of its stack.
-  struct prof_frame *frames;               // Kept only for MemProf's dumps, as is the heat map.
+  struct prof_frame *frames;               // Kept only for MemProf's dumps, as are the offsets.
   size_t frame_count;
-  uint64_t *heat;
+  struct array offsets;                     // Of struct prof_offset_counts.
   uint64_t recorded_blocks, recorded_bytes; // At the last snapshot.
 
   // For checkpoints.

@@ -29,12 +29,13 @@ static uint64_t bias_of(struct gathered *all, const char *module) {
 
 static void add_context(struct gathered *all, const struct context *context) {
   const struct prof_totals *totals = &context->totals;
-  bool has_heat = has_host_detail(context) && context->host_detail;
+  const GArray *offsets =
+      has_host_detail(context) && context->accesses ? context->accesses->offsets[SIDE_HOST] : NULL;
   struct raw_context raw = {context->id,
                             totals->mib,
                             totals->first_alloc_ms,
                             totals->last_free_ms,
-                            has_heat ? context->host_detail->heat : NULL,
+                            {offsets ? (void *)offsets->data : NULL, offsets ? offsets->len : 0},
                             all->addresses->len,
                             0};
   for (size_t i = 1; i < context->stack.depth; i++) {
