@@ -18,6 +18,8 @@ enum {
   PURGE_CHECK_BYTES = 512 << 10,
   MIN_PURGE_BYTES = 1 << 20,
   LIVE_PER_IDLE_BYTE = 8,
+  RETAKEN_PER_IDLE_BYTE = 2,
+  MOST_SPARED_BYTES = 8 << 20,
 };
 
 THREAD_LOCAL struct heap *own_heap;
@@ -197,14 +199,17 @@ void heap_purge(struct heap *heap) {
         purge_chunk(chunk);
 }
 
-// Idle pages are only a cost once the process is about to grow.
+// Idle pages are only a cost once the process is about to grow. A heap that keeps taking back
+// what it purged may keep more, since it pays for each page with a fault.
 static void note_fresh(struct heap *heap, uint64_t bytes) {
   heap->fresh_bytes += bytes;
   if (heap->fresh_bytes < PURGE_CHECK_BYTES)
     return;
   heap->fresh_bytes = 0;
   uint64_t live_bytes = heap->shard.spaces[PROF_HOST].live_bytes;
-  if (heap_idle_bytes(heap) > max_u64(MIN_PURGE_BYTES, live_bytes / LIVE_PER_IDLE_BYTE))
+  uint64_t spared_bytes = min_u64(heap->retaken_bytes / RETAKEN_PER_IDLE_BYTE, MOST_SPARED_BYTES);
+  if (heap_idle_bytes(heap) >
+      max_u64(MIN_PURGE_BYTES + spared_bytes, live_bytes / LIVE_PER_IDLE_BYTE))
     heap_purge(heap);
 }
 
@@ -226,6 +231,8 @@ bool heap_take_slowly(struct heap *heap, unsigned class, struct heap_block *bloc
     chunk->first_free = block->header->next_free;
     if (chunk->dirty)
       chunk->dirty--;
+    if (block->header->flags & HEADER_FRESH)
+      heap->retaken_bytes += chunk->slot_bytes;
   } else {
     *block->header = (struct block_header){.flags = HEADER_FRESH};
     chunk->used++;

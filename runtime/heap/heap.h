@@ -19,7 +19,8 @@ struct heap {
   struct stats_shard shard; // Its lock guards the whole heap.
   struct chunk *available[CLASSES];
   uint8_t chunk_counts[CLASSES];
-  uint64_t fresh_bytes; // Taken since the last look at what could be given back.
+  uint64_t fresh_bytes;   // Taken since the last look at what could be given back.
+  uint64_t retaken_bytes; // Of slots that were taken again after their pages were given back.
   struct quarantine {
     struct array addresses;
     size_t oldest;
