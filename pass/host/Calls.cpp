@@ -19,7 +19,7 @@ static CallInst *emitCall(Instruction *Before, const Access &For, StringRef Name
                           ArrayRef<Value *> Operands, Type *Result = nullptr) {
   SmallVector<Type *, 4> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
   IRBuilder<> B(Before);
-  B.SetCurrentDebugLocation(For.At->getDebugLoc());
+  B.SetCurrentDebugLocation(placeToReport(*For.At));
   FunctionCallee Callee = Before->getModule()->getOrInsertFunction(
       Name, FunctionType::get(Result ? Result : B.getVoidTy(), Types, false));
   cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
