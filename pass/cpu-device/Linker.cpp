@@ -6,6 +6,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
@@ -136,6 +137,19 @@ static void linkIn(std::unique_ptr<Module> &Whole, MemoryBufferRef Input, LLVMCo
     exit(1);
 }
 
+// An abstract class's vtable names these. For a card, ptxas supplies them.
+static void defineVirtualTraps(Module &M) {
+  for (StringRef Name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
+    Function *F = M.getFunction(Name);
+    if (!F || !F->isDeclaration())
+      continue;
+    F->setLinkage(GlobalValue::InternalLinkage);
+    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", F));
+    B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
+    B.CreateUnreachable();
+  }
+}
+
 static unsigned waveSizeOf(const Module &M, StringRef Architecture) {
   for (const Function &F : M)
     if (F.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize64"))
@@ -211,6 +225,7 @@ int main(int Count, char **Words) {
     linkIn(M, *readFile(Path), Context);
   if (!M)
     M = std::make_unique<Module>("empty", Context);
+  defineVirtualTraps(*M);
   // CUDA's links are seldom given the sources' -O.
   if (Role == "clang-nvlink-wrapper")
     Asked.Optimises = none_of(*M, [](const Function &F) { return F.hasOptNone(); });
