@@ -1,6 +1,6 @@
 add_library(gpu-memprof-driver OBJECT allocators.c args.c device.c device_choice.c hints.c hipcc.c
-  link_inputs.c mapped.c nvcc.c path_report.c placement.c profiling.c request.c response_files.cpp
-  rocm.c toolchain.c)
+  link_inputs.c mapped.c mixed_sources.c nvcc.c path_report.c placement.c profiling.c request.c
+  response_files.cpp rocm.c toolchain.c)
 target_include_directories(gpu-memprof-driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(gpu-memprof-driver PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(gpu-memprof-driver PUBLIC LLVMSupport)

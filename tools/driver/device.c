@@ -201,6 +201,8 @@ static void add_cuda_headers(const struct request *request, const char *root,
     args_push(&out->defaults, formatted("--cuda-path=%s", root));
   ARGS_ADD(&out->defaults, "-Wno-unknown-cuda-version", "-D__HIP_PLATFORM_NVIDIA__=", "-isystem",
            our_file("include/nvidia"));
+  if (has_input(request, INPUT_CUDA))
+    ARGS_ADD(&out->defaults, "-include", our_file("include/cuda_compat.h"));
   ARGS_ADD(&out->overrides, "-idirafter", formatted("%s/include", root), "-idirafter",
            formatted("%s/include/cccl", root));
 }

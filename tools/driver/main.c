@@ -7,11 +7,9 @@
 #include "toolchain.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum role { ROLE_C, ROLE_CXX, ROLE_HIPCC, ROLE_LAUNCHER };
@@ -24,19 +22,6 @@ static _Noreturn void run_clang(bool cxx, const struct args *args) {
   if (errno == E2BIG)
     execl(command.items[0], command.items[0], args_to_response_file(args), NULL);
   fail("cannot run %s: %s", command.items[0], strerror(errno));
-}
-
-// Returns if clang succeeds. If it fails, the driver ends with the same status.
-static void run_clang_and_wait(bool cxx, const struct args *args) {
-  int status;
-  signal(SIGCHLD, SIG_DFL);
-  pid_t child = fork();
-  if (child == 0)
-    run_clang(cxx, args);
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    fail("cannot run clang: %s", strerror(errno));
-  if (status != 0)
-    exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
 static void push_without_warnings(struct args *args, const struct args *added) {
@@ -132,6 +117,7 @@ int main(int argc, char **argv) {
 
   struct additions added = {0};
   choose_device(&request);
+  bool has_temporary_objects = compile_host_sources_apart(&request);
   add_hipcc_flags(&request, &added);
   add_profiling_flags(&request, &added);
   add_device_flags(&request, &added);
@@ -142,9 +128,10 @@ int main(int argc, char **argv) {
   args = assemble(&request, &added);
   if (request.is_hipcc)
     show_hipcc_command(&args);
-  if (!reports_afterwards(&request))
+  if (!(reports_afterwards(&request) || has_temporary_objects) || go_on_in_child())
     run_clang(cxx, &args);
-  run_clang_and_wait(cxx, &args);
+  if (!reports_afterwards(&request))
+    return 0;
   report_hints(&request);
   report_placement(&request);
   return 0;

@@ -6,6 +6,10 @@
 // Settles `request->device`: DEVICE_NONE if the command has nothing to do with a GPU.
 void choose_device(struct request *request);
 
+// It also returns in a child for each such source, with the request for that source alone. Returns
+// whether it has made objects, which are removed when the driver exits.
+bool compile_host_sources_apart(struct request *request);
+
 // DEVICE_NONE if this machine has no GPU.
 enum device gpu_present(void);
 

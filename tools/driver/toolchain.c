@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 bool file_exists(const char *path) {
@@ -85,4 +87,17 @@ const char *llvm_tool(const char *name, const char *package) {
 void link_our_library(struct args *args, const char *name) {
   ARGS_ADD(args, "-Wl,--push-state,--no-as-needed,-Bdynamic", "-Xlinker", our_file(name),
            "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", our_file(""));
+}
+
+bool go_on_in_child(void) {
+  int status;
+  signal(SIGCHLD, SIG_DFL);
+  pid_t child = fork();
+  if (child == 0)
+    return true;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    fail("cannot run clang: %s", strerror(errno));
+  if (status != 0)
+    exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+  return false;
 }

@@ -31,3 +31,7 @@ const char *llvm_tool(const char *name, const char *package);
 
 // Links one of our shared libraries, even where the linker sees no use of it.
 void link_our_library(struct args *args, const char *name);
+
+// Forks, and returns true in the child. The parent waits, and returns false if the child succeeds.
+// If it fails, the parent ends with the same status.
+bool go_on_in_child(void);
