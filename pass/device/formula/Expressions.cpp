@@ -226,6 +226,18 @@ NodeIndex Expressions::translateLoad(Value *Pointer, unsigned Bits) {
              At(Choice->getFalseValue()));
 }
 
+// The optimiser leaves some invariants in their loop, such as the calls that give the grid's size. A
+// load or a call that may vary passes too, since it has no node.
+static bool isSameInEachTurn(Value *V, const Loop &L, unsigned Depth = 0) {
+  enum { MostDepth = 8 };
+  if (L.isLoopInvariant(V))
+    return true;
+  return !isa<PHINode>(V) && Depth < MostDepth &&
+         all_of(
+             cast<Instruction>(V)->operands(),
+             [&](Value *Operand) { return isSameInEachTurn(Operand, L, Depth + 1); });
+}
+
 // What `Next` adds to the phi, if that is the same in each turn.
 std::optional<NodeIndex> Expressions::stepOf(Value *Next, PHINode &Phi, Loop &L) {
   unsigned Bits = bitsOf(&Phi);
@@ -243,9 +255,9 @@ std::optional<NodeIndex> Expressions::stepOf(Value *Next, PHINode &Phi, Loop &L)
   auto *Gep = dyn_cast<GetElementPtrInst>(I);
   if (!Gep && Operation != GPU_ADD && Operation != GPU_SUBTRACT)
     return std::nullopt;
-  unsigned Running = Operation == GPU_ADD && L.isLoopInvariant(I->getOperand(0)) ? 1 : 0;
+  unsigned Running = Operation == GPU_ADD && isSameInEachTurn(I->getOperand(0), L) ? 1 : 0;
   for (Use &Operand : I->operands())
-    if (Operand.getOperandNo() != Running && !L.isLoopInvariant(Operand))
+    if (Operand.getOperandNo() != Running && !isSameInEachTurn(Operand, L))
       return std::nullopt;
   std::optional<NodeIndex> Earlier = stepOf(I->getOperand(Running), Phi, L);
   if (!Earlier)
