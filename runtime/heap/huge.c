@@ -24,6 +24,7 @@ static struct chunk *chunk_for(uintptr_t base) {
 
 static void release(uintptr_t base, uintptr_t end) {
   for (; base < end; base += CHUNK_BYTES) {
+    chunk_at(base)->used = 0;
     chunk_at(base)->plain_slots = 0;
     chunk_at(base)->head = NULL;
   }
