@@ -25,12 +25,12 @@ INLINE bool line_holds(GLOBAL const struct gpu_unit_line *line, uint64_t address
   return address - line->start < line->bytes;
 }
 
-// Other waves may run during the atomics that empty the line, and change it. So it is refilled
-// first, with a count of 1 for the access at `address`.
+// Other waves may run at the end of any loop's turn, and change the line. So no loop comes between
+// reading it and refilling it, with a count of 1 for the access at `address`.
 static NOINLINE void fill_line(SLOT slot, GLOBAL struct gpu_unit_line *line, uint64_t address,
                                uint64_t site) {
-  struct gpu_entry old = line->entry;
   struct segment segment = find_segment(slot, address);
+  struct gpu_entry old = line->entry;
   line->start = segment.start;
   line->bytes = segment.end - segment.start;
   line->entry.key = key_of(segment.number, site);
