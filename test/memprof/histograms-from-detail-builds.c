@@ -27,7 +27,9 @@ int main(void) {
   for (int i = 0; i < 4096; i++)
     touch(large + i, 1);
   touch(large + 24, 300);
-  for (int bytes = 8; bytes <= 16; bytes += 8)
-    touch((char *)malloc(bytes) + bytes - 1, 1);
+  for (int bytes = 8; bytes <= 16; bytes += 8) {
+    char *block = malloc(bytes);
+    touch(block + bytes - 1, 1);
+  }
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)
