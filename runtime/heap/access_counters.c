@@ -109,12 +109,16 @@ uint64_t access_counters_read(uintptr_t address, uint64_t bytes, unsigned granul
   return access_counters_sum(address, address + bytes, granule_bits, false);
 }
 
+static void mark_tracked(struct chunk *chunk) {
+  chunk->is_tracked = true;
+  chunk->plain_slots = 0;
+}
+
 // The coarser counters stay, with their counts. Each thread gets new ones at its next access.
 static void refine(uintptr_t base, unsigned granule_bits) {
   struct chunk *chunk = counted_chunk_at(base);
   if (chunk && chunk->granule_bits <= granule_bits) {
-    chunk->is_tracked = true;
-    chunk->plain_slots = 0;
+    mark_tracked(chunk);
     return;
   }
   uint64_t mask = signals_block();
@@ -125,8 +129,7 @@ static void refine(uintptr_t base, unsigned granule_bits) {
     chunk = chunk_install(&foreign, NULL);
   if (chunk) {
     chunk->granule_bits = granule_bits;
-    chunk->is_tracked = true;
-    chunk->plain_slots = 0;
+    mark_tracked(chunk);
   }
   for (struct thread_state *thread = first_thread_state(); thread; thread = thread->next)
     if (thread->table && thread->table[base >> ABI_CHUNK_BITS])

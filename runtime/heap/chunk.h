@@ -62,7 +62,6 @@ struct chunk {
   uint8_t class;
   bool is_available;
   struct chunk *next_available;
-  uint64_t huge_bytes;
   struct block_header huge_header;
 
   enum chunk_kind kind;
@@ -126,7 +125,7 @@ ALWAYS_INLINE bool find_block(const void *pointer, struct heap_block *block) {
 }
 
 ALWAYS_INLINE uint64_t heap_block_bytes(struct heap_block block) {
-  return LIKELY(block.chunk->reciprocal) ? block.header->bytes : block.chunk->huge_bytes;
+  return block.chunk->high_bytes + block.header->bytes;
 }
 
 enum { STATS_ALIGN = 64 };

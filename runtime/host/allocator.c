@@ -26,8 +26,6 @@ ALWAYS_INLINE void mark_live(struct heap_block block, uint64_t bytes, unsigned f
       (struct block_header){.bytes = bytes,
                             .leak_state = reentrancy.new_leak_state,
                             .flags = (block.header->flags & HEADER_FRESH) | HEADER_LIVE | flags};
-  if (UNLIKELY(!block.chunk->reciprocal))
-    block.chunk->huge_bytes = bytes;
 }
 
 // These three need the lock of the block's heap.

@@ -1,6 +1,5 @@
 // The calls of detail builds, and their fast path: all goes to one live block with no pool near.
 #include "abi/access_groups.h"
-#include "heap/thread_state.h"
 #include "host/checked_accesses.h"
 #include "host/false_sharing.h"
 
@@ -13,16 +12,15 @@ struct position {
 
 // Returns false if it is not the plain case. A block that a child inherited passes, but the child
 // has no counts for its owner.
-ALWAYS_INLINE bool find_position(const struct chunk *chunk, uintptr_t address,
-                                 struct position *found) {
+ALWAYS_INLINE bool find_position(struct chunk *chunk, uintptr_t address, struct position *found) {
   uint64_t from_first = address - chunk->first;
   uint64_t index = (__uint128_t)from_first * chunk->reciprocal >> 64;
   if (UNLIKELY(index >= chunk->plain_slots))
     return false;
-  const struct block_header *header = chunk->headers + index;
-  *found = (struct position){from_first - index * chunk->slot_bytes,
-                             chunk->high_bytes + header->bytes, header_stats_index(header)};
-  return LIKELY(header->flags & HEADER_LIVE);
+  struct heap_block block = chunk_block(chunk, index);
+  *found = (struct position){address - block.address, heap_block_bytes(block),
+                             header_stats_index(block.header)};
+  return LIKELY(block.header->flags & HEADER_LIVE);
 }
 
 ALWAYS_INLINE bool is_in_bounds(const struct position *at, uint64_t extent) {
@@ -50,12 +48,12 @@ ALWAYS_INLINE bool add_heat(struct offset_counts *counts, size_t part_count,
   }
   for (size_t i = 0; i < part_count; i++) {
     uint64_t offset = at->offset + (part_count > 1 ? counts->parts[i].offset : 0);
-    counter_add(&counts->detail->heat[offset * PROF_HEAT_BINS / at->block_bytes], 1);
+    counter_add(&counts->detail->heat[heat_bin(offset, at->block_bytes)], 1);
   }
   return true;
 }
 
-ALWAYS_INLINE bool add_once_quickly(const struct chunk *chunk, uint64_t call, uintptr_t address,
+ALWAYS_INLINE bool add_once_quickly(struct chunk *chunk, uint64_t call, uintptr_t address,
                                     bool is_group) {
   struct position at;
   if (UNLIKELY(!find_position(chunk, address, &at)))
@@ -82,8 +80,7 @@ ALWAYS_INLINE uint64_t extent_of(const struct offset_run *run, uint64_t turn_byt
 }
 
 // The run's offset is an address.
-ALWAYS_INLINE bool add_run_quickly(const struct chunk *chunk, uint64_t call,
-                                   struct offset_run run) {
+ALWAYS_INLINE bool add_run_quickly(struct chunk *chunk, uint64_t call, struct offset_run run) {
   struct position at;
   if (UNLIKELY(!chunk || !find_position(chunk, run.offset, &at)))
     return false;
@@ -109,7 +106,7 @@ static struct strided_accesses words_of(uintptr_t address, uint64_t bytes, uint6
 void detail_add_range(const uintptr_t *frame, const struct strided_accesses *accesses) {
   uintptr_t caller = frame[FRAME_RETURN_ADDRESS];
   struct strided_accesses left = *accesses;
-  const struct chunk *chunk = chunk_at(left.address);
+  struct chunk *chunk = chunk_at(left.address);
   struct position at;
   if (LIKELY(chunk && find_position(chunk, left.address, &at) && is_in_bounds(&at, left.bytes))) {
     uint64_t words = left.bytes / RANGE_WORD_BYTES;
@@ -140,7 +137,7 @@ NOINLINE static void add_one_slowly(uintptr_t address, uint64_t shape) {
 
 // One access. It has no frame of its own, since the slow path is a tail call.
 EXPORT void __gpu_memprof_access(uintptr_t address, uint64_t shape) {
-  const struct chunk *chunk = chunk_at(address);
+  struct chunk *chunk = chunk_at(address);
   uint64_t call = single_call((uintptr_t)__builtin_return_address(0), shape);
   if (chunk && UNLIKELY(!add_once_quickly(chunk, call, address, false))) __attribute__
     ((musttail)) return add_one_slowly(address, shape);
@@ -177,7 +174,7 @@ static size_t parts_of(const struct abi_group *group, struct access_part parts[A
 NOINLINE static bool add_group_slowly(const struct abi_group *group, uintptr_t address,
                                       int64_t stride, uint64_t count) {
   struct offset_run run = upward_run(address, stride, count);
-  const struct chunk *chunk = counted_chunk_at(run.offset);
+  struct chunk *chunk = counted_chunk_at(run.offset);
   struct position at;
   if (!chunk || !find_position(chunk, run.offset, &at) || !at.owner ||
       !is_in_bounds(&at, extent_of(&run, group->extent_bytes)))
@@ -194,7 +191,7 @@ NOINLINE static bool add_group_slowly(const struct abi_group *group, uintptr_t a
 }
 
 EXPORT bool __gpu_memprof_group(uintptr_t address, const struct abi_group *group) {
-  const struct chunk *chunk = chunk_at(address);
+  struct chunk *chunk = chunk_at(address);
   if (!chunk)
     return !chunk_at(address + group->extent_bytes);
   return LIKELY(add_once_quickly(chunk, (uintptr_t)group, address, true)) ||
