@@ -1,11 +1,10 @@
 // Adds the code that counts a clone's accesses.
 #pragma once
 
+#include "common/Location.h"
 #include "device/Library.h"
 #include "device/Passes.h"
 #include "device/Plan.h"
-
-#include "llvm/IR/DebugInfoMetadata.h"
 
 namespace gpumemprof::device {
 
@@ -22,9 +21,7 @@ void countLookups(llvm::Function &Clone, const FunctionAccesses &Accesses, Optio
 class Builder : public llvm::IRBuilder<> {
 public:
   explicit Builder(llvm::Instruction *Before) : llvm::IRBuilder<>(Before) {
-    llvm::DISubprogram *Scope = Before->getFunction()->getSubprogram();
-    if (Scope && !getCurrentDebugLocation())
-      SetCurrentDebugLocation(llvm::DILocation::get(getContext(), 0, 0, Scope));
+    SetCurrentDebugLocation(locationFor(*Before));
   }
 };
 

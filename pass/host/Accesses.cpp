@@ -2,11 +2,11 @@
 #include "host/Accesses.h"
 
 #include "abi/host_counters.h"
+#include "common/Location.h"
 #include "common/PlainAccess.h"
 #include "host/Objects.h"
 #include "host/X86.h"
 
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
@@ -120,7 +120,7 @@ private:
     if (!mayBeOnHeap(To) && !(From && mayBeOnHeap(From)))
       return;
     IRBuilder<> B(&Copy);
-    B.SetCurrentDebugLocation(placeToReport(Copy));
+    B.SetCurrentDebugLocation(locationFor(Copy));
     auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
     uint64_t Bytes = Length ? Length->getZExtValue() : UINT64_MAX;
     uint64_t MaxInlineBytes = isa<MemMoveInst>(Copy) ? MaxInlineMoveBytes : MaxInlineCopyBytes;
@@ -251,13 +251,6 @@ SmallVector<Access> findAccesses(Function &F, const DominatorTree &Dominators, P
       for (Instruction &I : make_early_inc_range(Block))
         Accesses.visit(I);
   return std::move(Accesses.Found);
-}
-
-DebugLoc placeToReport(const Instruction &I) {
-  DISubprogram *Scope = I.getFunction()->getSubprogram();
-  if (I.getDebugLoc() || !Scope)
-    return I.getDebugLoc();
-  return DILocation::get(I.getContext(), 0, 0, Scope);
 }
 
 bool isBarrier(const Instruction &I) {

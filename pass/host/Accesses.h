@@ -33,10 +33,6 @@ struct Access {
 llvm::SmallVector<Access> findAccesses(llvm::Function &F, const llvm::DominatorTree &Dominators,
                                        Precision Wanted);
 
-// The place to give a call that tells of `I`. A call with none would be shown at the line of whatever
-// code comes before it, so it gets line 0 of its function.
-llvm::DebugLoc placeToReport(const llvm::Instruction &I);
-
 // Whether an object may be freed, or the function left, once `I` has begun.
 bool isBarrier(const llvm::Instruction &I);
 

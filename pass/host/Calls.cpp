@@ -3,6 +3,7 @@
 
 #include "abi/access_groups.h"
 #include "abi/host_counters.h"
+#include "common/Location.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
@@ -19,7 +20,7 @@ static CallInst *emitCall(Instruction *Before, const Access &For, StringRef Name
                           ArrayRef<Value *> Operands, Type *Result = nullptr) {
   SmallVector<Type *, 4> Types(map_range(Operands, [](Value *V) { return V->getType(); }));
   IRBuilder<> B(Before);
-  B.SetCurrentDebugLocation(placeToReport(*For.At));
+  B.SetCurrentDebugLocation(locationFor(*For.At));
   FunctionCallee Callee = Before->getModule()->getOrInsertFunction(
       Name, FunctionType::get(Result ? Result : B.getVoidTy(), Types, false));
   cast<Function>(Callee.getCallee())->addFnAttr(Attribute::NonLazyBind);
