@@ -128,11 +128,12 @@ int main(int argc, char **argv) {
   args = assemble(&request, &added);
   if (request.is_hipcc)
     show_hipcc_command(&args);
-  if (!(reports_afterwards(&request) || has_temporary_objects) || go_on_in_child())
+  bool reports = reports_afterwards(&request), must_wait = reports || has_temporary_objects;
+  if (!must_wait || go_on_in_child())
     run_clang(cxx, &args);
-  if (!reports_afterwards(&request))
-    return 0;
-  report_hints(&request);
-  report_placement(&request);
+  if (reports) {
+    report_hints(&request);
+    report_placement(&request);
+  }
   return 0;
 }
